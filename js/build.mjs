@@ -1,0 +1,22 @@
+import { build } from "esbuild";
+
+const shared = {
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  outdir: "src/errorexplorer/static",
+  logLevel: "warning",
+};
+
+await build({
+  ...shared,
+  entryPoints: ["js/widget.tsx", { in: "js/styles/index.css", out: "widget" }],
+});
+await build({
+  ...shared,
+  entryPoints: ["js/plotly.mjs"],
+  // plotly.js expects Node's `global`, and would register with a page's AMD loader.
+  define: { global: "globalThis", define: "undefined" },
+  loader: { ".css": "empty" },
+});

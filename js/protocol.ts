@@ -1,0 +1,265 @@
+// Generated from src/errorexplorer/frames/protocol.py by js/write_protocol.py.
+
+export type Bytes = ArrayBufferView | ArrayBuffer;
+
+export type Span = [number, number];
+
+export type Point = [number, number];
+
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear;
+
+export type Question = Hover | AskCode | AskCsv;
+
+export interface Brush {
+  type: "brush";
+  view: string;
+  x: [number, number];
+  y: [number, number];
+}
+
+export interface Lasso {
+  type: "lasso";
+  view: string;
+  points: Array<[number, number]>;
+}
+
+export interface Zoom {
+  type: "zoom";
+  view: string;
+  to: [[number, number], [number, number]] | null;
+}
+
+export interface Encode {
+  type: "encode";
+  view: string;
+  channel: "x" | "y" | "colour";
+  column: number | null;
+}
+
+export interface ChooseBars {
+  type: "bars";
+  column: number;
+  first: number;
+  last: number;
+  mode: "click" | "drag" | "toggle";
+}
+
+export interface ArrangeBars {
+  type: "arrange_bars";
+  measure: "loss" | "bias" | "rows" | null;
+  search: string | null;
+  page: number | null;
+}
+
+export interface ArrangeRows {
+  type: "arrange_rows";
+  sort: string | null;
+  page: number | null;
+  column_page: number | null;
+}
+
+export interface Pick {
+  type: "pick";
+  rows: Array<number>;
+  leave_out: boolean;
+}
+
+export interface Remove {
+  type: "remove";
+  chip: string;
+}
+
+export interface Clear {
+  type: "clear";
+  view: string | null;
+}
+
+export interface Hover {
+  type: "hover";
+  view: string;
+  at: [number, number];
+  reach: [number, number];
+}
+
+export interface AskCode {
+  type: "code";
+}
+
+export interface AskCsv {
+  type: "csv";
+  download: string | null;
+}
+
+export interface Request {
+  id: string;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Hover | AskCode | AskCsv;
+}
+
+export interface RowCard {
+  at: [number, number];
+  title: string;
+  details: Array<[string, string]>;
+}
+
+export interface CsvPart {
+  download: string;
+  progress: number;
+}
+
+export interface Failure {
+  message: string;
+  traceback: string;
+}
+
+export interface Reply {
+  id: string;
+  answer: RowCard | CsvPart | string | null;
+  failure: Failure | null;
+}
+
+export interface Metric {
+  name: string;
+  help: string;
+  all: string;
+  selected: string | null;
+}
+
+export interface Header {
+  title: string;
+  facts: Array<string>;
+  metrics: Array<Metric>;
+  summary: string | null;
+  chips: Array<string>;
+}
+
+export interface Plot {
+  figure: Record<string, unknown>;
+  description: string;
+  caption: string;
+  outline: Array<[number, number]> | null;
+  is_box: boolean;
+  point_states: Bytes;
+  context: Bytes | null;
+  selected: Bytes | null;
+  colours: Bytes | null;
+}
+
+export interface Pager {
+  page: number;
+  pages: number;
+  label: string;
+}
+
+export interface Bar {
+  label: string;
+  value: number | null;
+  population: number | null;
+  low: number | null;
+  high: number | null;
+  expected: number | null;
+  count: number;
+  stands_out: boolean;
+  details: Array<[string, string]>;
+}
+
+export interface AxisLabel {
+  text: string;
+  at: number;
+  width: number;
+  align: "start" | "middle" | "end";
+}
+
+export interface BarChart {
+  bars: Array<Bar>;
+  zero: number;
+  top: string;
+  foot: string;
+  labels: Array<AxisLabel>;
+}
+
+export interface Decile {
+  column: number;
+  title: string;
+  chart: BarChart;
+  chosen: Array<number> | null;
+}
+
+export interface Deciles {
+  measure: "loss" | "bias" | "rows";
+  loss_name: string;
+  search: string;
+  pager: Pager;
+  charts: Array<Decile>;
+  has_intervals: boolean;
+  note: string | null;
+}
+
+export interface Heading {
+  key: string;
+  title: string;
+  help: string | null;
+  numeric: boolean;
+  sorted: "ascending" | "descending" | null;
+}
+
+export interface Row {
+  position: number;
+  cells: Array<string | null>;
+  bar: number;
+  at: [number, number];
+}
+
+export interface Rows {
+  headings: Array<Heading>;
+  rows: Array<Row>;
+  pager: Pager;
+  column_pager: Pager;
+}
+
+export interface Frame {
+  answers: string | null;
+  selected_rows: number;
+  header: Header;
+  plots: Record<string, Plot>;
+  deciles: Deciles;
+  rows: Rows;
+}
+
+export interface Choice {
+  column: number;
+  title: string;
+}
+
+export interface Picker {
+  channel: "x" | "y" | "colour";
+  chosen: number | null;
+  choices: Array<Choice>;
+}
+
+export interface Raster {
+  width: number;
+  height: number;
+  shades: number;
+  all: Bytes;
+}
+
+export interface Swatch {
+  colour: string;
+  label: string;
+}
+
+export interface PlotBackdrop {
+  key: string;
+  x: [number, number];
+  y: [number, number];
+  zoomed: boolean;
+  pickers: Array<Picker>;
+  points: Bytes;
+  raster: Raster | null;
+  legend: Array<Swatch>;
+  point_colours: Bytes | null;
+}
+
+export interface Backdrop {
+  plots: Record<string, PlotBackdrop>;
+}

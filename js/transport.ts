@@ -1,0 +1,103 @@
+import type { Bytes, Failure, Gesture, Question, Reply, Request } from "./protocol";
+import { Store } from "./store";
+
+export interface Answer<T> {
+  answer: T;
+  buffers: Bytes[];
+}
+
+interface Job {
+  request: Request;
+  /** A later job with the same key makes this one pointless. */
+  key: string | null;
+  /** A step of a drag or a hover: it waits for an idle line. */
+  passing: boolean;
+  settle?: (answer: Answer<unknown> | null) => void;
+}
+
+/** The end of a drag may follow its last step at once, which saves a round trip. */
+const MOST_IN_FLIGHT = 2;
+
+/** Paces requests to the kernel, which loses messages that come in a burst. */
+export class Transport {
+  /** Whether the user is waiting for the kernel. */
+  readonly waiting = new Store(false);
+  readonly failure = new Store<Failure | null>(null);
+  private queue: Job[] = [];
+  private inFlight: Job[] = [];
+  private sent = 0;
+  private lastHeard = 0;
+  private readonly client = Math.random().toString(36).slice(2);
+
+  constructor(private readonly post: (request: Request) => void) {}
+
+  send(gesture: Gesture, options: { key?: string; passing?: boolean } = {}) {
+    this.failure.set(null);
+    this.enqueue(gesture, { key: options.key ?? null, passing: options.passing ?? false });
+  }
+
+  /** Null if the question failed, or a newer hover replaced it. */
+  ask<T>(question: Question): Promise<Answer<T> | null> {
+    const passing = question.type === "hover";
+    return new Promise((settle) =>
+      this.enqueue(question, {
+        key: passing ? "hover" : null,
+        passing,
+        settle: settle as Job["settle"],
+      }),
+    );
+  }
+
+  /** Returns false for a frame that the end of its own drag is about to replace. */
+  receiveFrame(answers: string | null): boolean {
+    const job = this.finish(answers);
+    const outdated =
+      job?.passing && this.inFlight.some((each) => each.key === job.key && !each.passing);
+    return !outdated;
+  }
+
+  receiveReply(reply: Reply, buffers: Bytes[]) {
+    if (reply.failure && reply.id.startsWith(this.client)) this.failure.set(reply.failure);
+    this.finish(reply.id)?.settle?.(reply.failure ? null : { answer: reply.answer, buffers });
+  }
+
+  /** Gives up on what was sent, as after a lost connection, and carries on with the rest. */
+  abandon() {
+    for (const job of this.inFlight.splice(0)) job.settle?.(null);
+    this.advance();
+  }
+
+  /** How long the kernel has left a request unanswered. */
+  get silenceMs() {
+    return this.inFlight.length ? performance.now() - this.lastHeard : 0;
+  }
+
+  private enqueue(body: Request["body"], job: Omit<Job, "request">) {
+    for (const stale of this.queue.filter((each) => job.key && each.key === job.key)) {
+      stale.settle?.(null);
+      this.queue.splice(this.queue.indexOf(stale), 1);
+    }
+    this.queue.push({ ...job, request: { id: `${this.client}-${this.sent++}`, body } });
+    this.advance();
+  }
+
+  private finish(id: string | null) {
+    const at = this.inFlight.findIndex((job) => job.request.id === id);
+    if (at >= 0) this.lastHeard = performance.now();
+    const [job] = at < 0 ? [] : this.inFlight.splice(at, 1);
+    this.advance();
+    return job;
+  }
+
+  private advance() {
+    const hurry = () => this.queue.some((job) => !job.passing);
+    while (this.queue.length && this.inFlight.length < (hurry() ? MOST_IN_FLIGHT : 1)) {
+      const job = this.queue.shift() as Job;
+      if (!this.inFlight.length) this.lastHeard = performance.now();
+      this.inFlight.push(job);
+      this.post(job.request);
+    }
+    const jobs = [...this.inFlight, ...this.queue];
+    this.waiting.set(jobs.some((job) => job.request.body.type !== "hover"));
+  }
+}

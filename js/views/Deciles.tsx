@@ -1,0 +1,114 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useExplorer } from "../explorer";
+import type { ArrangeBars, Deciles as DecilesFrame } from "../protocol";
+import { BarChart } from "./BarChart";
+import { Icon } from "./Icon";
+import { Pager } from "./Pager";
+import { Switch } from "./Switch";
+
+export function Deciles({ deciles }: { deciles: DecilesFrame }) {
+  const { transport } = useExplorer();
+  const arrange = (change: Partial<ArrangeBars>, key?: string) =>
+    transport.send(
+      { type: "arrange_bars", measure: null, search: null, page: null, ...change },
+      { key },
+    );
+
+  // The kernel's answer lags behind typing, so it must not overwrite the field in use.
+  const search = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (search.current && !search.current.matches(":focus")) search.current.value = deciles.search;
+  }, [deciles.search]);
+
+  return (
+    <section class="ee-panel" data-view="deciles" aria-label="Error by feature">
+      <div class="ee-toolbar">
+        <Switch
+          label="Bars show"
+          chosen={deciles.measure}
+          onChoose={(measure) => arrange({ measure })}
+          options={[
+            [
+              "loss",
+              deciles.loss_name,
+              "The mean loss in each decile or level, most telling column first.",
+            ],
+            [
+              "bias",
+              "Bias",
+              "Mean of actual minus predicted. Above 0, the model predicts too low.",
+            ],
+            ["rows", "Rows", "How many rows each bar holds."],
+          ]}
+        />
+        <input
+          type="search"
+          class="ee-search"
+          placeholder="Find a column"
+          aria-label="Find a column"
+          ref={search}
+          onInput={(event) => arrange({ search: event.currentTarget.value }, "search")}
+          onKeyDown={(event) => event.key === "Escape" && event.stopPropagation()}
+        />
+        <Pager pager={deciles.pager} of="charts" onPage={(page) => arrange({ page })} />
+      </div>
+      <div class="ee-deciles">
+        {deciles.charts.map((decile) => (
+          <BarChart
+            key={decile.column}
+            title={decile.title}
+            chart={decile.chart}
+            chosen={decile.chosen}
+            onChoose={(first, last, mode, options) =>
+              transport.send({ type: "bars", column: decile.column, first, last, mode }, options)
+            }
+          />
+        ))}
+        {!deciles.charts.length && (
+          <p class="ee-empty">
+            {deciles.search ? `No chart for “${deciles.search}”.` : "No column varies."}{" "}
+            {deciles.note}
+          </p>
+        )}
+      </div>
+      <div class="ee-caption">
+        <Key deciles={deciles} />
+        {deciles.note && (
+          <button type="button" class="ee-note" data-tip={deciles.note}>
+            <Icon name="info" /> Notes
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Key({ deciles: { measure, has_intervals } }: { deciles: DecilesFrame }) {
+  if (measure === "rows") return <span>Rows in each decile or level</span>;
+  return (
+    <>
+      {measure === "loss" && (
+        <span data-tip="The mean loss of all rows whose predictions are like these rows'.">
+          <i class="ee-key-expected" /> expected
+        </span>
+      )}
+      <span class="ee-optional" data-tip="Where bars differ in size, a darker strip means more rows.">
+        <i class="ee-key-count" /> rows
+      </span>
+      {has_intervals ? (
+        <>
+          <span>
+            <i class="ee-key-interval" /> 95% interval
+          </span>
+          <span data-tip="Large enough to matter, and beyond chance among all the bars of all the charts.">
+            <i class="ee-key-stands-out" /> {measure === "loss" ? "above expected" : "biased"}
+          </span>
+        </>
+      ) : (
+        <span data-tip="Choosing rows by their error decides what their mean will be, so an interval would mislead.">
+          No intervals: rows chosen by their error
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import { useExplorer } from "../explorer";
+import type { Header as HeaderFrame } from "../protocol";
+import { ExportMenu } from "./ExportMenu";
+import { Icon } from "./Icon";
+
+export function Header({ header }: { header: HeaderFrame }) {
+  const { root, transport } = useExplorer();
+  return (
+    <header class="ee-header">
+      <div class="ee-headline">
+        <div class="ee-identity">
+          <div class="ee-model">
+            <strong>{header.title}</strong>
+            {header.facts.map((fact) => (
+              <span key={fact}>{fact}</span>
+            ))}
+          </div>
+          <div class={header.summary ? "ee-summary" : "ee-summary ee-muted"} aria-live="polite">
+            {header.summary ?? "All rows"}
+          </div>
+        </div>
+        <div class="ee-metrics">
+          {header.metrics.map((metric) => (
+            <button type="button" class="ee-metric" key={metric.name} data-tip={metric.help}>
+              <span class="ee-metric-name">{metric.name}</span>
+              <span>
+                <strong class={metric.selected ? "ee-accent" : undefined}>
+                  {metric.selected ?? metric.all}
+                </strong>
+                {metric.selected && <small> all {metric.all}</small>}
+              </span>
+            </button>
+          ))}
+        </div>
+      </div>
+      <div class="ee-selection">
+        <ul class="ee-chips" aria-label="Selection">
+          {header.chips.map((chip, at) => (
+            <li key={at}>
+              <span title={chip}>{chip}</span>
+              <button
+                type="button"
+                aria-label={`Remove ${chip}`}
+                onClick={() => {
+                  root.focus({ preventScroll: true });
+                  transport.send({ type: "remove", chip });
+                }}
+              >
+                <Icon name="close" />
+              </button>
+            </li>
+          ))}
+          {!header.summary && (
+            <li class="ee-hint">Drag on the scatter or click a bar to select rows.</li>
+          )}
+        </ul>
+        <button
+          type="button"
+          class="ee-button"
+          aria-disabled={!header.summary}
+          onClick={() => transport.send({ type: "clear", view: null })}
+        >
+          Clear
+        </button>
+        <ExportMenu selection={`${header.summary} ${header.chips}`} />
+      </div>
+    </header>
+  );
+}

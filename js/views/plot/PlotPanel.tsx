@@ -1,0 +1,172 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useExplorer } from "../../explorer";
+import type { Backdrop, Frame, Picker, Plot, PlotBackdrop } from "../../protocol";
+import { useStore } from "../../store";
+import { Icon, IconButton } from "../Icon";
+import { paintCloud } from "./cloud";
+import type { Tool } from "./drags";
+import { Surface } from "./Surface";
+import { Scale } from "./scale";
+import { useAxes } from "./useAxes";
+
+const TOOLS: Array<[Tool, string]> = [
+  ["box", "Select a box"],
+  ["lasso", "Select with a lasso"],
+  ["zoom", "Zoom to a box, or Ctrl and scroll"],
+  ["pan", "Pan"],
+];
+const CHANNELS = {
+  y: { before: "", label: "Vertical axis" },
+  x: { before: "against", label: "Horizontal axis" },
+  colour: { before: "colour", label: "Colour" },
+};
+
+export function PlotPanel({
+  view,
+  frame,
+  backdrop,
+}: {
+  view: string;
+  frame: Frame;
+  backdrop: Backdrop;
+}) {
+  const { transport } = useExplorer();
+  const [tool, setTool] = useState<Tool>("box");
+  const [plot, behind] = [frame.plots[view], backdrop.plots[view]];
+  if (!plot || !behind) return null;
+
+  const picker = (channel: Picker["channel"]) =>
+    behind.pickers
+      .filter((each) => each.channel === channel)
+      .map((each) => <ColumnPicker key={channel} view={view} picker={each} />);
+  const showAll = () => {
+    transport.send({ type: "zoom", view, to: null });
+    if (tool === "zoom" || tool === "pan") setTool("box");
+  };
+  return (
+    <section class="ee-panel" aria-label={plot.description}>
+      <div class="ee-toolbar">
+        <div class="ee-pickers">
+          {picker("y")}
+          {picker("x")}
+        </div>
+        <div class="ee-tools">
+          {TOOLS.map(([each, label]) => (
+            <IconButton
+              key={each}
+              icon={each}
+              label={label}
+              pressed={tool === each}
+              onClick={() => setTool(each)}
+            />
+          ))}
+          <IconButton
+            icon="whole"
+            label="Show everything"
+            disabled={!behind.zoomed}
+            onClick={showAll}
+          />
+        </div>
+      </div>
+      <Chart view={view} tool={tool} plot={plot} backdrop={behind} />
+      <div class="ee-caption">
+        {picker("colour")}
+        {behind.legend.length ? (
+          <div class="ee-legend">
+            {behind.legend.map(({ colour, label }) => (
+              <span key={label} title={label}>
+                <i class="ee-swatch" style={{ background: colour }} /> {label}
+              </span>
+            ))}
+          </div>
+        ) : (
+          <span title={plot.caption}>{plot.caption}</span>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function ColumnPicker({
+  view,
+  picker: { channel, chosen, choices },
+}: {
+  view: string;
+  picker: Picker;
+}) {
+  const { transport } = useExplorer();
+  const { before, label } = CHANNELS[channel];
+  return (
+    <>
+      {before && <span class="ee-before">{before}</span>}
+      <span class="ee-picker">
+        <span aria-hidden="true">
+          {choices.find(({ column }) => column === chosen)?.title ?? "none"}
+        </span>
+        <Icon name="open" />
+        <select
+          aria-label={label}
+          value={chosen ?? ""}
+          onChange={({ currentTarget: { value } }) =>
+            transport.send({
+              type: "encode",
+              view,
+              channel,
+              column: value === "" ? null : Number(value),
+            })
+          }
+        >
+          {channel === "colour" && <option value="">none</option>}
+          {choices.map(({ column, title }) => (
+            <option key={column} value={column}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </span>
+    </>
+  );
+}
+
+interface ChartProps {
+  view: string;
+  tool: Tool;
+  plot: Plot;
+  backdrop: PlotBackdrop;
+}
+
+function Chart({ view, tool, plot, backdrop }: ChartProps) {
+  const explorer = useExplorer();
+  const theme = useStore(explorer.theme);
+  const marked = useStore(explorer.marked);
+  const axes = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const area = useAxes(axes, plot.figure);
+
+  useLayoutEffect(() => {
+    if (area && canvas.current) paintCloud(canvas.current, area.width, area.height, backdrop, plot);
+  }, [area, backdrop, plot, theme]);
+
+  return (
+    <div class="ee-chart" data-view={view}>
+      <canvas
+        ref={canvas}
+        style={
+          area
+            ? Object.fromEntries(Object.entries(area).map(([side, size]) => [side, `${size}px`]))
+            : undefined
+        }
+      />
+      <div class="ee-axes" ref={axes} aria-hidden="true" />
+      {area && (
+        <Surface
+          view={view}
+          tool={tool}
+          scale={new Scale(area, backdrop.x, backdrop.y)}
+          plot={plot}
+          marked={view === "scatter" ? marked : null}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+"""Analysis: every number that the explorer shows, with no notebook."""
+
+from collections.abc import Hashable
+from typing import Any, Self, Unpack
+
+import pandas as pd
+
+from errorexplorer.arrays import Mask
+from errorexplorer.engine import metrics
+from errorexplorer.engine.by_feature import by_feature
+from errorexplorer.engine.rows import export_rows
+from errorexplorer.engine.selection import Selection, Within
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs import door
+from errorexplorer.inputs.door import Options
+from errorexplorer.inputs.record import Record
+
+
+class Analysis:
+    """A model's errors on some rows. Immutable; the model and the data are never changed.
+
+    Parameters
+    ----------
+    model : a fitted regressor or pipeline. It predicts once, here.
+    X : DataFrame, array or list of rows, shape (n, p).
+    y : the actual values, shape (n,). Rows pair with `X` by position.
+    loss : "absolute" (default), "squared", "percent", or a function
+        `(actual, predicted) -> array` that gives each row a loss of 0 or more.
+    sample_weight : relative weights, shape (n,), carried through every mean.
+    extra : DataFrame, Series or dict of more columns to slice by, which the model never sees.
+
+    `within=` takes a stored selection, a boolean mask or a pandas query string. Residuals and
+    bias are actual minus predicted: above 0, the model predicts too low.
+    """
+
+    _record: Record
+
+    def __init__(self, model: Any, X: Any, y: Any, **options: Unpack[Options]) -> None:
+        self._record = door.from_model(model, X, y, options)
+
+    @classmethod
+    def from_predictions(cls, X: Any, y: Any, y_pred: Any, **options: Unpack[Options]) -> Self:
+        """As the constructor, from predictions of shape (n,) in place of a model."""
+        return cls._of(door.from_predictions(X, y, y_pred, options))
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        analysis = cls.__new__(cls)
+        analysis._record = record
+        return analysis
+
+    def _rows(self, within: Within) -> Subset:
+        return Selection.from_any(self._record, within).rows
+
+    @property
+    def left_out(self) -> int:
+        """How many rows have a missing or infinite target or prediction, and count nowhere."""
+        return self._record.left_out
+
+    def with_column(self, name: Hashable, values: Any) -> Self:
+        """A new analysis with one more column to slice by, sharing the work already done."""
+        return self._of(self._record.with_column(name, values))
+
+    def mask(self, selection: Within) -> Mask:
+        """One boolean for each row of `X`; false for the rows left out."""
+        return self._record.widen(self._rows(selection).as_mask())
+
+    def rows(self, within: Within = None) -> pd.DataFrame:
+        """The user's rows in their order, plus `actual`, `predicted`, `residual` and `loss`.
+
+        Where the user has a column of one of these names, ours gains a trailing underscore.
+        """
+        return export_rows(self._record, self._rows(within).positions)
+
+    def metrics(self, within: Within = None) -> "pd.Series[float]":
+        """`rows`, `loss`, `mae`, `median_error`, `p90_error`, `rmse`, `r2`, `bias` and `mape`.
+
+        NaN where undefined. `mape` is a share, as in scikit-learn: 0.1 is 10%.
+        """
+        rows = self._rows(within)
+        figures = {name: metrics.metric(rows, name) for name in metrics.REPORTED}
+        return pd.Series({"rows": len(rows), **figures}, dtype=float)
+
+    def by_feature(self, column: Hashable, within: Within = None) -> pd.DataFrame:
+        """A row for each bin of a column: its count, mean loss and bias, with 95% intervals.
+
+        `column` is a label of `X` or `extra`, or "predicted". The bins come from all rows,
+        whatever `within` is. Intervals are NaN where `within` chose rows by their error.
+        """
+        return by_feature(self._rows(within), self._record.find(column))

@@ -1,0 +1,1 @@
+"""Results as pictures: each chart is described once, whatever shows it."""

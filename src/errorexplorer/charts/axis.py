@@ -1,0 +1,143 @@
+"""Where each row sits along one axis of a scatter, and what a stretch of that axis selects."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats
+from errorexplorer.charts.ticks import Ticks, ticks_between
+from errorexplorer.engine.binning import Binning, bin_column
+from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.engine.selection.ranges import Range
+from errorexplorer.engine.selection.stored import StoredColumnClause
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.memo import remember
+
+Span = tuple[float, float]
+# As shares of the data's extent: the room around it, and the strip that holds missing values.
+_MARGIN, _STRIP = 0.04, 0.1
+_JITTER = 0.36
+# A brush's edge moves by less than a pixel to reach a round number.
+_EDGE_PRECISION = 1 / 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class NumberAxis:
+    """Missing values sit in a strip past the high end, and infinite ones in the margins."""
+
+    column: Column
+    values: Numbers
+    places: Floats
+    data_span: Span
+    """With the margins."""
+    strip: Span | None
+
+    @property
+    def span(self) -> Span:
+        return self.data_span[0], (self.strip or self.data_span)[1]
+
+    def ticks(self, view: Span) -> Ticks:
+        low, high = self.data_span
+        ticks = ticks_between(self.values, max(view[0], low), min(view[1], high))
+        if self.strip is None:
+            return ticks
+        clear = [tick for tick in ticks if tick[0] < self.strip[0] - 0.03 * (view[1] - view[0])]
+        return [*clear, (sum(self.strip) / 2, "missing")]
+
+    def clause(self, brushed: Span, view: Span) -> StoredColumnClause | None:
+        """None where the brush takes in every row. An end past the last row is left open."""
+        values, (low, high) = self.values, brushed
+        missing = self.strip is not None and low <= sum(self.strip) / 2 <= high
+        stored: StoredColumnClause = {"column": self.column.reference, "ranges": []}
+        if missing:
+            stored["missing"] = True
+        reach = _MARGIN / 2 / (1 + 2 * _MARGIN) * (self.data_span[1] - self.data_span[0])
+        slack = _EDGE_PRECISION * (view[1] - view[0])
+        if low < self.data_span[1]:
+            extent = Range(
+                None if low <= self.data_span[0] + reach else self._round(low, slack, math.ceil),
+                None if high >= self.data_span[1] - reach else self._round(high, slack, math.floor),
+            )
+            if not extent.comparisons() and missing == values.has_missing:
+                return None
+            if extent.low is None or extent.high is None or extent.low <= extent.high:
+                stored["ranges"] = [extent.store(values)]
+        return stored
+
+    def _round(self, place: float, slack: float, inward: Callable[[float], int]) -> float:
+        above, up_to = place - slack, place + slack
+        if self.values.is_integer:
+            above, up_to = inward(above) - 1, inward(up_to)
+        return self.values.roundest(above, up_to) if above < up_to else place
+
+    def extent_of(self, clause: ColumnClause) -> Span | None:
+        """Where to draw a clause as a brush."""
+        if clause.negated or len(clause.ranges) > 1:
+            return None
+        if not clause.ranges:
+            return self.strip if clause.missing else None
+        low, high = clause.ranges[0].low, clause.ranges[0].high
+        end = self.span[1] if clause.missing else self.data_span[1]
+        return self.span[0] if low is None else float(low), end if high is None else float(high)
+
+
+@dataclass(frozen=True, eq=False)
+class BandAxis:
+    """A band for each level, with its rows spread across it. A box takes whole bands."""
+
+    column: Column
+    binning: Binning
+    places: Floats
+    strip: None = None
+
+    @property
+    def span(self) -> Span:
+        return -0.5, len(self.binning) - 0.5
+
+    def ticks(self, view: Span) -> Ticks:
+        return [(at, text.shorten(each.label, 14)) for at, each in enumerate(self.binning.bins)]
+
+    def clause(self, brushed: Span, view: Span) -> StoredColumnClause | None:
+        bands = range(len(self.binning))
+        chosen = [at for at in bands if brushed[0] <= at <= brushed[1]]
+        nearest = min(bands, key=lambda at: abs(at - sum(brushed) / 2))
+        return None if len(chosen) == len(bands) else self.binning.clause(chosen or [nearest])
+
+    def extent_of(self, clause: ColumnClause) -> Span | None:
+        chosen = self.binning.touched_by(clause.mask)
+        return (min(chosen) - 0.5, max(chosen) + 0.5) if chosen else None
+
+
+Axis = NumberAxis | BandAxis
+
+
+@remember()
+def axis_of(column: Column) -> Axis:
+    values = column.values
+    # A feature's few values would pile up as hairlines, so they get bands as levels do.
+    if isinstance(values, Levels) or (column.cells is not None and bin_column(column).is_discrete):
+        binning = bin_column(column)
+        return BandAxis(column, binning, binning.codes + _JITTER * _jitter(len(binning.codes)))
+
+    low, high = map(float, values.extent)
+    if high - low <= 1e-12 * abs(high):
+        room = abs(high) / 10 or 1
+        low, high = low - room, high + room
+    margin = _MARGIN * (high - low)
+    places = values.as_floats()
+    strip = None
+    if not np.isfinite(places).all():
+        places = np.clip(places, low - margin / 2, high + margin / 2)
+    if values.has_missing:
+        strip = high + margin, high + margin + _STRIP * (high - low)
+        spread = _JITTER * (strip[1] - strip[0]) * _jitter(int(values.missing.sum()))
+        places[values.missing] = sum(strip) / 2 + spread
+    return NumberAxis(column, values, places, (low - margin, high + margin), strip)
+
+
+def _jitter(rows: int) -> Floats:
+    return np.random.default_rng(0).uniform(-1, 1, rows)

@@ -1,0 +1,34 @@
+"""Colours for the rows of a scatter, by one column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer.arrays import Array
+from errorexplorer.charts import palette
+from errorexplorer.engine.binning import bin_column
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.values import Numbers
+from errorexplorer.memo import remember
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    codes: Array
+    colours: list[str]
+    labels: list[str]
+    is_ordered: bool
+
+
+@remember()
+def colouring_of(column: Column) -> Colouring:
+    is_ordered = isinstance(column.values, Numbers)
+    available = palette.ORDERED if is_ordered else palette.CATEGORIES
+    binning = bin_column(column, len(available), len(available) - 1)
+    named = sum(not (each.is_missing or each.is_other) for each in binning.bins)
+    picks = np.linspace(0, len(available) - 1, named).round() if is_ordered else range(named)
+    colours = [available[int(at)] for at in picks]
+    colours += [
+        palette.NEUTRAL if each.is_other else palette.ABSENT for each in binning.bins[named:]
+    ]
+    return Colouring(binning.codes, colours, [each.label for each in binning.bins], is_ordered)

@@ -1,0 +1,13 @@
+"""Colours that hold on a light and a dark page, and for colour-blind readers."""
+
+ERROR = "#d9580d"
+ERROR_BAND = "rgba(217, 88, 13, 0.14)"
+GRID = "rgba(128, 136, 150, 0.16)"
+GUIDE = "rgba(128, 136, 150, 0.85)"
+STRIP = "rgba(128, 136, 150, 0.1)"
+NEUTRAL = "#8b93a1"
+ABSENT = "#8a6a52"
+# Okabe and Ito's set, without the vermilion that would read as error.
+CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#b8a800", "#7b52c7")
+# Viridis, short of its palest and darkest ends.
+ORDERED = ("#5b3c99", "#3b5fa0", "#26828e", "#22a884", "#6ec850", "#cfc41c")

@@ -1,0 +1,196 @@
+"""Cuts a column into bars: deciles with round edges, or one bar for each value."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from errorexplorer.arrays import Array, Mask
+from errorexplorer.engine.selection.ranges import Range
+from errorexplorer.engine.selection.stored import StoredColumnClause
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.values import Level, Levels, Numbers
+from errorexplorer.memo import remember
+
+MOST_BARS = 31
+"""The days of a month."""
+DECILES = 10
+# On a small table, deciles of two or three rows would show nothing but noise.
+_FEWEST_ROWS_A_BIN = 5
+# A value is dominant, and gets its own bar, when it would fill this many bins.
+_DOMINANT_BINS = 2
+# An edge may move by this share of the rows to reach a round number.
+_EDGE_SLACK = 0.0005
+
+
+@dataclass(frozen=True)
+class Bin:
+    """A range, a level, all remaining levels, or (with none of these) the missing values."""
+
+    label: str
+    range: Range | None = None
+    level: Level | None = None
+    is_other: bool = False
+
+    @property
+    def is_missing(self) -> bool:
+        return self.range is None and self.level is None and not self.is_other
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    column: Column
+    bins: tuple[Bin, ...]
+    codes: Array
+    """Each row's place in `bins`, as uint8."""
+
+    def __len__(self) -> int:
+        return len(self.bins)
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether no bin spans several numbers."""
+        ranges = [each.range for each in self.bins if each.range]
+        return all(each.low is not None and each.low == each.high for each in ranges)
+
+    def clause(self, chosen: Collection[int]) -> StoredColumnClause:
+        """The clause that selects exactly the rows of these bins."""
+        stored: StoredColumnClause = {"column": self.column.reference}
+        if any(self.bins[at].is_other for at in chosen):
+            # Naming the few other bars is shorter than naming thousands of rare levels.
+            stored["negate"] = True
+            chosen = set(range(len(self))) - set(chosen)
+        values = self.column.values
+        if isinstance(values, Levels):
+            levels = (self.bins[at].level for at in sorted(chosen))
+            stored["levels"] = [level for level in levels if level is not None]
+        else:
+            stored["ranges"] = [run.store(values) for run in self._runs(chosen)]
+        if any(self.bins[at].is_missing for at in chosen):
+            stored["missing"] = True
+        return stored
+
+    def touched_by(self, mask: Mask) -> set[int]:
+        """The bins that hold any of these rows."""
+        return set(np.flatnonzero(np.bincount(self.codes.compress(mask))).tolist())
+
+    def _runs(self, chosen: Collection[int]) -> list[Range]:
+        ranges = [each.range if at in chosen else None for at, each in enumerate(self.bins)]
+        runs = ([each for each in run if each] for _, run in groupby(ranges, key=bool))
+        return [run[0].through(run[-1]) for run in runs if run]
+
+
+@remember(last=4)
+def bin_column(column: Column, most_levels: int = MOST_BARS, quantiles: int = DECILES) -> Binning:
+    values = column.values
+    if isinstance(values, Levels):
+        bins, codes = _bin_levels(values, most_levels)
+    else:
+        ranges = _ranges(values, most_levels, quantiles)
+        bins = [Bin(each.label(values), each) for each in ranges]
+        codes = code_ranges(values, ranges)
+    if values.has_missing:
+        codes[values.missing] = len(bins)
+        bins.append(Bin("missing"))
+    return Binning(column, tuple(bins), codes)
+
+
+def _bin_levels(values: Levels, most: int) -> tuple[list[Bin], Array]:
+    shown = np.flatnonzero(values.counts)
+    pooled = len(shown) - most + 1 if len(shown) > most else 0
+    if pooled:
+        shown = np.argsort(-values.counts, kind="stable")[: most - 1]
+    bins = [Bin(values.describe(values.levels[code]), level=values.levels[code]) for code in shown]
+    place = np.full(len(values.levels) + 1, len(bins), dtype=np.uint8)
+    place[shown] = np.arange(len(bins))
+    if pooled:
+        bins.append(Bin(f"other ({pooled:,})", is_other=True))
+    return bins, place[values.codes]
+
+
+def code_ranges(values: Numbers, ranges: list[Range]) -> Array:
+    """For ascending ranges that hold every value. A few comparisons beat `searchsorted`."""
+    codes = np.zeros(len(values.data), dtype=np.uint8)
+    for each in ranges[1:]:
+        above = values.data >= each.low if each.with_low else values.data > each.low
+        codes += above.view(np.uint8)
+    return codes
+
+
+def _ranges(values: Numbers, most_values: int, quantiles: int) -> list[Range]:
+    ordered = np.sort(values.present())
+    if not len(ordered):
+        return []
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    if len(starts) <= most_values and np.isfinite(ordered[[0, -1]]).all():
+        distinct = ordered[starts]
+        if len(distinct) <= DECILES or (distinct % 1 == 0).all():
+            return [Range(values.item(value), values.item(value)) for value in distinct]
+
+    lengths = np.diff(starts, append=len(ordered))
+    dominant = np.flatnonzero(
+        lengths >= max(_DOMINANT_BINS * len(ordered) / quantiles, _FEWEST_ROWS_A_BIN)
+    )
+    wanted = int(np.clip(len(ordered) // _FEWEST_ROWS_A_BIN, 2, quantiles)) - len(dominant)
+    rest = len(ordered) - int(lengths[dominant].sum())
+    # Runs of ordinary values alternate with the dominant ones, and share the remaining bars.
+    fences = np.column_stack([starts[dominant], starts[dominant] + lengths[dominant]]).ravel()
+    cuts = {int(fence) for fence in fences}
+    slack = int(_EDGE_SLACK * len(ordered))
+    for start, stop in np.reshape([0, *fences, len(ordered)], (-1, 2)).tolist():
+        parts = round(wanted * (stop - start) / max(rest, 1))
+        targets = (start + round((stop - start) * part / parts) for part in range(1, parts))
+        cuts |= {round_cut(values, ordered, target, slack) for target in targets}
+    return ranges_between(values, ordered, cuts)
+
+
+def round_cut(values: Numbers, ordered: Array, target: int, slack: int) -> int:
+    """The rank near `target` at which the roundest threshold parts two different values."""
+    target = min(target, len(ordered) - 1)
+    above, up_to = (
+        ordered[max(target - 1 - slack, 0)],
+        ordered[min(target + slack, len(ordered) - 1)],
+    )
+    if above < up_to:
+        return int(ordered.searchsorted(_edge(values, above, up_to)))
+    first, after = ordered.searchsorted(up_to), ordered.searchsorted(up_to, side="right")
+    return int(first if target - first <= after - target else after)
+
+
+def _edge(values: Numbers, above: np.generic, up_to: np.generic) -> np.generic:
+    """In the column's dtype: `searchsorted` would otherwise convert the whole column."""
+    edge: np.generic = values.data.dtype.type(
+        values.roundest(values.item(above), values.item(up_to))
+    )
+    return edge if above < edge <= up_to else up_to  # type: ignore[operator]
+
+
+def ranges_between(values: Numbers, ordered: Array, cuts: Collection[int]) -> list[Range]:
+    """Ranges that part the sorted values at these ranks. Infinite values join the end ranges."""
+    inner = [cut for cut in sorted(cuts) if 0 < cut < len(ordered)]
+    inner = [cut for cut in inner if np.isfinite(ordered[cut - 1 : cut + 1]).all()]
+    ranks = [0, *inner, len(ordered)]
+    single = [
+        bool(ordered[start] == ordered[stop - 1] and np.isfinite(ordered[start]))
+        for start, stop in pairwise(ranks)
+    ]
+    # Each edge, and whether its own value lies above it. A bar of one value is its own edge.
+    edges: list[tuple[float | None, bool]] = [(None, True)]
+    for at, cut in enumerate(inner):
+        if single[at + 1]:
+            edges.append((values.item(ordered[cut]), True))
+        elif single[at]:
+            edges.append((values.item(ordered[cut - 1]), False))
+        else:
+            edges.append((values.item(_edge(values, ordered[cut - 1], ordered[cut])), True))
+    edges.append((None, True))
+
+    ranges = []
+    for at, ((low, with_low), (high, high_is_above)) in enumerate(pairwise(edges)):
+        if single[at]:
+            only = values.item(ordered[ranks[at]])
+            ranges.append(Range(only, only))
+        else:
+            ranges.append(Range(low, high, with_low, not high_is_above).inclusive(values))
+    return ranges

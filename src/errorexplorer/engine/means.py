@@ -1,0 +1,152 @@
+"""Means with 95% intervals for the bins of several columns, in one pass over the rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from errorexplorer.arrays import Array, Floats, Mask, ratio
+from errorexplorer.engine.binning import Binning
+from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.errors import Errors
+from errorexplorer.memo import remember
+
+Measure = Literal["loss", "bias"]
+ALPHA = 0.05
+_FEWEST_TO_JUDGE = 10
+_NOTABLE_EXCESS = 1.1
+_NOTABLE_BIAS = 0.1
+# Joint tables up to this size stay in the processor's cache.
+_MOST_JOINT_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Means:
+    """One entry for each bin; NaN where a figure is undefined."""
+
+    rows: Array
+    weight: Floats
+    mean: Floats
+    standard_error: Floats
+    freedom: Floats
+    floor: float = -math.inf
+
+    @property
+    def deviation(self) -> Floats:
+        return self.standard_error * np.sqrt(self.freedom)
+
+    def interval(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
+        """Student's t, as R's `t.test` gives it."""
+        from scipy.special import stdtrit
+
+        margin = stdtrit(self.freedom, 1 - alpha / 2) * self.standard_error
+        return np.maximum(self.mean - margin, self.floor), self.mean + margin
+
+
+@dataclass(frozen=True)
+class BinErrors:
+    observed: Means
+    expected: Floats
+    """The mean that the prediction's level alone implies: for bias, 0."""
+    spread: Floats | None = None
+    """For bias: the root mean square of the residuals, against which its size is judged."""
+
+    def stands_out(self, comparisons: int) -> Mask:
+        """Bins that depart from the expected by enough to matter, beyond chance among all bins."""
+        low, high = self.observed.interval(ALPHA / comparisons)
+        judged = self.observed.freedom >= _FEWEST_TO_JUDGE - 1
+        if self.spread is None:
+            sizeable = self.observed.mean > _NOTABLE_EXCESS * self.expected
+            return judged & sizeable & (low > self.expected)
+        sizeable = np.abs(self.observed.mean) > _NOTABLE_BIAS * self.spread
+        return judged & sizeable & ((low > 0) | (high < 0))
+
+
+class Tally:
+    """Sums by bin. Several columns share one joint code, so the rows are read once for all."""
+
+    def __init__(self, rows: Subset, packs: Sequence["Pack"]) -> None:
+        self._subset = rows
+        self._packs = [(rows.take(pack.codes).astype(np.intp), pack.shape) for pack in packs]
+        self.rows = self._sums(None)
+        if rows.weights is None:
+            self.weight = self._effective = [counts.astype(np.float64) for counts in self.rows]
+        else:
+            self.weight = self._sums(rows.weights)
+            squares = self._sums(rows.weights**2)
+            self._effective = [ratio(w**2, s) for w, s in zip(self.weight, squares, strict=True)]
+
+    @classmethod
+    def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "Tally":
+        return cls(rows, _pack(rows.errors, tuple(binnings)))
+
+    def _sums(self, values: Floats | None) -> list[Array]:
+        sums = []
+        for codes, shape in self._packs:
+            joint = np.bincount(codes, values, math.prod(shape)).reshape(shape)
+            axes = range(len(shape))
+            sums += [joint.sum(axis=tuple(set(axes) - {axis})) for axis in axes]
+        return sums
+
+    def averages(self, values: Floats) -> list[Floats]:
+        sums = self._sums(self._subset.weigh(values))
+        return [ratio(total, weight) for total, weight in zip(sums, self.weight, strict=True)]
+
+    def means(self, values: Floats, floor: float = -math.inf) -> list[Means]:
+        """Kish's effective sample size stands in for the count where rows have weights."""
+        means = self.averages(values)
+        if self._subset.on_outcome:
+            variances = [np.full(len(mean), np.nan) for mean in means]
+        else:
+            # Centred first, or a large mean would cancel the digits of a small spread.
+            centre = self._subset.mean(values)
+            squares = self.averages((values - centre) ** 2)
+            variances = [s - (m - centre) ** 2 for s, m in zip(squares, means, strict=True)]
+        results = []
+        for at, (mean, variance) in enumerate(zip(means, variances, strict=True)):
+            freedom = np.where(self._effective[at] > 1 + 1e-9, self._effective[at] - 1, np.nan)
+            error = np.sqrt(np.maximum(variance, 0) / freedom)
+            results.append(Means(self.rows[at], self.weight[at], mean, error, freedom, floor))
+        return results
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    codes: Array
+    shape: tuple[int, ...]
+
+
+@remember(last=4)
+def _pack(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
+    most = min(_MOST_JOINT_CELLS, len(errors) // 8)
+    packs: list[Pack] = []
+    for binning in binnings:
+        if packs and math.prod(packs[-1].shape) * len(binning) <= most:
+            last = packs.pop()
+            joint = last.codes * np.uint16(len(binning)) + binning.codes
+            packs.append(Pack(joint, (*last.shape, len(binning))))
+        else:
+            packs.append(Pack(binning.codes, (len(binning),)))
+    return packs
+
+
+def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> list[BinErrors]:
+    tally = Tally.of(rows, binnings)
+    if measure == "bias":
+        return [
+            BinErrors(each, each.mean * 0, np.hypot(each.mean, each.deviation))
+            for each in tally.means(rows.residual)
+        ]
+    expected = tally.averages(rows.take(expected_loss(rows.errors)))
+    return list(map(BinErrors, tally.means(rows.loss, floor=0), expected))
+
+
+def overall(rows: Subset, measure: Measure) -> tuple[float, float]:
+    """The interval of the mean over all of these rows."""
+    tally = Tally(rows, [Pack(np.zeros(len(rows.errors), dtype=np.uint8), (1,))])
+    (means,) = tally.means(rows.loss, floor=0) if measure == "loss" else tally.means(rows.residual)
+    low, high = means.interval()
+    return float(low[0]), float(high[0])

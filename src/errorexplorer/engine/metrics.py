@@ -1,0 +1,60 @@
+"""The headline figures of a regression model, on any rows."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from errorexplorer.arrays import Floats
+from errorexplorer.engine.subset import Subset
+from errorexplorer.memo import remember
+
+
+def _rmse(rows: Subset) -> float:
+    return math.sqrt(metric(rows, "mse"))
+
+
+def _r2(rows: Subset) -> float:
+    actual = rows.take(rows.errors.actual)
+    counted = actual if rows.weights is None else actual[rows.weights > 0]
+    if counted.min() == counted.max():
+        return math.nan
+    return 1 - metric(rows, "mse") / rows.mean((actual - rows.mean(actual)) ** 2)
+
+
+def quantile(values: Floats, weights: Floats | None, share: float) -> float:
+    """R's type 7; with weights, the averaged inverse of the weighted distribution (type 2)."""
+    if weights is None:
+        return float(np.quantile(values, share))
+    order = np.argsort(values)
+    order = order[weights[order] > 0]
+    cumulative = np.cumsum(weights[order])
+    # The slack makes an exact tie come out the same however the weights were scaled.
+    targets = share * cumulative[-1] * np.array([1 - 1e-12, 1 + 1e-12])
+    return float(values[order.take(cumulative.searchsorted(targets), mode="clip")].mean())
+
+
+_FORMULAS: dict[str, Callable[[Subset], float]] = {
+    "loss": lambda rows: rows.mean(rows.loss),
+    "mae": lambda rows: rows.mean(np.abs(rows.residual)),
+    "median_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.5),
+    "p90_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.9),
+    "mse": lambda rows: rows.mean(rows.residual**2),
+    "rmse": _rmse,
+    "r2": _r2,
+    "bias": lambda rows: rows.mean(rows.residual),
+    "mape": lambda rows: rows.mean(np.abs(rows.take(rows.errors.relative_residual))),
+}
+REPORTED = ("loss", "mae", "median_error", "p90_error", "rmse", "r2", "bias", "mape")
+
+
+@remember(last=len(_FORMULAS))
+def metric(rows: Subset, name: str) -> float:
+    """NaN where undefined."""
+    return _FORMULAS[name](rows) if rows.weight else math.nan
+
+
+def share_of_loss(rows: Subset) -> float:
+    if not rows.errors.total_loss:
+        return math.nan
+    return metric(rows, "loss") * rows.weight / rows.errors.total_loss if rows.weight else 0.0

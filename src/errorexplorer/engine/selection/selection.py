@@ -1,0 +1,94 @@
+"""A list of clauses, bound to one Record."""
+
+import copy
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+from errorexplorer.engine.selection import query
+from errorexplorer.engine.selection.clause import Clause
+from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.engine.selection.polygon import PolygonClause
+from errorexplorer.engine.selection.row_set import RowSetClause
+from errorexplorer.engine.selection.stored import StoredClause
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
+from errorexplorer.shapes import conform
+
+Within = Any
+"""A stored selection, a boolean mask, a pandas query string, or None for all rows."""
+
+
+def bind_clause(record: Record, stored: Any) -> Clause:
+    if "column" in stored:
+        return ColumnClause(record, stored)
+    if "polygon" in stored:
+        return PolygonClause(record, stored)
+    return RowSetClause(record, stored)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    record: Record
+    clauses: tuple[Clause, ...] = ()
+
+    @classmethod
+    def from_stored(cls, record: Record, stored: object) -> "Selection":
+        clauses = conform(stored, list[StoredClause], "selection")
+        return cls(record, tuple(bind_clause(record, clause) for clause in clauses))
+
+    @classmethod
+    def from_any(cls, record: Record, what: Within) -> "Selection":
+        if what is None:
+            return cls(record)
+        if isinstance(what, str):
+            return cls.from_stored(record, [query.from_query(record, what)])
+        if isinstance(what, dict):
+            return cls.from_stored(record, [what])
+        if isinstance(what, list | tuple) and (not what or isinstance(what[0], dict)):
+            return cls.from_stored(record, what)
+        return cls.from_stored(record, [query.from_mask(record, what)])
+
+    @property
+    def stored(self) -> list[StoredClause]:
+        return copy.deepcopy([clause.stored for clause in self.clauses])
+
+    @property
+    def text(self) -> str:
+        return " and ".join(clause.text for clause in self.clauses) or "all rows"
+
+    @property
+    def code(self) -> str:
+        if len(self.clauses) < 2:
+            return "df" + "".join(f"[{clause.code}]" for clause in self.clauses)
+        return "df[\n    " + "\n    & ".join(clause.code for clause in self.clauses) + "\n]"
+
+    @cached_property
+    def rows(self) -> Subset:
+        return _rows_of(self.record, self.clauses) if self.clauses else all_rows(self.record)
+
+    def without(self, unwanted: Callable[[Clause], bool]) -> "Selection":
+        rest = tuple(clause for clause in self.clauses if not unwanted(clause))
+        return self if len(rest) == len(self.clauses) else Selection(self.record, rest)
+
+    def replacing(self, old: Callable[[Clause], bool], new: list[Any]) -> "Selection":
+        """With `new` where the `old` clauses stood, so that no chip moves during a drag."""
+        at = next((at for at, clause in enumerate(self.clauses) if old(clause)), len(self.clauses))
+        rest = self.without(old).clauses
+        added = Selection.from_stored(self.record, new).clauses
+        return Selection(self.record, (*rest[:at], *added, *rest[at:]))
+
+
+@remember()
+def all_rows(record: Record) -> Subset:
+    return Subset(record.errors)
+
+
+# The clauses that a drag leaves alone keep their rows, and with them whatever was drawn from those.
+@remember(last=4)
+def _rows_of(record: Record, clauses: tuple[Clause, ...]) -> Subset:
+    mask = reduce(operator.and_, (clause.mask for clause in clauses))
+    return Subset(record.errors, mask, any(clause.on_outcome for clause in clauses))

@@ -1,0 +1,54 @@
+"""Some rows of a Record, with their errors gathered once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer.inputs.errors import Errors
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    errors: Errors
+    mask: Mask | None = None
+    """None for all rows."""
+    on_outcome: bool = False
+    """Rows chosen by their error carry no intervals: the choice itself decides the result."""
+
+    @cached_property
+    def positions(self) -> Positions:
+        return np.arange(len(self.errors)) if self.mask is None else np.flatnonzero(self.mask)
+
+    def __len__(self) -> int:
+        return len(self.errors) if self.mask is None else len(self.positions)
+
+    def take(self, array: Array) -> Array:
+        # "clip" skips the bounds check, which is half of the cost.
+        return array if self.mask is None else array.take(self.positions, mode="clip")
+
+    def as_mask(self) -> Mask:
+        return np.ones(len(self.errors), dtype=bool) if self.mask is None else self.mask
+
+    @cached_property
+    def loss(self) -> Floats:
+        return self.take(self.errors.loss)
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.take(self.errors.residual)
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        return None if self.errors.weights is None else self.take(self.errors.weights)
+
+    @cached_property
+    def weight(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    def weigh(self, values: Floats) -> Floats:
+        return values if self.weights is None else values * self.weights
+
+    def mean(self, values: Floats) -> float:
+        return float(self.weigh(values).sum()) / self.weight if self.weight else np.nan

@@ -1,0 +1,129 @@
+"""The page of decile bar charts, and what a click on a bar selects."""
+
+from dataclasses import replace
+from functools import partial
+
+from errorexplorer import text
+from errorexplorer.charts.bars import bar_chart
+from errorexplorer.engine.binning import Binning, bin_column
+from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
+from errorexplorer.engine.means import BinErrors, Measure, bin_errors
+from errorexplorer.engine.ranking import rank_columns, why_no_chart
+from errorexplorer.engine.selection import Clause, Selection, all_rows
+from errorexplorer.engine.subset import Subset
+from errorexplorer.frames.protocol import ArrangeBars, ChooseBars, Decile, Deciles
+from errorexplorer.frames.screen import BarSettings, Screen, paged
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Levels
+from errorexplorer.memo import remember
+
+_PER_PAGE = 6
+
+
+@remember()
+def deciles(selection: Selection, settings: BarSettings) -> Deciles:
+    record, wanted = selection.record, settings.search.strip().casefold()
+    found = [
+        each for each in rank_columns(record).columns if wanted in record.title(each).casefold()
+    ]
+    page, pager = paged(len(found), _PER_PAGE, settings.page)
+    binnings = tuple(bin_column(column) for column in found[page])
+    measure: Measure = "bias" if settings.measure == "bias" else "loss"
+    population = _bin_errors(all_rows(record), binnings, measure)
+    loss = record.errors.loss_kind
+    charts: list[Decile] = []
+    for at, binning in enumerate(binnings):
+        column = binning.column
+        rows = selection.without(partial(is_bar_clause, column=column)).rows
+        if rows is selection.rows or rows.mask is None:
+            shown = _bin_errors(rows, binnings, measure)[at]
+        else:
+            (shown,) = _bin_errors(rows, (binning,), measure)
+        chosen = _chosen(selection, column)
+        chart = bar_chart(binning, shown, population[at], settings.measure, loss, _all_bars(record))
+        charts.append(
+            {
+                "column": record.columns.index(column),
+                "title": record.title(column),
+                "chart": chart,
+                "chosen": None if chosen is None else sorted(chosen),
+            }
+        )
+    return {
+        "measure": settings.measure,
+        "loss_name": loss.mean_name,
+        "search": settings.search,
+        "pager": pager,
+        "charts": charts,
+        "has_intervals": not selection.rows.on_outcome,
+        "note": _note(record, wanted),
+    }
+
+
+@remember(last=4)
+def _bin_errors(rows: Subset, binnings: tuple[Binning, ...], measure: Measure) -> list[BinErrors]:
+    return bin_errors(rows, binnings, measure)
+
+
+@remember()
+def _all_bars(record: Record) -> int:
+    return sum(len(bin_column(column)) for column in rank_columns(record).columns)
+
+
+@remember()
+def _note(record: Record, wanted: str) -> str | None:
+    remarks = [
+        f"{column.title} {column.values.remark}"
+        for column in record.features
+        if isinstance(column.values, Levels) and column.values.remark
+    ]
+    skipped = [
+        f"{record.title(column)} {reason}, so it has no chart"
+        for column, reason in rank_columns(record).skipped
+        if wanted in column.title.casefold()
+    ]
+    notes = [text.shorten(note, 160) for note in remarks + skipped]
+    return (
+        ". ".join(notes[:12] + [f"And {len(notes) - 12:,} more"] * (len(notes) > 12)) + "."
+        if notes
+        else None
+    )
+
+
+def _chosen(selection: Selection, column: Column) -> set[int] | None:
+    own = [clause for clause in selection.clauses if is_bar_clause(clause, column)]
+    return set.intersection(*(_bins_of(clause, column) for clause in own)) if own else None
+
+
+@remember()
+def _bins_of(clause: Clause, column: Column) -> set[int]:
+    return bin_column(column).touched_by(clause.mask)
+
+
+def choose_bars(screen: Screen, gesture: ChooseBars) -> Screen:
+    column = screen.column(gesture["column"])
+    binning = bin_column(column)
+    first, last = sorted((gesture["first"], gesture["last"]))
+    if why_no_chart(column) or first < 0 or last >= len(binning):
+        raise ValueError(f"The chart of {column.title!r} has no bars {first} to {last}.")
+    before, chosen = _chosen(screen.selection, column) or set(), set(range(first, last + 1))
+    if gesture["mode"] == "toggle":
+        chosen = before - chosen if chosen <= before else before | chosen
+    elif gesture["mode"] == "click" and chosen == before:
+        chosen = set()
+    clauses = [bar_clause(binning, chosen)] if chosen else []
+    return screen.selecting(
+        screen.selection.replacing(partial(is_bar_clause, column=column), clauses)
+    )
+
+
+def arrange_bars(screen: Screen, gesture: ArrangeBars) -> Screen:
+    bars = screen.bars
+    if gesture["measure"] is not None:
+        bars = replace(bars, measure=gesture["measure"])
+    if gesture["search"] is not None:
+        bars = replace(bars, search=gesture["search"], page=0)
+    if gesture["page"] is not None:
+        bars = replace(bars, page=gesture["page"])
+    return replace(screen, bars=bars)

@@ -1,0 +1,270 @@
+"""Every message between the kernel and the browser.
+
+js/protocol.ts is generated from this file: `python js/write_protocol.py`. Columns travel as
+their place in `Record.columns`, and every figure as finished text or as geometry.
+"""
+
+from typing import Any, Literal, TypedDict
+
+from errorexplorer.charts.bars import BarChart, BarMeasure
+
+Span = tuple[float, float]
+Point = tuple[float, float]
+
+
+# From the browser: gestures, which change the screen.
+
+
+class Brush(TypedDict):
+    type: Literal["brush"]
+    view: str
+    x: Span
+    y: Span
+
+
+class Lasso(TypedDict):
+    type: Literal["lasso"]
+    view: str
+    points: list[Point]
+
+
+class Zoom(TypedDict):
+    type: Literal["zoom"]
+    view: str
+    to: tuple[Span, Span] | None
+
+
+class Encode(TypedDict):
+    type: Literal["encode"]
+    view: str
+    channel: Literal["x", "y", "colour"]
+    column: int | None
+
+
+class ChooseBars(TypedDict):
+    type: Literal["bars"]
+    column: int
+    first: int
+    last: int
+    mode: Literal["click", "drag", "toggle"]
+
+
+class ArrangeBars(TypedDict):
+    type: Literal["arrange_bars"]
+    measure: BarMeasure | None
+    search: str | None
+    page: int | None
+
+
+class ArrangeRows(TypedDict):
+    type: Literal["arrange_rows"]
+    sort: str | None
+    page: int | None
+    column_page: int | None
+
+
+class Pick(TypedDict):
+    type: Literal["pick"]
+    rows: list[int]
+    leave_out: bool
+
+
+class Remove(TypedDict):
+    """By its words, not its place: the list may have changed while the click waited."""
+
+    type: Literal["remove"]
+    chip: str
+
+
+class Clear(TypedDict):
+    type: Literal["clear"]
+    view: str | None
+
+
+Gesture = (
+    Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear
+)
+
+
+# From the browser: questions, which change nothing.
+
+
+class Hover(TypedDict):
+    type: Literal["hover"]
+    view: str
+    at: Point
+    reach: Point
+
+
+class AskCode(TypedDict):
+    type: Literal["code"]
+
+
+class AskCsv(TypedDict):
+    """`download` is null for the first part, which fixes the rows of all the later ones."""
+
+    type: Literal["csv"]
+    download: str | None
+
+
+Question = Hover | AskCode | AskCsv
+
+
+class Request(TypedDict):
+    id: str
+    body: Gesture | Question
+
+
+# From the kernel: answers.
+
+
+class RowCard(TypedDict):
+    at: Point
+    title: str
+    details: list[tuple[str, str]]
+
+
+class CsvPart(TypedDict):
+    """The bytes travel as the message's buffer."""
+
+    download: str
+    progress: float
+
+
+class Failure(TypedDict):
+    message: str
+    traceback: str
+
+
+class Reply(TypedDict):
+    id: str
+    answer: RowCard | CsvPart | str | None
+    failure: Failure | None
+
+
+# From the kernel: what to paint.
+
+
+class Metric(TypedDict):
+    name: str
+    help: str
+    all: str
+    selected: str | None
+
+
+class Header(TypedDict):
+    title: str
+    facts: list[str]
+    metrics: list[Metric]
+    summary: str | None
+    chips: list[str]
+
+
+class Choice(TypedDict):
+    column: int
+    title: str
+
+
+class Picker(TypedDict):
+    channel: Literal["x", "y", "colour"]
+    chosen: int | None
+    choices: list[Choice]
+
+
+class Swatch(TypedDict):
+    colour: str
+    label: str
+
+
+class Raster(TypedDict):
+    width: int
+    height: int
+    shades: int
+    all: bytes
+
+
+class PlotBackdrop(TypedDict):
+    """What a brush cannot change."""
+
+    key: str
+    x: Span
+    y: Span
+    zoomed: bool
+    pickers: list[Picker]
+    points: bytes
+    raster: Raster | None
+    legend: list[Swatch]
+    point_colours: bytes | None
+
+
+class Plot(TypedDict):
+    figure: dict[str, Any]
+    description: str
+    caption: str
+    outline: list[Point] | None
+    is_box: bool
+    point_states: bytes
+    """For each point: 0 filtered out by other views, 1 outside this brush, 2 selected."""
+    context: bytes | None
+    selected: bytes | None
+    colours: bytes | None
+
+
+class Decile(TypedDict):
+    column: int
+    title: str
+    chart: BarChart
+    chosen: list[int] | None
+
+
+class Pager(TypedDict):
+    page: int
+    pages: int
+    label: str
+
+
+class Deciles(TypedDict):
+    measure: BarMeasure
+    loss_name: str
+    search: str
+    pager: Pager
+    charts: list[Decile]
+    has_intervals: bool
+    note: str | None
+
+
+class Heading(TypedDict):
+    key: str
+    title: str
+    help: str | None
+    numeric: bool
+    sorted: Literal["ascending", "descending"] | None
+
+
+class Row(TypedDict):
+    position: int
+    cells: list[str | None]
+    """Null where missing."""
+    bar: float
+    at: Point
+
+
+class Rows(TypedDict):
+    headings: list[Heading]
+    rows: list[Row]
+    pager: Pager
+    column_pager: Pager
+
+
+class Frame(TypedDict):
+    answers: str | None
+    """The request that led to this frame."""
+    selected_rows: int
+    header: Header
+    plots: dict[str, Plot]
+    deciles: Deciles
+    rows: Rows
+
+
+class Backdrop(TypedDict):
+    plots: dict[str, PlotBackdrop]

@@ -1,0 +1,167 @@
+"""The Rows table: one page of the selection, in the order of any column."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats, Positions, ratio
+from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.ordering import page_of
+from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.frames.cells import cells, index_labels
+from errorexplorer.frames.plots import SCATTER, resolve
+from errorexplorer.frames.protocol import ArrangeRows, Heading, Pick, Row, Rows
+from errorexplorer.frames.screen import Screen, paged
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.reading import read
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Dates, Numbers, Values
+from errorexplorer.memo import remember
+
+_PER_PAGE = 10
+_COLUMNS_PER_PAGE = 40
+
+
+@dataclass(frozen=True)
+class _Field:
+    title: str
+    values: Callable[[], Values]
+    words: Callable[[Positions], list[str | None] | list[str]]
+    numeric: bool = True
+    help: str | None = None
+
+
+def _of_column(record: Record, column: Column, meaning: str | None = None) -> _Field:
+    numeric = isinstance(column.values, Numbers) and not isinstance(column.values, Dates)
+    return _Field(
+        record.title(column), lambda: column.values, partial(cells, column), numeric, meaning
+    )
+
+
+def _of_figures(
+    title: str, figures: Floats, describe: Callable[[float], str], meaning: str
+) -> _Field:
+    values = Numbers(figures, np.isnan(figures))
+    return _Field(
+        title, lambda: values, lambda at: list(map(describe, figures[at].tolist())), help=meaning
+    )
+
+
+@remember()
+def _index_values(record: Record) -> Values:
+    return read(pd.Series(record.index.to_flat_index()))
+
+
+@remember()
+def _leading_fields(record: Record) -> dict[str, _Field]:
+    errors, derived = record.errors, record.derived
+    index_name = ", ".join(str(name) for name in record.index.names if name is not None)
+    return {
+        "index": _Field(
+            index_name or "row",
+            partial(_index_values, record),
+            partial(index_labels, record),
+            False,
+        ),
+        "loss": replace(_of_column(record, derived["loss"]), title=errors.loss_kind.name),
+        "share": _of_figures(
+            "share of error",
+            errors.weighted_loss / (errors.total_loss or np.nan),
+            text.percent,
+            "This row's part of the total loss of all rows.",
+        ),
+        "excess": _of_figures(
+            "vs expected",
+            ratio(errors.loss, expected_loss(errors)),
+            text.times,
+            "This row's loss over the mean loss of rows with a similar prediction.",
+        ),
+        "actual": _of_column(record, derived["actual"]),
+        "predicted": _of_column(record, derived["predicted"]),
+        "residual": _of_column(record, derived["residual"], "Actual minus predicted."),
+    }
+
+
+@remember()
+def _feature_fields(record: Record) -> dict[str, _Field]:
+    return {f"feature {at}": _of_column(record, each) for at, each in enumerate(record.features)}
+
+
+def _field(record: Record, key: str) -> _Field:
+    if field := _leading_fields(record).get(key) or _feature_fields(record).get(key):
+        return field
+    raise ValueError(f"The Rows table has no column {key!r}.")
+
+
+def rows(screen: Screen) -> Rows:
+    record, settings, selected = screen.record, screen.rows, screen.selection.rows
+    page, pager = paged(len(selected), _PER_PAGE, settings.page)
+    order = _field(record, settings.sort).values()
+    positions = page_of(selected, order, settings.descending, page.start, page.stop)
+
+    features = list(_feature_fields(record).items())
+    columns, column_pager = paged(len(features), _COLUMNS_PER_PAGE, settings.column_page)
+    fields = _leading_fields(record) | dict(features[columns])
+    headings: list[Heading] = [
+        {
+            "key": key,
+            "title": each.title,
+            "help": each.help,
+            "numeric": each.numeric,
+            "sorted": None,
+        }
+        for key, each in fields.items()
+    ]
+    for heading in headings:
+        if heading["key"] == settings.sort:
+            heading["sorted"] = "descending" if settings.descending else "ascending"
+
+    words = [field.words(positions) for field in fields.values()]
+    cloud = resolve(screen, SCATTER).cloud
+    worst = record.derived["loss"].values.extent[1] or 1  # type: ignore[union-attr]
+    page_rows: list[Row] = [
+        {
+            "position": position,
+            "cells": [column[at] for column in words],
+            "bar": round(float(record.errors.loss[position] / worst), 3),
+            "at": (float(cloud.x.places[position]), float(cloud.y.places[position])),
+        }
+        for at, position in enumerate(positions.tolist())
+    ]
+    return {"headings": headings, "rows": page_rows, "pager": pager, "column_pager": column_pager}
+
+
+def arrange_rows(screen: Screen, gesture: ArrangeRows) -> Screen:
+    settings = screen.rows
+    if (key := gesture["sort"]) is not None:
+        # Numbers start with the largest, text with A; a second click turns the order round.
+        numeric = _field(screen.record, key).numeric
+        descending = not settings.descending if key == settings.sort else numeric
+        settings = replace(settings, sort=key, descending=descending, page=0)
+    if gesture["page"] is not None:
+        settings = replace(settings, page=gesture["page"])
+    if gesture["column_page"] is not None:
+        settings = replace(settings, column_page=gesture["column_page"])
+    return replace(screen, rows=settings)
+
+
+def pick(screen: Screen, gesture: Pick) -> Screen:
+    """Rows left out add up from one pick to the next: they are no longer there to tick again."""
+    record, leave_out = screen.record, gesture["leave_out"]
+    if not all(0 <= row < len(record) for row in gesture["rows"]):
+        raise ValueError(f"A picked row is not among the {len(record):,} rows.")
+    picked = np.zeros(len(record), dtype=bool)
+    picked[gesture["rows"]] = True
+    own = [
+        each
+        for each in screen.selection.clauses
+        if each.view == "rows" and each.negated == leave_out
+    ]
+    for clause in own if leave_out else []:
+        picked |= ~clause.mask
+    stored = {**store_rows(record, picked), "negate": leave_out, "view": "rows"}
+    return screen.selecting(screen.selection.replacing(own.__contains__, [stored]))

@@ -1,0 +1,1 @@
+"""The door: whatever the user brings becomes one checked, immutable Record."""

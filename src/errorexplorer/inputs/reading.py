@@ -1,0 +1,146 @@
+"""Decides what a column's cells are, whatever dtype they arrived in."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from errorexplorer.arrays import Array
+from errorexplorer.inputs.values import Dates, Levels, Numbers, Style, Values
+
+PLACEHOLDERS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none"})
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
+_ZONED = r"\d\d:\d\d[\d:.]*\s?(?:Z|[+-]\d\d:?\d\d)$"
+# Enough distinct cells to rule out numbers and dates without parsing a million names.
+_PROBE = 200
+
+
+def read(series: "pd.Series[Any]") -> Values:
+    dtype = series.dtype
+    if isinstance(dtype, pd.PeriodDtype):
+        return _dates(series.dt.to_timestamp(), "{}.dt.to_timestamp()")
+    if isinstance(dtype, pd.SparseDtype):
+        values = read(pd.Series(np.asarray(series)))
+        return replace(values, reading=values.reading.format("{}.sparse.to_dense()"))
+    if dtype.kind == "M":
+        return _dates(series, "{}")
+    if dtype.kind == "m":
+        return _numbers(series.dt.total_seconds(), "{}.dt.total_seconds()", "duration")
+    if dtype.kind in "iuf":
+        return _numbers(series, "{}")
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _categories(series)
+    held = types.infer_dtype(series, skipna=True)
+    if held in ("integer", "floating", "mixed-integer-float", "integer-na", "decimal"):
+        return _numbers(series.astype("Float64"), "{}.astype('Float64')")
+    if held in ("date", "datetime"):
+        zoned = getattr(series.dropna().iloc[0], "tzinfo", None) is not None
+        moments = pd.to_datetime(series, errors="coerce", utc=zoned)
+        return _dates(moments, f"pd.to_datetime({{}}, errors='coerce', utc={zoned})")
+    if held == "boolean":
+        return _levels(*pd.factorize(series), "{}")
+    if held == "string":
+        return _text(series, "{}")
+    words = series.astype(object).map(str, na_action="ignore")
+    return _text(words, "{}.astype(object).map('{{!s}}'.format, na_action='ignore')")
+
+
+def _numbers(series: "pd.Series[Any]", reading: str, style: Style = "plain") -> Numbers:
+    dtype = series.dtype
+    if dtype.kind in "iu":
+        wide = "UInt64" if dtype.kind == "u" else "Int64"
+        if isinstance(dtype, np.dtype):
+            return Numbers(_contiguous(series), np.broadcast_to(False, len(series)), reading)
+        if isinstance(dtype, pd.ArrowDtype):
+            reading += f".astype({wide!r})"
+        return Numbers(series.to_numpy(wide.lower(), na_value=0), series.isna().to_numpy(), reading)
+    if dtype not in (np.float32, np.float64):
+        series, reading = series.astype("float64"), reading + ".astype('float64')"
+    data = _contiguous(series)
+    return Numbers(data, np.isnan(data), reading, style)
+
+
+def _contiguous(series: "pd.Series[Any]") -> Array:
+    """A column of a row-major array is strided, which slows every later pass."""
+    return np.ascontiguousarray(series.to_numpy())
+
+
+def _dates(series: "pd.Series[Any]", reading: str) -> Dates:
+    if isinstance(series.dtype, pd.ArrowDtype):
+        held = series.dtype.pyarrow_dtype
+        parts = [getattr(held, "unit", "s"), getattr(held, "tz", None)]
+        native = f"datetime64[{', '.join(filter(None, parts))}]"
+        series, reading = series.astype(types.pandas_dtype(native)), f"{reading}.astype({native!r})"
+    moments = pd.DatetimeIndex(series)
+    ticks = moments.to_numpy(f"datetime64[{moments.unit}]").view(np.int64)
+    return Dates(ticks, np.asarray(moments.isna()), reading, unit=moments.unit, zone=moments.tz)
+
+
+def _categories(series: "pd.Series[Any]") -> Levels:
+    """Categories keep the user's order."""
+    categories, codes = series.cat.categories, series.cat.codes.to_numpy()
+    if categories.inferred_type in ("string", "integer", "boolean", "empty"):
+        return Levels(codes, categories.tolist())
+    merged, names = pd.factorize(pd.Index([str(each) for each in categories], dtype=object))
+    reading = "{}.map('{{!s}}'.format, na_action='ignore')"
+    return Levels(np.append(merged, -1)[codes], names.tolist(), reading)
+
+
+def _text(series: "pd.Series[Any]", reading: str) -> Values:
+    codes, distinct = pd.factorize(series)
+    cells = pd.Series(distinct, dtype=object)
+    probe = _without_placeholders(cells.iloc[:_PROBE])
+    if len(probe) and pd.to_numeric(probe, errors="coerce").notna().mean() > 0.5:
+        if _are_codes(_without_placeholders(cells), len(series)):
+            return _levels(codes, distinct, reading)
+        parsed = pd.to_numeric(cells, errors="coerce")
+        kind, conversion = "a number", f"pd.to_numeric({reading}.astype(object), errors='coerce')"
+    elif len(probe) and probe.str.match(_ISO_DATE).mean() > 0.5:
+        zoned = bool(_without_placeholders(cells).str.contains(_ZONED).any())
+        parsed = pd.to_datetime(cells.str.strip(), format="ISO8601", errors="coerce", utc=zoned)
+        options = f"format='ISO8601', errors='coerce', utc={zoned}"
+        kind, conversion = "an ISO date", f"pd.to_datetime({reading}.str.strip(), {options})"
+    else:
+        return _levels(codes, distinct, reading)
+
+    # Reading "3+" or "1,200" as missing would be a silent misread.
+    if len(unread := _without_placeholders(cells[parsed.isna()])):
+        remark = f"is read as text, because {unread.iloc[0]!r} is not {kind}"
+        return replace(_levels(codes, distinct, reading), remark=remark)
+    expanded = pd.Series(parsed.array.take(codes, allow_fill=True))
+    expanded = expanded.astype(parsed.dtype) if codes.min() >= 0 else expanded
+    if parsed.dtype.kind == "M":
+        return _dates(expanded, conversion)
+    return _numbers(pd.Series(expanded.to_numpy()), conversion)
+
+
+def _without_placeholders(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    stripped = cells.str.strip()
+    return stripped[~stripped.str.lower().isin(PLACEHOLDERS)]
+
+
+def _are_codes(cells: "pd.Series[Any]", rows: int) -> bool:
+    """Postcodes and the like: digits with a leading zero, or of one width and often repeated."""
+    if not cells.str.isdigit().all():
+        return False
+    widths = cells.str.len()
+    if (cells.str.startswith("0") & (widths > 1)).any():
+        return True
+    return bool(widths.min() == widths.max() >= 5 and len(cells) <= rows / 2)
+
+
+def _levels(codes: Array, distinct: Any, reading: str) -> Levels:
+    levels = distinct.tolist()
+    # Natural order ("Q2" before "Q10") is worth its cost only where each level gets a label.
+    key = _natural_key if len(levels) <= 1_000 else str
+    order = sorted(range(len(levels)), key=lambda code: key(levels[code]))
+    rank = np.full(len(levels) + 1, -1, dtype=np.min_scalar_type(-len(levels) - 1))
+    rank[order] = np.arange(len(levels))
+    return Levels(rank[codes], [levels[code] for code in order], reading)
+
+
+def _natural_key(level: object) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(level).casefold())

@@ -1,0 +1,42 @@
+"""Results kept on the immutable object that they describe, and freed with it."""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+Owner = TypeVar("Owner")
+Result = TypeVar("Result")
+Rest = ParamSpec("Rest")
+
+
+def remember(
+    last: int = 1,
+) -> Callable[
+    [Callable[Concatenate[Owner, Rest], Result]], Callable[Concatenate[Owner, Rest], Result]
+]:
+    """Cache a function's `last` results on its first argument.
+
+    `functools.lru_cache` would keep a closed explorer's rows alive in a global table.
+    """
+
+    def decorate(
+        compute: Callable[Concatenate[Owner, Rest], Result],
+    ) -> Callable[Concatenate[Owner, Rest], Result]:
+        slot = f"{compute.__module__}.{compute.__qualname__}"
+
+        @wraps(compute)
+        def cached(owner: Owner, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Result:
+            results: dict[Hashable, Any] = vars(owner).setdefault(slot, {})
+            key = (args, tuple(kwargs.items()))
+            try:
+                result = results.pop(key)
+            except KeyError:
+                result = compute(owner, *args, **kwargs)
+            results[key] = result
+            for stale in list(results)[:-last]:
+                results.pop(stale, None)
+            return cast(Result, result)
+
+        return cached
+
+    return decorate

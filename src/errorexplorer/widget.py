@@ -1,0 +1,177 @@
+"""ErrorExplorer: the only Python that knows anywidget."""
+
+import copy
+import threading
+import traceback
+from collections.abc import Hashable
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, Self, Unpack
+
+import anywidget
+import ipywidgets
+import pandas as pd
+import traitlets
+
+from errorexplorer.analysis import Analysis
+from errorexplorer.engine.rows import export_rows
+from errorexplorer.engine.selection import Selection, Within
+from errorexplorer.frames import gestures
+from errorexplorer.frames.download import Download
+from errorexplorer.frames.paint import paint
+from errorexplorer.frames.plot_frames import hover
+from errorexplorer.frames.protocol import AskCsv, Reply, Request
+from errorexplorer.frames.screen import Screen
+from errorexplorer.inputs.door import Options
+from errorexplorer.shapes import conform
+
+
+@cache
+def _bundle(name: str) -> str:
+    return (Path(__file__).parent / "static" / name).read_text(encoding="utf-8")
+
+
+class _Plotly(anywidget.AnyWidget):
+    """Carries plotly.js to the browser once, for all of a kernel's explorers. Never displayed."""
+
+    _esm = "export default {}"
+    source = traitlets.Unicode().tag(sync=True)
+    _shared: ClassVar["_Plotly | None"] = None
+
+    @staticmethod
+    def shared() -> "_Plotly":
+        if _Plotly._shared is None or _Plotly._shared.comm is None:
+            _Plotly._shared = _Plotly(source=_bundle("plotly.js"))
+        return _Plotly._shared
+
+
+class _CopiedOnRead(traitlets.TraitType[Any, Any]):
+    """So that editing the list in place cannot part it from the screen, and `+=` is a change."""
+
+    def __get__(self, obj: Any, cls: Any = None) -> Any:
+        return self if obj is None else copy.deepcopy(self.get(obj, cls))
+
+
+class ErrorExplorer(anywidget.AnyWidget):
+    """Linked views of a model's errors. Display it, brush, then call `to_frame()`.
+
+    Takes the same arguments as `Analysis`.
+
+    Attributes
+    ----------
+    selection : a JSON-able list of clauses, `[]` for all rows. Read, assign, observe or store it.
+    """
+
+    selection = _CopiedOnRead([])
+    # Traits, not messages: a reloaded page gets them back, even from a busy kernel.
+    _backdrop = traitlets.Any().tag(sync=True)
+    _frame = traitlets.Any().tag(sync=True)
+    _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
+
+    def __init__(self, model: Any, X: Any, y: Any, **options: Unpack[Options]) -> None:
+        self._open(Analysis(model, X, y, **options))
+
+    @classmethod
+    def from_predictions(cls, X: Any, y: Any, y_pred: Any, **options: Unpack[Options]) -> Self:
+        """As the constructor, from predictions of shape (n,) in place of a model."""
+        explorer = cls.__new__(cls)
+        explorer._open(Analysis.from_predictions(X, y, y_pred, **options))
+        return explorer
+
+    def _open(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._screen = Screen(Selection(analysis._record))
+        self._download: Download | None = None
+        # With subshells, the browser's messages arrive on another thread while a cell runs.
+        self._lock = threading.RLock()
+        self._esm, self._css = _bundle("widget.js"), _bundle("widget.css")
+        backdrop, frame = paint(self._screen)
+        super().__init__(_backdrop=backdrop, _frame=frame, _plotly=_Plotly.shared())
+        self.on_msg(type(self)._receive)
+
+    @property
+    def analysis(self) -> Analysis:
+        """The engine behind this widget."""
+        if self._analysis._record is not self._screen.record:
+            self._analysis = Analysis._of(self._screen.record)
+        return self._analysis
+
+    def select(self, what: Within) -> None:
+        """Replace the selection with a stored one, a boolean mask or a pandas query string.
+
+        A query runs once, over the columns of `to_frame()`, and may use variables as `@name`.
+        """
+        with self._lock:
+            self._show(self._screen.selecting(Selection.from_any(self._screen.record, what)))
+
+    def clear(self) -> None:
+        """Select all rows."""
+        self.select([])
+
+    def to_frame(self) -> pd.DataFrame:
+        """The selected rows, with `actual`, `predicted`, `residual` and `loss`."""
+        selection = self._screen.selection
+        return export_rows(selection.record, selection.rows.positions)
+
+    def to_code(self) -> str:
+        """One expression for the selected rows, given `pd`, `np` and `df = analysis.rows()`."""
+        return self._screen.selection.code
+
+    def add_column(self, name: Hashable, values: Any) -> None:
+        """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
+        with self._lock:
+            self._show(self._screen.moved_to(self._screen.record.with_column(name, values)))
+
+    def _show(self, screen: Screen, answers: str | None = None) -> None:
+        self._publish(screen, answers)
+        # Last, so that a slow or failing observer neither delays nor undoes the paint.
+        self.selection = screen.selection
+
+    def _publish(self, screen: Screen, answers: str | None = None) -> None:
+        backdrop, frame = paint(screen, answers)
+        self._screen = screen
+        with self.hold_sync():
+            self._backdrop, self._frame = backdrop, frame
+
+    @traitlets.validate("selection")
+    def _follow_selection(self, proposal: Any) -> Any:
+        with self._lock:
+            if proposal["value"] is not self._screen.selection:
+                selection = Selection.from_stored(self._screen.record, proposal["value"])
+                self._publish(self._screen.selecting(selection))
+            return self._screen.selection.stored
+
+    def _receive(self, content: object, buffers: object) -> None:
+        try:
+            with self._lock:
+                self._answer(conform(content, Request, "The browser's message"))
+        except (Exception, KeyboardInterrupt) as error:
+            # Shown in the widget: an exception raised here would reach no cell.
+            asked = content.get("id") if isinstance(content, dict) else None
+            failure = f"{type(error).__name__}: {error}".removesuffix(": ")
+            reply: Reply = {
+                "id": asked if isinstance(asked, str) else "",
+                "answer": None,
+                "failure": {"message": failure, "traceback": traceback.format_exc()},
+            }
+            self.send(reply)
+
+    def _answer(self, request: Request) -> None:
+        body, reply = request["body"], Reply(id=request["id"], answer=None, failure=None)
+        if body["type"] == "hover":
+            self.send({**reply, "answer": hover(self._screen, body)})
+        elif body["type"] == "code":
+            self.send({**reply, "answer": self.to_code()})
+        elif body["type"] == "csv":
+            self._send_csv(body, reply)
+        else:
+            self._show(gestures.apply(self._screen, body), request["id"])
+
+    def _send_csv(self, question: AskCsv, reply: Reply) -> None:
+        if question["download"] is None:
+            self._download = Download(self._screen.selection)
+        elif self._download is None or self._download.id != question["download"]:
+            raise ValueError("Another download has replaced this one. Start it again.")
+        part = self._download.next_part()
+        reply["answer"] = {"download": self._download.id, "progress": self._download.progress}
+        self.send(reply, buffers=[part])
