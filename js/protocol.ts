@@ -157,7 +157,7 @@ export interface Bar {
   low: number | null;
   high: number | null;
   expected: number | null;
-  count: number;
+  count: number | null;
   stands_out: boolean;
   details: Array<[string, string]>;
 }

@@ -92,7 +92,10 @@ function Key({ deciles: { measure, has_intervals } }: { deciles: DecilesFrame })
           <i class="ee-key-expected" /> expected
         </span>
       )}
-      <span class="ee-optional" data-tip="Where bars differ in size, a darker strip means more rows.">
+      <span
+        class="ee-optional"
+        data-tip="Where bars differ in size, a darker strip means more rows."
+      >
         <i class="ee-key-count" /> rows
       </span>
       {has_intervals ? (

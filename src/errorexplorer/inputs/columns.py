@@ -1,10 +1,11 @@
 """A column to slice by: the user's own, or one derived from the model's errors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NotRequired, TypedDict
 
+import numpy as np
 import pandas as pd
 
 from errorexplorer.inputs.reading import read
@@ -29,6 +30,13 @@ Reference = str | NamedReference | DerivedReference
 Role = Literal["feature", "extra", "prediction", "outcome", "order"]
 
 
+def name_of(label: Hashable) -> str:
+    """A label as text. numpy's numbers would print their type inside a tuple."""
+    if isinstance(label, tuple):
+        label = tuple(part.item() if isinstance(part, np.generic) else part for part in label)
+    return str(label)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     title: str
@@ -40,7 +48,7 @@ class Column:
 
     @classmethod
     def of_cells(cls, cells: "pd.Series[Any]", occurrence: int, role: Role) -> "Column":
-        name = str(cells.name)
+        name = name_of(cells.name)
         if occurrence == 0:
             return cls(name, name, role, lambda: read(cells), cells)
         reference: Reference = {"name": name, "occurrence": occurrence}

@@ -45,7 +45,7 @@ def read(series: "pd.Series[Any]") -> Values:
     if held == "string":
         return _text(series, "{}")
     words = series.astype(object).map(str, na_action="ignore")
-    return _text(words, "{}.astype(object).map('{{!s}}'.format, na_action='ignore')")
+    return _text(words, "{}.astype('object').map('{{!s}}'.format, na_action='ignore')")
 
 
 def _numbers(series: "pd.Series[Any]", reading: str, style: Style = "plain") -> Numbers:
@@ -97,7 +97,7 @@ def _text(series: "pd.Series[Any]", reading: str) -> Values:
         if _are_codes(_without_placeholders(cells), len(series)):
             return _levels(codes, distinct, reading)
         parsed = pd.to_numeric(cells, errors="coerce")
-        kind, conversion = "a number", f"pd.to_numeric({reading}.astype(object), errors='coerce')"
+        kind, conversion = "a number", f"pd.to_numeric({reading}.astype('object'), errors='coerce')"
     elif len(probe) and probe.str.match(_ISO_DATE).mean() > 0.5:
         zoned = bool(_without_placeholders(cells).str.contains(_ZONED).any())
         parsed = pd.to_datetime(cells.str.strip(), format="ISO8601", errors="coerce", utc=zoned)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Array, Floats, Mask, Positions
-from errorexplorer.inputs.columns import Column, Reference, Role
+from errorexplorer.inputs.columns import Column, Reference, Role, name_of
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.tables import as_extra
 from errorexplorer.inputs.values import Numbers, Style
@@ -97,7 +97,7 @@ class Record:
         if isinstance(name, dict):
             return self.resolve(name)
         for column in self.features:
-            if column.title == str(name):
+            if column.title == name_of(name):
                 return column
         for key, column in self.derived.items():
             if name == self.export_names.get(key, key):
@@ -129,8 +129,8 @@ def columns_of(frame: pd.DataFrame, kept: Mask, role: Role, seen: Counter[str]) 
     """`seen` counts the names met so far, so that repeated ones stay apart."""
     columns = []
     for name, cells in (frame if kept.all() else frame[kept]).items():
-        columns.append(Column.of_cells(cells, seen[str(name)], role))
-        seen[str(name)] += 1
+        columns.append(Column.of_cells(cells, seen[name_of(name)], role))
+        seen[name_of(name)] += 1
     return columns
 
 

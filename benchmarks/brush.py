@@ -1,0 +1,102 @@
+"""First paint and brushing in real JupyterLab: python -m benchmarks.brush [rows ...]"""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.browser.lab import running_lab
+from tests.browser.screen import Screen
+
+REPEATS = 15
+SETUP = """
+import sys, time; sys.path.insert(0, {root!r})
+from benchmarks.tables import mixed_table
+from errorexplorer import ErrorExplorer
+X, y, predicted = mixed_table({rows})
+"""
+# Resolves with the time from the event to the end of the first paint that leaves nothing pending.
+WATCH = """(event) => {
+    const old = document.querySelector(".errorexplorer");
+    window.timing = new Promise((resolve) => {
+        let start = event ? null : performance.now();
+        if (event) addEventListener(event, (e) => (start = e.timeStamp), { capture: true, once: true });
+        const observer = new MutationObserver(() => {
+            const root = document.querySelector(".errorexplorer[aria-busy='false']");
+            if (start === null || !root || (!event && root === old)) return;
+            observer.disconnect();
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+        });
+        observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+    });
+}"""
+
+
+def first_paint(notebook, code="ex = ErrorExplorer.from_predictions(X, y, predicted); ex"):
+    notebook.page.evaluate(WATCH, None)
+    notebook.run_cell(code)
+    return notebook.page.evaluate("timing")
+
+
+def timed_drag(screen, pixels):
+    """Mouse-up to painted, with no pause: the last step is still with the kernel."""
+    screen.page.evaluate(WATCH, "pointerup")
+    screen.drag_pixels(*pixels)
+    return screen.page.evaluate("timing")
+
+
+def half_boxes(screen):
+    for at in range(REPEATS):
+        yield [screen.pixel(100 + at / 20, -12), screen.pixel(140, 12 + at / 20)]
+
+
+def half_lassos(screen):
+    for at in range(REPEATS):
+        path = [(100, -12), (120, -13), (135, -5), (135, 6), (118, 13), (100 + at / 20, 12)]
+        yield [screen.pixel(*point) for point in path]
+
+
+def frame_bytes(screen):
+    sizes = []
+    session = screen.page.context.new_cdp_session(screen.page)
+    session.send("Network.enable")
+    # Binary frames are reported as base64.
+    session.on(
+        "Network.webSocketFrameReceived",
+        lambda event: sizes.append(len(event["response"]["payloadData"]) * 3 // 4),
+    )
+    first, last = next(half_boxes(screen))
+    screen.drag_pixels(first, last, release=False)
+    screen.page.wait_for_timeout(1_000)
+    sizes.clear()
+    screen.page.mouse.up()
+    screen.page.wait_for_timeout(1_000)
+    session.detach()
+    return sum(sizes)
+
+
+def measure(lab, rows):
+    with lab.notebook() as notebook:
+        notebook.run(SETUP.format(root=str(Path(__file__).parent.parent), rows=rows))
+        figures = {"first paint, new kernel (ms)": first_paint(notebook)}
+        again = [notebook.run("ex.close()") or first_paint(notebook) for _ in range(3)]
+        figures["first paint, again (ms)"] = statistics.median(again)
+        screen = Screen(notebook)
+        figures["KB a brush"] = frame_bytes(screen) / 1_000
+        for tool, paths in (("a box", half_boxes), ("with a lasso", half_lassos)):
+            screen.click(f"Select {tool}")
+            times = []
+            for pixels in paths(screen):
+                screen.click("Clear")
+                times.append(timed_drag(screen, pixels))
+            figures[f"mouse-up to painted, {tool.split()[-1]} (ms)"] = statistics.median(times)
+        figures["rows selected (%)"] = 100 * screen.count / rows
+        return figures
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
+        for rows in map(int, sys.argv[1:] or (10_000, 100_000, 1_000_000)):
+            print(f"{rows:,} rows × 20 columns")
+            for name, figure in measure(lab, rows).items():
+                print(f"  {name:40}{figure:8.0f}")

@@ -1,0 +1,49 @@
+import ast
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PACKAGE = ROOT / "src/errorexplorer"
+LAYERS = ["inputs", "engine", "analysis", "charts", "frames", "widget", "__init__"]
+
+
+def layer_of(name):
+    return LAYERS.index(name) if name in LAYERS else -1
+
+
+def test_imports_run_one_way():
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for alias in node.names:
+                    package, layer, *_ = f"{prefix}{alias.name}.".split(".")
+                    assert package != "errorexplorer" or layer_of(layer) <= layer_of(own), path
+                    assert package not in ("anywidget", "ipywidgets") or own == "widget", path
+
+
+def test_slow_libraries_load_only_when_used():
+    code = "import sys, errorexplorer; print({'scipy', 'sklearn', 'statsmodels'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_typescript_protocol_is_current():
+    writer = runpy.run_path(str(ROOT / "js/write_protocol.py"))
+    assert writer["TARGET"].read_text(encoding="utf-8") == writer["source"]()
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_notebooks_run_and_show_an_explorer(path):
+    notebook = nbclient.execute(nbformat.read(path, as_version=4), timeout=300)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any(
+        "application/vnd.jupyter.widget-view+json" in each.get("data", {}) for each in outputs
+    )
+    assert [each["text"] for each in outputs if each.get("name") == "stderr"] == []
