@@ -20,13 +20,15 @@ WATCH = """(event) => {
     const old = document.querySelector(".errorexplorer");
     window.timing = new Promise((resolve) => {
         let start = event ? null : performance.now();
-        if (event) addEventListener(event, (e) => (start = e.timeStamp), { capture: true, once: true });
-        const observer = new MutationObserver(() => {
+        const check = () => {
             const root = document.querySelector(".errorexplorer[aria-busy='false']");
             if (start === null || !root || (!event && root === old)) return;
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-        });
+        };
+        const begin = ({ timeStamp }) => ((start = timeStamp), check());
+        if (event) addEventListener(event, begin, { once: true });
+        const observer = new MutationObserver(check);
         observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
     });
 }"""
@@ -41,7 +43,8 @@ def first_paint(notebook, code="ex = ErrorExplorer.from_predictions(X, y, predic
 def timed_drag(screen, pixels):
     """Mouse-up to painted, with no pause: the last step is still with the kernel."""
     screen.page.evaluate(WATCH, "pointerup")
-    screen.drag_pixels(*pixels)
+    screen.drag_pixels(*pixels, release=False)
+    screen.page.mouse.up()
     return screen.page.evaluate("timing")
 
 
@@ -69,6 +72,7 @@ def frame_bytes(screen):
     screen.drag_pixels(first, last, release=False)
     screen.page.wait_for_timeout(1_000)
     sizes.clear()
+    screen.page.mouse.move(last[0] - 5, last[1] - 5)
     screen.page.mouse.up()
     screen.page.wait_for_timeout(1_000)
     session.detach()

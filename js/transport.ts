@@ -25,6 +25,7 @@ export class Transport {
   readonly failure = new Store<Failure | null>(null);
   private queue: Job[] = [];
   private inFlight: Job[] = [];
+  private lastPosted: Job | null = null;
   private sent = 0;
   private lastHeard = 0;
   private readonly client = Math.random().toString(36).slice(2);
@@ -33,6 +34,16 @@ export class Transport {
 
   send(gesture: Gesture, options: { key?: string; passing?: boolean } = {}) {
     this.failure.set(null);
+    // A drag usually ends where its last step did, and the kernel has that already.
+    const last = this.lastPosted;
+    if (
+      last?.passing &&
+      !this.queue.length &&
+      JSON.stringify(last.request.body) === JSON.stringify(gesture)
+    ) {
+      last.passing = options.passing ?? false;
+      return;
+    }
     this.enqueue(gesture, { key: options.key ?? null, passing: options.passing ?? false });
   }
 
@@ -95,6 +106,7 @@ export class Transport {
       const job = this.queue.shift() as Job;
       if (!this.inFlight.length) this.lastHeard = performance.now();
       this.inFlight.push(job);
+      this.lastPosted = job;
       this.post(job.request);
     }
     const jobs = [...this.inFlight, ...this.queue];

@@ -13,8 +13,9 @@ function hostTheme(root: HTMLElement): Theme {
 export function watchTheme(root: HTMLElement, life: AbortSignal) {
   const theme = new Store<Theme>("light");
   const follow = () => {
-    root.dataset.theme = hostTheme(root);
-    theme.set(root.dataset.theme as Theme);
+    const now = hostTheme(root);
+    if (root.dataset.theme !== now) root.dataset.theme = now;
+    theme.set(now);
   };
   const attributes = new MutationObserver(follow);
   for (const element of [document.documentElement, document.body]) {
@@ -24,7 +25,9 @@ export function watchTheme(root: HTMLElement, life: AbortSignal) {
   const attached = new ResizeObserver(follow);
   attached.observe(root);
   // A theme's style sheet may arrive after its name.
-  document.addEventListener("load", follow, { capture: true, signal: life });
+  const onLoad = ({ target }: Event) =>
+    (target as HTMLLinkElement).rel === "stylesheet" && follow();
+  document.addEventListener("load", onLoad, { capture: true, signal: life });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", follow, { signal: life });
   life.addEventListener("abort", () => {
     attributes.disconnect();

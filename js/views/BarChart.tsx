@@ -1,7 +1,8 @@
 import { useRef, useState } from "preact/hooks";
 import { useExplorer } from "../explorer";
 import { moveFocus } from "../host/keys";
-import type { Bar, BarChart as BarChartFrame, ChooseBars } from "../protocol";
+import type { BarChart as BarChartFrame, ChooseBars } from "../protocol";
+import { BarMarks } from "./BarMarks";
 
 interface Props {
   title: string;
@@ -16,10 +17,6 @@ interface Props {
 }
 
 const percent = (share: number) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
-const between = (from: number, to: number) => ({
-  bottom: percent(Math.min(from, to)),
-  top: percent(1 - Math.max(from, to)),
-});
 const adds = (event: MouseEvent | KeyboardEvent) =>
   event.shiftKey || event.ctrlKey || event.metaKey;
 
@@ -98,8 +95,7 @@ export function BarChart({ title, chart, chosen, onChoose }: Props) {
         <span>{chart.foot}</span>
       </div>
       <div
-        class={chosen || drag ? "ee-bars ee-has-choice" : "ee-bars"}
-        style={{ "--zero": percent(chart.zero) }}
+        class="ee-bars"
         role="listbox"
         aria-label={title}
         aria-multiselectable="true"
@@ -125,11 +121,10 @@ export function BarChart({ title, chart, chosen, onChoose }: Props) {
               if (event.currentTarget.matches(":focus-visible")) describe(at);
             }}
             onBlur={() => tip.set(null)}
-          >
-            <Marks bar={bar} zero={chart.zero} />
-          </div>
+          />
         ))}
       </div>
+      <BarMarks chart={chart} isDimmed={(at) => !!(chosen || drag) && !isChosen(at)} />
       <div class="ee-bar-labels" aria-hidden="true">
         {chart.labels.map(({ text, at, width, align }) => (
           <span
@@ -142,23 +137,5 @@ export function BarChart({ title, chart, chosen, onChoose }: Props) {
         ))}
       </div>
     </figure>
-  );
-}
-
-function Marks({ bar, zero }: { bar: Bar; zero: number }) {
-  const { population, value, low, high, expected } = bar;
-  return (
-    <>
-      {population !== null && <i class="ee-population" style={between(zero, population)} />}
-      {value !== null && (
-        <i
-          class={bar.stands_out ? "ee-value ee-stands-out" : "ee-value"}
-          style={between(zero, value)}
-        />
-      )}
-      {expected !== null && <i class="ee-expected" style={{ bottom: percent(expected) }} />}
-      {low !== null && high !== null && <i class="ee-interval" style={between(low, high)} />}
-      {bar.count !== null && <i class="ee-count" style={{ "--count": bar.count }} />}
-    </>
   );
 }

@@ -94,7 +94,7 @@ function Key({ deciles: { measure, has_intervals } }: { deciles: DecilesFrame })
       )}
       <span
         class="ee-optional"
-        data-tip="Where bars differ in size, a darker strip means more rows."
+        data-tip="Where bars differ in size, a longer line beneath means more rows."
       >
         <i class="ee-key-count" /> rows
       </span>

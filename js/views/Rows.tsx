@@ -3,7 +3,7 @@ import { useExplorer } from "../explorer";
 import { moveFocus } from "../host/keys";
 import type { ArrangeRows, Rows as RowsFrame } from "../protocol";
 import { Pager } from "./Pager";
-import { SortHeading } from "./SortHeading";
+import { clipped, SortHeading } from "./SortHeading";
 
 export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: RowsFrame }) {
   const { root, transport, marked } = useExplorer();
@@ -96,7 +96,7 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
                   <td
                     key={key}
                     class={numeric ? "ee-number" : undefined}
-                    title={numeric ? undefined : (row.cells[at] ?? undefined)}
+                    {...clipped(row.cells[at])}
                   >
                     {row.cells[at] ?? <span class="ee-missing">missing</span>}
                     {key === "loss" && <i class="ee-meter" style={{ "--share": row.bar }} />}

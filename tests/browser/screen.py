@@ -1,7 +1,5 @@
 """An explorer as a user meets it: things to drag, click and read."""
 
-from playwright.sync_api import expect
-
 
 class Screen:
     def __init__(self, notebook, at=0):
@@ -15,7 +13,7 @@ class Screen:
         return cls(notebook)
 
     def settle(self):
-        expect(self.root).to_have_attribute("aria-busy", "false", timeout=60_000)
+        self.root.and_(self.page.locator("[aria-busy='false']")).wait_for(timeout=60_000)
 
     @property
     def count(self):

@@ -85,7 +85,9 @@ def test_zoom_axes_hover_and_picking(notebook):
     assert_selected(screen, IN_BOX)
     p, r = notebook.value(f"df.query({IN_BOX!r})[['p', 'r']].iloc[0].tolist()")
     notebook.page.mouse.move(*screen.pixel(p, r))
-    expect(screen.root.get_by_role("tooltip")).to_contain_text(f"actual{p + r}predicted{p}residual{r}")
+    expect(screen.root.get_by_role("tooltip")).to_contain_text(
+        f"actual{p + r}predicted{p}residual{r}"
+    )
 
     screen.choose("Horizontal axis", "shop")
     screen.choose("Vertical axis", "absolute error")

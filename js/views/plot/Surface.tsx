@@ -90,9 +90,10 @@ export function Surface({ view, tool, scale, plot, marked }: Props) {
     current.moved ||= distance(current.from, pixel) > CLICK_PX;
     if (!current.moved) return;
     const { outline, gesture } = current.move(pixel);
-    setSketch(isLast && !gesture ? null : outline);
+
     if (gesture && (isLast || current.live))
       transport.send(gesture, { key: `${gesture.type} ${view}`, passing: !isLast });
+    setSketch(isLast && !transport.waiting.value ? null : outline);
   };
   const onPointerUp = (event: PointerEvent) => {
     follow(event, true);

@@ -17,9 +17,18 @@ const POINT_RESOLUTION = 65_535;
 const parseHex = (hex: string) =>
   [1, 3, 5].map((at) => Number.parseInt(hex.trim().slice(at, at + 2), 16)) as Rgb;
 
+const tokens = new Map<string, Rgb>();
+
 function readInk(canvas: HTMLCanvasElement, backdrop: PlotBackdrop, plot: Plot): Ink {
-  const style = getComputedStyle(canvas);
-  const token = (name: string) => parseHex(style.getPropertyValue(`--ee-cloud-${name}`));
+  // Once for each theme: reading a style makes the browser lay the page out first.
+  const theme = canvas.closest<HTMLElement>("[data-theme]")?.dataset.theme;
+  const token = (name: string) => {
+    const rgb =
+      tokens.get(`${theme} ${name}`) ??
+      parseHex(getComputedStyle(canvas).getPropertyValue(`--ee-cloud-${name}`));
+    if (canvas.isConnected) tokens.set(`${theme} ${name}`, rgb);
+    return rgb;
+  };
   // With no other view filtering, the rows outside the brush are the population.
   const isLayered = inflate(plot.point_states).includes(0) || plot.context;
   return {
