@@ -9,6 +9,7 @@ from errorexplorer.arrays import Mask
 from errorexplorer.engine import metrics
 from errorexplorer.engine.by_feature import by_feature
 from errorexplorer.engine.rows import export_rows
+from errorexplorer.engine.segments.table import find_segments, segment_table
 from errorexplorer.engine.selection import Selection, Within
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs import door
@@ -49,8 +50,11 @@ class Analysis:
         analysis._record = record
         return analysis
 
+    def _selection(self, within: Within) -> Selection:
+        return Selection.from_any(self._record, within)
+
     def _rows(self, within: Within) -> Subset:
-        return Selection.from_any(self._record, within).rows
+        return self._selection(within).rows
 
     @property
     def left_out(self) -> int:
@@ -88,3 +92,12 @@ class Analysis:
         whatever `within` is. Intervals are NaN where `within` chose rows by their error.
         """
         return by_feature(self._rows(within), self._record.find(column))
+
+    def segments(self, within: Within = None) -> pd.DataFrame:
+        """Rules for the rows where the model fails, best first.
+
+        `kind` is "biased" (systematically high or low), "noisy" (more spread than the prediction's
+        level implies) or "expected" (much error, but no more than that level implies). `confirmed`
+        rules survive a correction for the whole search; the others are leads, and come last.
+        """
+        return segment_table(find_segments(self._selection(within)))

@@ -56,7 +56,7 @@ def test_weighted_intervals_use_the_effective_sample_size():
 
 def test_joint_tallies_equal_single_ones():
     record = mixed_case(0, 20_000)[0]._record
-    rows = Subset(record.errors, record.errors.predicted > 9)
+    rows = Subset(record, record.errors.predicted > 9)
     binnings = [bin_column(column) for column in record.features[:9]]
     for binning, joint in zip(binnings, bin_errors(rows, binnings, "loss"), strict=True):
         (single,) = bin_errors(rows, [binning], "loss")

@@ -52,7 +52,7 @@ class NumberAxis:
         """None where the brush takes in every row. An end past the last row is left open."""
         values, (low, high) = self.values, brushed
         missing = self.strip is not None and low <= sum(self.strip) / 2 <= high
-        stored: StoredColumnClause = {"column": self.column.reference, "ranges": []}
+        stored: StoredColumnClause = {"column": self.column.stored_name, "ranges": []}
         if missing:
             stored["missing"] = True
         reach = _MARGIN / 2 / (1 + 2 * _MARGIN) * (self.data_span[1] - self.data_span[0])

@@ -34,7 +34,7 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
     rows = replace(
         rows,
         mask=None if mask.all() else mask,
-        on_outcome=rows.on_outcome or x.column.role == "outcome",
+        on_outcome=rows.on_outcome or x.column.on_outcome,
     )
     if not isinstance(x, BandAxis):
         trend = binned_mean(rows, x.places, y.places)

@@ -56,7 +56,7 @@ class Binning:
 
     def clause(self, chosen: Collection[int]) -> StoredColumnClause:
         """The clause that selects exactly the rows of these bins."""
-        stored: StoredColumnClause = {"column": self.column.reference}
+        stored: StoredColumnClause = {"column": self.column.stored_name}
         if any(self.bins[at].is_other for at in chosen):
             # Naming the few other bars is shorter than naming thousands of rare levels.
             stored["negate"] = True
@@ -153,12 +153,12 @@ def round_cut(values: Numbers, ordered: Array, target: int, slack: int) -> int:
         ordered[min(target + slack, len(ordered) - 1)],
     )
     if above < up_to:
-        return int(ordered.searchsorted(_edge(values, above, up_to)))
+        return int(ordered.searchsorted(round_edge(values, above, up_to)))
     first, after = ordered.searchsorted(up_to), ordered.searchsorted(up_to, side="right")
     return int(first if target - first <= after - target else after)
 
 
-def _edge(values: Numbers, above: np.generic, up_to: np.generic) -> np.generic:
+def round_edge(values: Numbers, above: np.generic, up_to: np.generic) -> np.generic:
     """In the column's dtype: `searchsorted` would otherwise convert the whole column."""
     edge: np.generic = values.data.dtype.type(
         values.roundest(values.item(above), values.item(up_to))
@@ -183,7 +183,7 @@ def ranges_between(values: Numbers, ordered: Array, cuts: Collection[int]) -> li
         elif single[at]:
             edges.append((values.item(ordered[cut - 1]), False))
         else:
-            edges.append((values.item(_edge(values, ordered[cut - 1], ordered[cut])), True))
+            edges.append((values.item(round_edge(values, ordered[cut - 1], ordered[cut])), True))
     edges.append((None, True))
 
     ranges = []

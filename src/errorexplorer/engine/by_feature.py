@@ -32,6 +32,7 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
         {
             "bin": [each.label for each in binning.bins],
             "rows": loss.observed.rows,
+            "units": loss.observed.units,
             "loss": loss.observed.mean,
             "loss_low": loss_low,
             "loss_high": loss_high,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from errorexplorer.arrays import Array, Floats, Mask, ratio
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.expected import expected_loss
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.units import Units, cells_of, units_of
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.memo import remember
 
@@ -28,15 +29,13 @@ class Means:
     """One entry for each bin; NaN where a figure is undefined."""
 
     rows: Array
+    units: Array
     weight: Floats
     mean: Floats
+    deviation: Floats
     standard_error: Floats
     freedom: Floats
     floor: float = -math.inf
-
-    @property
-    def deviation(self) -> Floats:
-        return self.standard_error * np.sqrt(self.freedom)
 
     def interval(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
         """Student's t, as R's `t.test` gives it."""
@@ -70,6 +69,7 @@ class Tally:
 
     def __init__(self, rows: Subset, packs: Sequence["Pack"]) -> None:
         self._subset = rows
+        self._members = [member for pack in packs for member in pack.members]
         self._packs = [(rows.take(pack.codes).astype(np.intp), pack.shape) for pack in packs]
         self.rows = self._sums(None)
         if rows.weights is None:
@@ -109,14 +109,59 @@ class Tally:
         for at, (mean, variance) in enumerate(zip(means, variances, strict=True)):
             freedom = np.where(self._effective[at] > 1 + 1e-9, self._effective[at] - 1, np.nan)
             error = np.sqrt(np.maximum(variance, 0) / freedom)
-            results.append(Means(self.rows[at], self.weight[at], mean, error, freedom, floor))
+            deviation = np.sqrt(np.maximum(variance, 0))
+            result = Means(
+                self.rows[at],
+                self.rows[at],
+                self.weight[at],
+                mean,
+                deviation,
+                error,
+                freedom,
+                floor,
+            )
+            for units in units_of(self._subset.record):
+                result = self._widened(result, values, self._members[at], units)
+            results.append(result)
         return results
+
+    def _widened(self, means: Means, values: Floats, codes: Array, units: Units) -> Means:
+        """To the cluster-robust standard error, with as many degrees of freedom as units."""
+        rows, size = self._subset, len(means.mean)
+        bins = rows.take(codes)
+        cells, bin_of = cells_of(rows.take(units.codes), bins, size, in_full=units.reach > 0)
+        weight = np.bincount(cells, rows.weights, len(bin_of))
+        touched = np.minimum(np.bincount(bin_of, weight > 0, size).astype(np.intp), means.units)
+        if rows.on_outcome:
+            return replace(means, units=touched)
+        sums = np.bincount(cells, rows.weigh(values), len(bin_of)) - weight * means.mean[bin_of]
+        effective = ratio(means.weight**2, np.bincount(bin_of, weight**2, size))
+        freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
+        if units.reach:
+            total = units.variance_of_sum(np.nan_to_num(sums).reshape(-1, size))
+            # A long window leaves as few independent sums as it fits into the whole.
+            windows = np.minimum(effective, units.count / (1 + units.reach))
+            freedom = np.where(effective > 1 + 1e-9, np.maximum(windows - 1, 1), np.nan)
+        else:
+            total = np.bincount(bin_of, sums**2, size)
+        variance = ratio(total, means.weight**2) * (freedom + 1) / freedom
+        return replace(
+            means,
+            units=touched,
+            standard_error=np.maximum(means.standard_error, np.sqrt(variance)),
+            freedom=np.minimum(means.freedom, freedom),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Pack:
     codes: Array
     shape: tuple[int, ...]
+    members: tuple[Array, ...]
+
+    @classmethod
+    def single(cls, codes: Array, bins: int) -> "Pack":
+        return cls(codes, (bins,), (codes,))
 
 
 @remember(last=4)
@@ -127,9 +172,9 @@ def _pack(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
         if packs and math.prod(packs[-1].shape) * len(binning) <= most:
             last = packs.pop()
             joint = last.codes * np.uint16(len(binning)) + binning.codes
-            packs.append(Pack(joint, (*last.shape, len(binning))))
+            packs.append(Pack(joint, (*last.shape, len(binning)), (*last.members, binning.codes)))
         else:
-            packs.append(Pack(binning.codes, (len(binning),)))
+            packs.append(Pack.single(binning.codes, len(binning)))
     return packs
 
 
@@ -144,9 +189,27 @@ def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> l
     return list(map(BinErrors, tally.means(rows.loss, floor=0), expected))
 
 
-def overall(rows: Subset, measure: Measure) -> tuple[float, float]:
-    """The interval of the mean over all of these rows."""
-    tally = Tally(rows, [Pack(np.zeros(len(rows.errors), dtype=np.uint8), (1,))])
-    (means,) = tally.means(rows.loss, floor=0) if measure == "loss" else tally.means(rows.residual)
-    low, high = means.interval()
-    return float(low[0]), float(high[0])
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    t: float
+    """The value in standard errors; infinite where the rows agree exactly."""
+
+
+def estimate(rows: Subset, values: Floats, floor: float = -math.inf) -> Estimate:
+    """The mean of `values`, one for each of `rows`."""
+    everything = Pack.single(np.zeros(len(rows.errors), dtype=np.uint8), 1)
+    (means,) = Tally(rows, [everything]).means(values, floor)
+    (low,), (high,) = means.interval()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = means.mean[0] / means.standard_error[0]
+    return Estimate(float(means.mean[0]), float(low), float(high), float(t))
+
+
+@remember(last=2)
+def overall(rows: Subset, measure: Measure) -> Estimate:
+    return (
+        estimate(rows, rows.loss, floor=0) if measure == "loss" else estimate(rows, rows.residual)
+    )

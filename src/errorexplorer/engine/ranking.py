@@ -27,7 +27,7 @@ class Ranking:
 @remember()
 def rank_columns(record: Record) -> Ranking:
     """The prediction by how much of the loss it explains; features by what they add to that."""
-    errors, rows = record.errors, Subset(record.errors)
+    errors, rows = record.errors, Subset(record)
     level = _excess(errors.loss, np.full(len(errors), rows.mean(errors.loss)))
     beyond = _excess(errors.loss, expected_loss(errors))
     scores, skipped = {}, []
@@ -56,6 +56,6 @@ def _excess(loss: Floats, expected: Floats) -> Floats:
 
 def _explained(rows: Subset, binning: Binning, standardised: Floats) -> float:
     """The variance between bins, less what this many bins would show by chance."""
-    tally = Tally(rows, [Pack(binning.codes, (len(binning),))])
+    tally = Tally(rows, [Pack.single(binning.codes, len(binning))])
     (means,) = tally.averages(standardised)
     return float(np.nansum(tally.weight[0] * means**2)) - (len(binning) - 1)

@@ -7,15 +7,20 @@ import numpy as np
 
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.record import Record
 
 
 @dataclass(frozen=True, eq=False)
 class Subset:
-    errors: Errors
+    record: Record
     mask: Mask | None = None
     """None for all rows."""
     on_outcome: bool = False
     """Rows chosen by their error carry no intervals: the choice itself decides the result."""
+
+    @property
+    def errors(self) -> Errors:
+        return self.record.errors
 
     @cached_property
     def positions(self) -> Positions:
@@ -27,6 +32,15 @@ class Subset:
     def take(self, array: Array) -> Array:
         # "clip" skips the bounds check, which is half of the cost.
         return array if self.mask is None else array.take(self.positions, mode="clip")
+
+    def narrowed(self, mask: Mask) -> "Subset":
+        return Subset(self.record, mask if self.mask is None else mask & self.mask, self.on_outcome)
+
+    def sample(self, most: int) -> Positions:
+        """At most this many rows, in random order. The same call gives the same rows."""
+        rng = np.random.default_rng(self.record.random_state)
+        drawn = rng.choice(len(self), min(most, len(self)), replace=False)
+        return drawn if self.mask is None else self.positions[drawn]
 
     def as_mask(self) -> Mask:
         return np.ones(len(self.errors), dtype=bool) if self.mask is None else self.mask

@@ -41,7 +41,7 @@ def binned_mean(rows: Subset, x: Floats, y: Floats, codes: Array | None = None) 
     if codes is None:
         codes = np.zeros(len(x), dtype=np.uint8)
         codes[rows.positions] = equal_count_codes(rows.take(x))
-    tally = Tally(rows, [Pack(codes, (int(codes.max()) + 1,))])
+    tally = Tally(rows, [Pack.single(codes, int(codes.max()) + 1)])
     (means,), (centres,) = tally.means(rows.take(y)), tally.averages(rows.take(x))
     low, high = means.interval()
     filled = means.weight > 0

@@ -71,8 +71,9 @@ def _figures(rows: Subset) -> list[tuple[str, str, str, str | None]]:
         describe = kind.describe if key == "loss" else text.number
         interval = None
         if key in ("loss", "bias") and not rows.on_outcome:
-            low, high = overall(rows, "loss" if key == "loss" else "bias")
-            interval = None if math.isnan(low) else f"{describe(low)} to {describe(high)}"
+            mean = overall(rows, "loss" if key == "loss" else "bias")
+            if not math.isnan(mean.low):
+                interval = f"{describe(mean.low)} to {describe(mean.high)}"
         figures.append((name, meaning, describe(_without_dust(rows, key)), interval))
     return figures
 

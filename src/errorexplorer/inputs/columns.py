@@ -1,5 +1,6 @@
 """A column to slice by: the user's own, or one derived from the model's errors."""
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.inputs.reading import read
-from errorexplorer.inputs.values import Levels, Values
+from errorexplorer.inputs.values import Dates, Levels, Numbers, Values
 
 # Fewer distinct values than this are levels even when none repeats.
 _FEWEST_IDENTIFIERS = 20
+_SERIAL_PROBE = 1_000
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|rownames?|instant)$|^unnamed: 0$)|[a-z]I[Dd]$")
 
 
 class NamedReference(TypedDict):
@@ -40,11 +43,26 @@ def name_of(label: Hashable) -> str:
 @dataclass(frozen=True, eq=False)
 class Column:
     title: str
-    reference: Reference
+    reference: Reference | None
+    """None where a selection must list rows instead."""
     role: Role
     load: Callable[[], Values]
     cells: "pd.Series[Any] | None" = None
     """The user's own cells; None for a derived column."""
+    is_target: bool = False
+    """A user's column that is the target, or its source."""
+
+    @property
+    def stored_name(self) -> Reference:
+        if self.reference is None:
+            raise ValueError(
+                f"{self.title!r} is not a column of the table, so no clause can name it."
+            )
+        return self.reference
+
+    @property
+    def on_outcome(self) -> bool:
+        return self.is_target or self.role == "outcome"
 
     @classmethod
     def of_cells(cls, cells: "pd.Series[Any]", occurrence: int, role: Role) -> "Column":
@@ -60,9 +78,20 @@ class Column:
 
     @cached_property
     def is_identifier(self) -> bool:
-        """Ids and free text: nearly every row has a level of its own."""
+        """Ids and free text: nearly every row has a value of its own, which measures nothing."""
         values = self.values
         if not isinstance(values, Levels):
-            return False
+            return self.cells is not None and _is_serial(self.title, values)
         distinct = int((values.counts > 0).sum())
         return distinct >= _FEWEST_IDENTIFIERS and distinct > 0.7 * int(values.counts.sum())
+
+
+def _is_serial(name: str, values: Numbers) -> bool:
+    """By its name too: a table may well hold one row for each year, or for each size."""
+    if isinstance(values, Dates) or not _ID_NAME.search(name):
+        return False
+    return (
+        len(pd.unique(values.data[:_SERIAL_PROBE]))
+        > 0.7 * min(len(values.data), _SERIAL_PROBE)
+        >= 0.7 * _FEWEST_IDENTIFIERS
+    )

@@ -12,6 +12,7 @@ from errorexplorer.arrays import Array
 from errorexplorer.inputs.values import Dates, Levels, Numbers, Style, Values
 
 PLACEHOLDERS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none"})
+_STARTS_NUMERIC = re.compile(r"\s*[+-]?\.?\d")
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ZONED = r"\d\d:\d\d[\d:.]*\s?(?:Z|[+-]\d\d:?\d\d)$"
 # Enough distinct cells to rule out numbers and dates without parsing a million names.
@@ -91,6 +92,8 @@ def _categories(series: "pd.Series[Any]") -> Levels:
 
 def _text(series: "pd.Series[Any]", reading: str) -> Values:
     codes, distinct = pd.factorize(series)
+    if not any(map(_STARTS_NUMERIC.match, distinct[:_PROBE].tolist())):
+        return _levels(codes, distinct, reading)
     cells = pd.Series(distinct, dtype=object)
     probe = _without_placeholders(cells.iloc[:_PROBE])
     if len(probe) and pd.to_numeric(probe, errors="coerce").notna().mean() > 0.5:

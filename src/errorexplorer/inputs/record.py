@@ -14,8 +14,9 @@ from errorexplorer import text
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.inputs.columns import Column, Reference, Role, name_of
 from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.reading import read
 from errorexplorer.inputs.tables import as_extra
-from errorexplorer.inputs.values import Numbers, Style
+from errorexplorer.inputs.values import Dates, Numbers, Style
 
 EXPORTED = ("actual", "predicted", "residual", "loss")
 
@@ -36,6 +37,9 @@ class Record:
     """The columns of X, then the extra ones."""
     derived: dict[str, Column]
     random_state: int
+    groups: Column | None
+    """Rows that share a value are not independent."""
+    declared_time: Column | None
 
     def __len__(self) -> int:
         return len(self.errors)
@@ -55,6 +59,25 @@ class Record:
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return (*self.derived.values(), *self.features)
+
+    @cached_property
+    def time(self) -> Column | None:
+        """What orders the rows in time: as declared, else the only date column or index."""
+        if self.declared_time:
+            return self.declared_time
+        dates = [column for column in self.features if holds_dates(column)]
+        if isinstance(self.index, pd.DatetimeIndex | pd.PeriodIndex):
+            dates.append(unlisted(str(self.index.name or "date"), self.index.to_series()))
+        return dates[0] if len(dates) == 1 else None
+
+    @cached_property
+    def explanatory(self) -> tuple[Column, ...]:
+        """The columns that may explain an error: no identifier, no group id, not the target."""
+        return tuple(
+            column
+            for column in self.features
+            if not (column.is_target or column is self.groups or column.is_identifier)
+        )
 
     @cached_property
     def export_names(self) -> dict[str, str]:
@@ -115,7 +138,7 @@ class Record:
     def with_column(self, name: Hashable, cells: object) -> "Record":
         """With one more extra column, or with new values for the extra column of that name."""
         frame = as_extra({name: cells}, self.table.index)
-        (added,) = columns_of(frame, self.kept, "extra", Counter())
+        (added,) = columns_of(frame, self.kept, "extra", Counter(), self.errors.actual)
         features = list(self.features)
         titles = [column.title for column in features]
         at = titles.index(added.title) if added.title in titles else len(features)
@@ -125,13 +148,39 @@ class Record:
         return replace(self, features=tuple(features))
 
 
-def columns_of(frame: pd.DataFrame, kept: Mask, role: Role, seen: Counter[str]) -> list[Column]:
+def columns_of(
+    frame: pd.DataFrame, kept: Mask, role: Role, seen: Counter[str], actual: Array
+) -> list[Column]:
     """`seen` counts the names met so far, so that repeated ones stay apart."""
     columns = []
     for name, cells in (frame if kept.all() else frame[kept]).items():
-        columns.append(Column.of_cells(cells, seen[name_of(name)], role))
+        column = Column.of_cells(cells, seen[name_of(name)], role)
+        columns.append(replace(column, is_target=True) if _repeats(cells, actual) else column)
         seen[name_of(name)] += 1
     return columns
+
+
+def _repeats(cells: "pd.Series[Any]", actual: Array) -> bool:
+    """Users often pass the whole table, target and all."""
+    if cells.dtype.kind not in "biuf":
+        return False
+    return all(
+        np.array_equal(cells.array[:rows].to_numpy(float, na_value=np.nan), actual[:rows])
+        for rows in (16, len(actual))
+    )
+
+
+def holds_dates(column: Column) -> bool:
+    return (
+        column.cells is not None
+        and column.cells.dtype.kind not in "biuf"
+        and isinstance(column.values, Dates)
+    )
+
+
+def unlisted(title: str, cells: "pd.Series[Any]") -> Column:
+    """A column that is not in the user's table, so that no stored clause can name it."""
+    return Column(title, None, "order", lambda: read(cells))
 
 
 def derived_columns(errors: Errors) -> dict[str, Column]:

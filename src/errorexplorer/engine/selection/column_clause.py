@@ -21,7 +21,7 @@ class ColumnClause(Clause):
     def __init__(self, record: Record, stored: StoredColumnClause) -> None:
         super().__init__(record, stored)
         self.column = record.resolve(stored["column"])
-        self.on_outcome = self.column.role == "outcome"
+        self.on_outcome = self.column.on_outcome
         self.missing = stored.get("missing", False)
         self.levels: list[Level] = []
         self.ranges: list[Range] = []

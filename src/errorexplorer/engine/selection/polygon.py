@@ -20,7 +20,7 @@ class PolygonClause(Clause):
     def __init__(self, record: Record, stored: StoredPolygon) -> None:
         super().__init__(record, stored)
         self.x, self.y = record.resolve(stored["x"]), record.resolve(stored["y"])
-        self.on_outcome = "outcome" in (self.x.role, self.y.role)
+        self.on_outcome = self.x.on_outcome or self.y.on_outcome
         self.vertices = np.array(stored["polygon"], dtype=np.float64)
         if not 3 <= len(self.vertices) <= MOST_VERTICES:
             raise ValueError(

@@ -65,7 +65,8 @@ def _caller_variables() -> dict[str, Any]:
 def _may_use_outcome(record: Record, query: str, variables: dict[str, Any]) -> bool:
     """True if it names an outcome column, or a variable that could hold a value for each row."""
     outcomes = {name for key, name in record.export_names.items() if key != "predicted"}
-    if outcomes & set(re.findall(r"(?<![@\w])\w+", query)):
+    outcomes |= {column.title for column in record.features if column.is_target}
+    if any(re.search(rf"(?<![@\w]){re.escape(name)}(?!\w)", query) for name in outcomes):
         return True
     used = [variables.get(name) for name in re.findall(r"@(\w+)", query)]
     return not all(pd.api.types.is_scalar(each) or _is_short_list(each, record) for each in used)

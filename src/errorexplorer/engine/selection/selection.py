@@ -38,12 +38,13 @@ class Selection:
     @classmethod
     def from_stored(cls, record: Record, stored: object) -> "Selection":
         clauses = conform(stored, list[StoredClause], "selection")
-        return cls(record, tuple(bind_clause(record, clause) for clause in clauses))
+        bound = tuple(bind_clause(record, clause) for clause in clauses)
+        return cls(record, bound) if bound else everything(record)
 
     @classmethod
     def from_any(cls, record: Record, what: Within) -> "Selection":
         if what is None:
-            return cls(record)
+            return everything(record)
         if isinstance(what, str):
             return cls.from_stored(record, [query.from_query(record, what)])
         if isinstance(what, dict):
@@ -83,12 +84,18 @@ class Selection:
 
 
 @remember()
+def everything(record: Record) -> Selection:
+    """Always the same object, so that what is worked out for all rows is worked out once."""
+    return Selection(record)
+
+
+@remember()
 def all_rows(record: Record) -> Subset:
-    return Subset(record.errors)
+    return Subset(record)
 
 
 # The clauses that a drag leaves alone keep their rows, and with them whatever was drawn from those.
 @remember(last=4)
 def _rows_of(record: Record, clauses: tuple[Clause, ...]) -> Subset:
     mask = reduce(operator.and_, (clause.mask for clause in clauses))
-    return Subset(record.errors, mask, any(clause.on_outcome for clause in clauses))
+    return Subset(record, mask, any(clause.on_outcome for clause in clauses))

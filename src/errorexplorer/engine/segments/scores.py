@@ -1,0 +1,179 @@
+"""A score for each row, and how surprising its sum over some rows is."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer.engine.units import Dependence, Units, units_of
+from errorexplorer.inputs.record import Record
+
+# Below this the Poisson-shaped tail is the normal one, and its formula loses digits.
+_LEAST_SKEW = 0.1
+# A level's moments lean on those of all rows by this many rows' worth.
+_BORROWED_ROWS = 10
+# Levels whose variances differ by less than this factor are treated as alike.
+_ALIKE = 1.5
+_FEWEST_UNITS = 5
+_FEW_COMPANIONS = 1.5
+# Counts move in whole steps, which thickens a tail by up to this many nats.
+_LATTICE_MARGIN = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What one search looks for: rows whose `values` are high or, if `signed`, far either way."""
+
+    name: str
+    values: Floats
+    """Bounded, so that no single row can make a segment."""
+    levels: Positions | None
+    """Rows are compared with others of their level of the prediction; None for all alike."""
+    alpha: float
+    signed: bool = False
+    centred_by_level: bool = True
+    largest_share: float = 0.75
+    most_conditions: int = 3
+
+
+def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array:
+    """Minus the log of the chance of so large a sum, for a tail as skewed as a Poisson's.
+
+    `share` is the part of the total variance that these rows hold, which the rest must balance.
+    """
+    relative = np.maximum(excess, 0) * (skew / variance)
+    return np.asarray(
+        ((1 + relative) * np.log1p(relative) - relative) * variance / (skew**2 * (1 - share))
+    )
+
+
+class Scores:
+    """A target's deviations on the rows still in play, scaled to a mean variance of 1."""
+
+    def __init__(self, target: Target, record: Record, at: Positions, live: Mask) -> None:
+        """`target` and `live` cover the rows `at`."""
+        self.target, self.live = target, live
+        self._record, self._at = record, at
+        weights = None if record.errors.weights is None else record.errors.weights[at]
+        weight = live.astype(np.float64) if weights is None else weights * live
+        self._weight = weight
+        mean = float(target.values @ weight / weight.sum())
+        centred = target.values - mean
+        levels = target.levels
+        if levels is not None and target.centred_by_level:
+            centred -= (
+                np.bincount(levels, centred * weight)
+                / np.maximum(np.bincount(levels, weight), 1e-300)
+            )[levels]
+        self._moments = _moments(centred * live, live, levels)
+        second = self._moments[0]
+        variance = weight**2 * (second[0] if len(second) == 1 else second[levels])
+        self.count = int(np.count_nonzero(live))
+        self.unit = math.sqrt(variance.sum() / self.count)
+        self.is_flat = not self.unit > 1e-9
+        unit = 1 if self.is_flat else self.unit
+        self.deviation: Floats = centred * weight / unit
+        self.variance: Floats = variance / unit**2
+        self.offset = mean * float(weight.sum()) / self.count / unit
+        """What centring took from a typical row."""
+
+    @cached_property
+    def skew(self) -> float:
+        return self._skew(np.flatnonzero(self.live))
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence(self._record, self._at[self.live], self.deviation[self.live])
+
+    def _skew(self, at: Positions) -> float:
+        """Matches the third cumulant, or the fourth where that implies the heavier tail."""
+        second, third, fourth = self._moments
+        weight = self._weight[at] / self.unit
+        squared = weight * weight
+        levels = self.target.levels
+        sums = [
+            np.array([power.sum()])
+            if levels is None or len(second) == 1
+            else np.bincount(levels[at], power, len(second))
+            for power in (squared, squared * weight, squared * squared)
+        ]
+        variance = float(sums[0] @ second)
+        by_third = abs(float(sums[1] @ third)) / variance
+        by_fourth = math.sqrt(max(float(sums[2] @ (fourth - 3 * second**2)), 0) / variance)
+        return max(by_third, by_fourth, _LEAST_SKEW)
+
+    def directed(self, excess: Array, variance: Array) -> Array:
+        """For a signed target, the departure both from the other rows and from zero."""
+        if not self.target.signed:
+            return excess
+        from_zero = excess + variance * self.offset
+        return np.asarray(np.maximum(np.minimum(excess, from_zero), -np.maximum(excess, from_zero)))
+
+    def evidence(self, inside: Mask) -> float:
+        """Minus the log of the chance that rows picked blindly would score as high as these."""
+        at = np.flatnonzero(inside & self.live)
+        variance = float(self.variance[at].sum())
+        share = variance / self.count
+        if not 0 < share < 1 - 1e-9:
+            return 0
+        deviation = self.deviation[at]
+        excess = float(self.directed(deviation.sum(), np.array(variance)))
+        if self.target.signed:
+            # A noisy segment's mean wanders further than the others' do, and is not biased for it.
+            variance = max(variance, float(deviation.var()) * len(at))
+        nats = float(
+            surprise(np.array(excess), np.array(variance), np.array(share), self._skew(at))
+        )
+        if units := units_of(self._record):
+            nats /= self.dependence.design_effect(inside[self.live].view(np.uint8))
+            for each in units:
+                nats = min(
+                    nats, self._agreement(inside & self.live, excess, each, each.codes[self._at])
+                )
+        # A tail is thinner than its exponent alone by the normal density's factor.
+        nats += max(math.log(4 * math.pi * nats) / 2 - _LATTICE_MARGIN, 0) if nats > 1 else 0
+        return nats - math.log(2) * self.target.signed
+
+    def _agreement(self, inside: Mask, excess: float, units: Units, codes: Positions) -> float:
+        """The surprise of a cluster-robust t-test of these rows against the rest."""
+        sizes = np.bincount(codes[inside])
+        clump = float(sizes @ sizes / sizes.sum())
+        freedom = sizes.sum() / clump - 1
+        if freedom + 1 < _FEWEST_UNITS:
+            return 0
+        if clump < _FEW_COMPANIONS:
+            return math.inf
+        share, outside = sizes.sum() / self.count, self.live & ~inside
+        residual = (
+            self.deviation
+            - inside * self.deviation[inside].mean()
+            - outside * self.deviation[outside].mean()
+        )
+        sums = np.bincount(codes, (inside - share) * residual)
+        variance = float(units.variance_of_sum(sums)) * (freedom + 1) / freedom
+        return float(freedom / 2 * math.log1p(excess**2 / max(variance, 1e-300) / freedom))
+
+
+def _moments(centred: Floats, live: Mask, levels: Positions | None) -> list[Floats]:
+    """Second to fourth, for each level where the levels differ, else once."""
+    squared = centred * centred
+    count = np.count_nonzero(live)
+    pooled = [
+        float(total) / count for total in (squared.sum(), squared @ centred, squared @ squared)
+    ]
+    if levels is not None:
+        rows = np.bincount(levels, live) + _BORROWED_ROWS
+        second = (np.bincount(levels, squared) + _BORROWED_ROWS * pooled[0]) / rows
+        chance = (pooled[2] - pooled[0] ** 2) * 2 * len(rows)
+        if rows @ (second - pooled[0]) ** 2 > chance and second.max() > _ALIKE * second.min():
+            higher = zip((squared * centred, squared * squared), pooled[1:], strict=True)
+            return [
+                second,
+                *(
+                    (np.bincount(levels, power) + _BORROWED_ROWS * each) / rows
+                    for power, each in higher
+                ),
+            ]
+    return [np.array([each]) for each in pooled]

@@ -1,0 +1,216 @@
+"""Finds the best rule, confirms it, takes its rows out, and looks again."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from errorexplorer.arrays import Floats, Mask, Positions
+from errorexplorer.engine.segments.beam import Beam
+from errorexplorer.engine.segments.pairs import Pairs
+from errorexplorer.engine.segments.scores import Scores, Target
+from errorexplorer.engine.segments.space import FEWEST_ROWS, Facet, Rule, Space, facet_of
+from errorexplorer.engine.segments.thresholds import clauses_of
+from errorexplorer.engine.selection.stored import StoredColumnClause
+from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.units import Dependence, units_of
+
+FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
+_MOST_FACETS = 60
+# A lead may fall this many nats short of its cost.
+_LEAD_SHORTFALL = 2
+# With fewer errors than this, no rule of several conditions can pay its cost.
+_FEW_ERRORS = 300
+_BOLDNESS, _BOLD_SHORTFALL = 1.4, 4
+# The union bound is too strict by a few nats, which matters only on small tables.
+_SHUFFLE_UP_TO = 25_000
+_SHUFFLES = 16
+_MOST_SLACK = 4.0
+# Allows for the error of an estimate from so few shuffles.
+_CAUTION = 0.4
+
+
+@dataclass(frozen=True)
+class Found:
+    clauses: list[StoredColumnClause]
+    target: str
+    margin: float
+    """Nats of evidence beyond what confirmation needs; below 0 for a lead."""
+    new_rows: Positions
+    """The sampled rows of the rule that no earlier rule took."""
+
+
+@dataclass(frozen=True)
+class _Best:
+    rule: Rule
+    margin: float
+    scores: Scores
+    mask: Mask
+
+
+class Search:
+    """Rules are proposed on `proposing` sampled rows, then adjusted and judged on `judging`."""
+
+    def __init__(
+        self,
+        rows: Subset,
+        proposing: int,
+        judging: int,
+        targets_of: Callable[[Positions], list[Target]],
+    ) -> None:
+        record = rows.record
+        self.at = at = rows.sample(judging)
+        self._proposing = min(proposing, len(at))
+        weights = record.errors.weights
+        self._counted = np.ones(len(at), dtype=bool) if weights is None else weights[at] > 0
+        self._record, self._has_units = record, bool(units_of(record))
+        self._inflations: dict[Target, Floats] = {}
+        self._rng = np.random.default_rng(record.random_state)
+        self._slack: dict[str, float] = {}
+        self.targets = targets_of(at)
+        facets = [facet for column in record.explanatory if (facet := facet_of(column, at))]
+        tried = len(facets)
+        if tried > _MOST_FACETS:
+            facets = self._most_promising(facets)
+        self._space = Space(facets, at, tried)
+        self._pairs = Pairs(self._space, self._proposing)
+
+    def _most_promising(self, facets: list[Facet]) -> list[Facet]:
+        """On a wide table, the columns that do best alone."""
+        all_scores = [Scores(each, self._record, self.at, self._counted) for each in self.targets]
+        promise: dict[Facet, float] = {}
+        for start in range(0, len(facets), _MOST_FACETS):
+            space = Space(facets[start : start + _MOST_FACETS], self.at, len(facets))
+            best = np.zeros(len(space.facets)) - np.inf
+            for scores in all_scores:
+                if not scores.is_flat:
+                    beam = Beam(space, scores, self._proposing, np.ones(len(best)))
+                    best = np.maximum(best, beam.best_by_facet([()])[0][0])
+            promise.update(zip(space.facets, best, strict=True))
+        return sorted(facets, key=lambda facet: -promise[facet])[:_MOST_FACETS]
+
+    def run(self, targets: Sequence[Target]) -> Iterator[Found]:
+        """Confirmed rules, strongest first, then leads. The caller stops when it has enough."""
+        live = self._counted
+        if not self._space.facets or np.count_nonzero(live) < FEWEST_TO_SEARCH:
+            return
+        seeds: dict[Target, list[Rule]] = {}
+        bests = {target: self._best(target, live, seeds) for target in targets}
+        only_leads = False
+        while hopeful := [
+            best for best in bests.values() if best and best.margin > self._lead_margin(best)
+        ]:
+            best = max(hopeful, key=lambda each: each.margin)
+            target = best.scores.target
+            if best.scores.live is not live:
+                # Found before the last rule's rows were taken out.
+                bests[target] = self._best(target, live, seeds)
+                continue
+            margin = best.margin + self._slack_for(best)
+            only_leads |= margin < 0
+            clauses, mask = clauses_of(self._space, best.rule, best.scores)
+            yield Found(
+                clauses,
+                target.name,
+                min(margin, -1e-9) if only_leads else margin,
+                self.at[mask & live],
+            )
+            live = live & ~(mask if (mask & live).any() else best.mask)
+            if np.count_nonzero(live) < FEWEST_TO_SEARCH:
+                return
+
+    def bold_leads(self) -> Iterator[Found]:
+        """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
+        target, live = self.targets[0], self._counted
+        if (
+            np.count_nonzero(target.values) >= _FEW_ERRORS
+            or target.values.max() != 1
+            or not self._space.facets
+        ):
+            return
+        while np.count_nonzero(live) >= FEWEST_TO_SEARCH:
+            scores = Scores(target, self._record, self.at, live)
+            if scores.is_flat:
+                return
+            beam = Beam(self._space, scores, len(self.at), self._inflation(scores) / _BOLDNESS)
+            pool = beam.search(self._pairs.seeds(scores))
+            if not pool:
+                return
+            rule = pool[0][1]
+            shortfall = self._space.cost(rule) - scores.evidence(self._space.mask(rule))
+            if shortfall > _BOLD_SHORTFALL:
+                return
+            clauses, mask = clauses_of(self._space, rule, scores)
+            yield Found(clauses, target.name, -math.inf, self.at[mask & live])
+            live = live & ~mask
+
+    @staticmethod
+    def _lead_margin(best: _Best) -> float:
+        return math.log(best.scores.target.alpha) - _LEAD_SHORTFALL
+
+    def _best(self, target: Target, live: Mask, seeds: dict[Target, list[Rule]]) -> _Best | None:
+        scores, space = Scores(target, self._record, self.at, live), self._space
+        if scores.is_flat or not scores.variance[: self._proposing].any():
+            return None
+        if target not in seeds:
+            seeds[target] = self._pairs.seeds(scores)
+        pool = Beam(space, scores, self._proposing, self._inflation(scores)).search(seeds[target])
+        if pool and self._proposing < len(space) and pool[0][0] > -2 * _LEAD_SHORTFALL:
+            beam = Beam(space, scores, len(space), self._inflation(scores))
+            pool = beam.polish(
+                max(((beam.score(rule), rule) for _, rule in pool), key=lambda each: each[0])
+            )
+        judged = []
+        # The beam only estimates what units cost a rule, so then its runners-up get a hearing.
+        for _, rule in pool if self._has_units else pool[:1]:
+            mask = space.mask(rule)
+            margin = scores.evidence(mask) - space.cost(rule) + math.log(target.alpha)
+            judged.append(_Best(rule, margin, scores, mask))
+        return next(
+            (each for each in judged if each.margin > 0),
+            max(judged, key=lambda each: each.margin, default=None),
+        )
+
+    def _inflation(self, scores: Scores) -> Floats:
+        """Each facet's design effect. It guides the beam; `evidence` has the last word."""
+        facets, target = self._space.facets, scores.target
+        if not self._has_units:
+            return np.ones(len(facets))
+        if target not in self._inflations:
+            rows = slice(self._proposing)
+            dependence = Dependence(self._record, self.at[rows], scores.deviation[rows])
+            self._inflations[target] = np.array(
+                [dependence.design_effect(each.coarse_slots(rows)) for each in facets]
+            )
+        return self._inflations[target]
+
+    def _slack_for(self, best: _Best) -> float:
+        """How much too strict the bound is here, from the best rules on shuffled scores.
+
+        The best of many rules has a Gumbel tail of scale 1 in nats, so only its place is unknown.
+        """
+        if (
+            best.margin > 0
+            or best.margin < -_MOST_SLACK
+            or self._has_units
+            or len(self.at) > _SHUFFLE_UP_TO
+        ):
+            return 0
+        target = best.scores.target
+        if target.name not in self._slack:
+            levels = np.zeros(len(self.at)) if target.levels is None else target.levels
+            groups = np.where(best.scores.live, levels, -1)
+            in_place = np.argsort(groups, kind="stable")
+            peaks = []
+            for _ in range(_SHUFFLES):
+                values = np.empty_like(target.values)
+                values[in_place] = target.values[
+                    np.lexsort((self._rng.random(len(groups)), groups))
+                ]
+                chance = self._best(replace(target, values=values), best.scores.live, {})
+                peaks.append(chance.margin - math.log(target.alpha) if chance else -_MOST_SLACK)
+            self._slack[target.name] = float(
+                np.clip(np.euler_gamma - np.mean(peaks) - _CAUTION, 0, _MOST_SLACK)
+            )
+        return self._slack[target.name]

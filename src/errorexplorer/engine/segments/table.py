@@ -1,0 +1,197 @@
+"""Which rules are worth reporting, of what kind they are, and their figures on all rows."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.means import Estimate, overall
+from errorexplorer.engine.metrics import metric, share_of_loss
+from errorexplorer.engine.segments.search import Found, Search
+from errorexplorer.engine.segments.targets import excess_targets, level_target
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.units import count_units
+from errorexplorer.memo import remember
+
+Kind = Literal["biased", "noisy", "expected"]
+# Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
+_STAGES = ((25_000, 100_000), (250_000, 1_000_000))
+_DECISIVE_MARGIN = 100
+_MOST_CONFIRMED, _MOST_LEADS, _MOST_EXPECTED, _MOST_TRIES = 8, 3, 2, 14
+NOTABLE_EXCESS = 1.1
+_NOTABLE_LIFT = 1.25
+# Bias is judged against the root mean square of the segment's own residuals.
+_NOTABLE_BIAS, _MAINLY_BIAS = 0.1, 0.25
+_LOW_LIFT, _TRIFLE = 0.75, 0.003
+_CLEAR_T = 3
+# As shared rows over all the rows of both. A bold lead is meant to sharpen another rule.
+_NEAR_DUPLICATE, _SAME_RULE = 0.5, 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    rule: str
+    selection: Selection
+    rows: Subset
+    kind: Kind
+    confirmed: bool
+    loss: Estimate
+    bias: Estimate
+    expected_loss: float
+    lift: float
+
+    @property
+    def excess(self) -> float:
+        return self.loss.value / self.expected_loss if self.expected_loss else math.nan
+
+
+def describe(
+    selection: Selection, rule: str, population: Subset, *, confirmed: bool = False
+) -> Segment:
+    """Any rows as a segment of `population`."""
+    rows = Subset(selection.record, selection.rows.mask, selection.rows.on_outcome)
+    loss, bias = overall(rows, "loss"), overall(rows, "bias")
+    expected = rows.mean(rows.take(expected_loss(rows.errors)))
+    kind: Kind = "expected"
+    if _is_biased(rows, bias, _MAINLY_BIAS):
+        kind = "biased"
+    elif loss.value >= NOTABLE_EXCESS * expected:
+        kind = "noisy"
+    lift = loss.value / everywhere if (everywhere := metric(population, "loss")) else math.nan
+    return Segment(rule, selection, rows, kind, confirmed, loss, bias, expected, lift)
+
+
+def _is_biased(rows: Subset, bias: Estimate, least_share: float) -> bool:
+    is_clear = rows.on_outcome or abs(bias.t) >= _CLEAR_T
+    return is_clear and abs(bias.value) >= least_share * math.sqrt(rows.mean(rows.residual**2))
+
+
+@remember()
+def find_segments(within: Selection) -> list[Segment]:
+    """Confirmed failures, then where the error merely sits, then leads."""
+    rows = within.rows
+    if not rows.weight:
+        return []
+    for proposing, judging in _STAGES:
+        search = Search(rows, proposing, judging, partial(excess_targets, rows.errors))
+        failures = list(_failures(within, search))
+        if len(rows) <= 2 * proposing or any(margin > _DECISIVE_MARGIN for margin, _ in failures):
+            break
+    segments = [segment for _, segment in failures]
+    confirmed = sorted((each for each in segments if each.confirmed), key=_severity, reverse=True)
+    leads = [each for each in segments if not each.confirmed]
+    bold = [_segment(within, found) for found in islice(search.bold_leads(), _MOST_LEADS)]
+    bold = [
+        each
+        for each in bold
+        if each.excess >= NOTABLE_EXCESS and not _repeats(each, segments, _SAME_RULE)
+    ]
+    return confirmed + _hard_rows(within, search, confirmed) + (bold + leads)[: _MOST_LEADS + 1]
+
+
+def _severity(segment: Segment) -> float:
+    """The excess that the interval vouches for, so that a small segment leads only if far worse."""
+    return segment.loss.low / segment.expected_loss if segment.loss.low > 0 else 0
+
+
+def _segment(within: Selection, found: Found) -> Segment:
+    rule = Selection.from_stored(within.record, found.clauses)
+    selection = Selection(within.record, within.clauses + rule.clauses)
+    confirmed = found.margin >= 0 and not within.rows.on_outcome
+    return describe(selection, rule.text, within.rows, confirmed=confirmed)
+
+
+def _failures(within: Selection, search: Search) -> Iterator[tuple[float, Segment]]:
+    errors = within.record.errors
+    kept: list[Segment] = []
+    leads = 0
+    for found in islice(search.run(search.targets), _MOST_TRIES):
+        segment = _segment(within, found)
+        # The search ran on a bounded score. The claim must hold in the target's own units too.
+        if found.target == "bias":
+            is_real = _is_biased(segment.rows, segment.bias, _NOTABLE_BIAS)
+            is_real &= errors.residual[found.new_rows].sum() * segment.bias.value > 0
+            is_real &= not _is_trifling(segment, within.rows)
+            segment = replace(segment, kind="biased")
+        else:
+            is_real = segment.excess >= NOTABLE_EXCESS
+            is_real &= (
+                errors.loss[found.new_rows].sum() > expected_loss(errors)[found.new_rows].sum()
+            )
+        if is_real and not _repeats(segment, kept):
+            kept.append(segment)
+            yield found.margin, segment
+        leads += found.margin < 0
+        if leads == _MOST_LEADS or len(kept) - leads >= _MOST_CONFIRMED:
+            return
+
+
+def _is_trifling(segment: Segment, population: Subset) -> bool:
+    """A bias among rows of low error, whose mending would barely move the total."""
+    rows = segment.rows
+    mendable = rows.weight * segment.bias.value**2 / (metric(rows, "rmse") or math.inf)
+    return segment.lift < _LOW_LIFT and mendable < _TRIFLE * population.weight * metric(
+        population, "mae"
+    )
+
+
+def _hard_rows(within: Selection, search: Search, failures: list[Segment]) -> list[Segment]:
+    errors = within.record.errors
+    expected = expected_loss(errors)[search.at]
+    if np.quantile(expected, 0.95) <= _NOTABLE_LIFT * expected.mean():
+        return []
+    kept: list[Segment] = []
+    for found in islice(search.run([level_target(errors, search.at)]), _MOST_EXPECTED):
+        if found.margin < 0 or errors.loss[found.new_rows].mean() < _NOTABLE_LIFT * metric(
+            within.rows, "loss"
+        ):
+            break
+        segment = _segment(within, found)
+        if (
+            segment.expected_loss >= _NOTABLE_LIFT * metric(within.rows, "loss")
+            and segment.excess < _NOTABLE_LIFT
+            and not _repeats(segment, failures + kept)
+        ):
+            kept.append(replace(segment, kind="expected"))
+    return kept
+
+
+def _repeats(segment: Segment, earlier: list[Segment], overlap: float = _NEAR_DUPLICATE) -> bool:
+    for other in earlier:
+        shared = np.count_nonzero(segment.rows.take(other.rows.as_mask()))
+        if shared >= overlap * (len(segment.rows) + len(other.rows) - shared):
+            return True
+    return False
+
+
+def segment_table(segments: list[Segment]) -> pd.DataFrame:
+    fields: dict[str, tuple[Callable[[Segment], object], Any]] = {
+        "rule": (lambda each: each.rule, str),
+        "rows": (lambda each: len(each.rows), int),
+        "units": (lambda each: count_units(each.rows), int),
+        "share_of_loss": (lambda each: share_of_loss(each.rows), float),
+        "loss": (lambda each: each.loss.value, float),
+        "loss_low": (lambda each: each.loss.low, float),
+        "loss_high": (lambda each: each.loss.high, float),
+        "median_error": (lambda each: metric(each.rows, "median_error"), float),
+        "expected_loss": (lambda each: each.expected_loss, float),
+        "lift": (lambda each: each.lift, float),
+        "excess": (lambda each: each.excess, float),
+        "bias": (lambda each: each.bias.value, float),
+        "kind": (lambda each: each.kind, str),
+        "confirmed": (lambda each: each.confirmed, bool),
+        "selection": (lambda each: each.selection.stored, object),
+    }
+    return pd.DataFrame(
+        {
+            name: pd.Series(list(map(read, segments)), dtype=dtype)
+            for name, (read, dtype) in fields.items()
+        }
+    )

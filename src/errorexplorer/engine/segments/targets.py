@@ -1,0 +1,72 @@
+"""The searches that one call runs, and the share of the 5% that each may spend."""
+
+import numpy as np
+
+from errorexplorer.arrays import Floats, Positions, ratio
+from errorexplorer.engine.expected import expected_loss, expected_size, prediction_levels
+from errorexplorer.engine.segments.scores import Target
+from errorexplorer.inputs.errors import Errors
+
+# These add up to 4%. The other findings share the last 1%.
+_ALPHA = {"spread": 0.02, "bias": 0.012, "tail": 0.005, "level": 0.003}
+# The top 1% of rows score alike.
+_TOP_SCORE = 4.6
+_TAIL_SHARE = 0.02
+_FEWEST_IN_THE_TAIL = 20
+_MOST_SIZES = 4
+
+
+def excess_targets(errors: Errors, at: Positions) -> list[Target]:
+    """Loss beyond the expected, as a whole and in its far tail, and the signed residual."""
+    loss, all_levels = errors.loss[at], prediction_levels(errors)
+    levels = all_levels.codes[at].astype(np.intp) if all_levels.count > 1 else None
+    targets = []
+    if _is_two_valued(loss):
+        targets.append(
+            Target("spread", (loss > loss.min()).astype(float), levels, _ALPHA["spread"])
+        )
+    else:
+        rarity = _rarity(np.nan_to_num(ratio(loss, expected_loss(errors)[at])))
+        targets.append(Target("spread", np.minimum(rarity, _TOP_SCORE), levels, _ALPHA["spread"]))
+        if len(at) * _TAIL_SHARE >= _FEWEST_IN_THE_TAIL:
+            # Ranks hide a few catastrophes among ordinary rows.
+            tail = np.clip(rarity + np.log(_TAIL_SHARE), 0, 2)
+            targets.append(Target("tail", tail, levels, _ALPHA["tail"]))
+
+    # Never ranks: on a signed score they mistake spread for bias.
+    sizes = np.nan_to_num(ratio(errors.residual[at], expected_size(errors)[at]))
+    sizes = sizes.clip(-_MOST_SIZES, _MOST_SIZES)
+    if sizes.min() < 0 < sizes.max():
+        targets.append(
+            Target("bias", sizes, levels, _ALPHA["bias"], signed=True, centred_by_level=False)
+        )
+    return targets
+
+
+def level_target(errors: Errors, at: Positions) -> Target:
+    """The raw loss, which finds where the error sits whether or not that is news."""
+    loss = errors.loss[at]
+    values = (loss > loss.min()).astype(float) if _is_two_valued(loss) else _rarity(loss)
+    return Target(
+        "level",
+        np.minimum(values, _TOP_SCORE),
+        None,
+        _ALPHA["level"],
+        largest_share=0.5,
+        most_conditions=2,
+    )
+
+
+def _is_two_valued(loss: Floats) -> bool:
+    return bool(((loss == loss.min()) | (loss == loss.max())).all())
+
+
+def _rarity(values: Floats) -> Floats:
+    """Minus the log of the share of rows above each one. Ties take their middle rank."""
+    order = np.argsort(values)
+    ordered = values[order]
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    lengths = np.diff(starts, append=len(values))
+    rarity = np.empty(len(values))
+    rarity[order] = np.repeat(-np.log1p(-(starts + lengths / 2) / len(values)), lengths)
+    return rarity

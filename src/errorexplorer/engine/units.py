@@ -1,0 +1,245 @@
+"""Units of evidence: rows that are not independent count together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer.arrays import Array, Floats, Positions, ratio
+from errorexplorer.engine.expected import expected_size
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.memo import remember
+
+_SAMPLE = 30_000
+# Repeats that widen no interval by more than 1% are not worth tracking.
+_NOTABLE_REPEATS = 0.02
+# Repeats are copies only if columns shuffled apart give at most this share of them.
+_CHANCE_REPEATS = 0.1
+_FEWEST_BLOCKS = 20
+# Longer dependence is met by `reach`, which keeps enough units to judge a rule by.
+_AMPLE_BLOCKS = 200
+_BLOCK_IN_SCALES = 8
+_FEWEST_TO_TEST = 60
+# The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
+_CLEAR_Z = 3.6
+_LIKELY_Z = 2
+_NOTABLE_CORRELATION = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    codes: Positions
+    count: int
+    noun: str
+    reach: int = 0
+    """For units in time order: how many in a row may still share a drift. Otherwise 0."""
+
+    def scales(self, at: Positions) -> list[Positions]:
+        """These rows' units, then ever longer runs of units, up to the reach."""
+        codes = self.codes[at]
+        runs = [4**power for power in range(1, 12) if 4**power < self.reach] + [self.reach]
+        return [codes, *(codes // run for run in runs if run > 1)]
+
+    def variance_of_sum(self, sums: Array) -> Array:
+        """From each unit's sum, down the first axis. In time, by Bartlett's kernel."""
+        variance = (sums**2).sum(axis=0)
+        if not self.reach:
+            return np.asarray(variance)
+        window = 2 * self.reach + 1
+        running = np.cumsum(np.pad(sums, [(window, window)] + [(0, 0)] * (sums.ndim - 1)), axis=0)
+        smoothed = ((running[window:] - running[:-window]) ** 2).sum(axis=0) / window
+        return np.asarray(np.maximum(variance, smoothed))
+
+
+@remember()
+def units_of(record: Record) -> tuple[Units, ...]:
+    """Each way in which the rows hang together; empty if they are independent.
+
+    Where there are several, a figure takes the most cautious.
+    """
+    found = (_groups(record.groups), _copies(record), _blocks(record))
+    return tuple(units for units in found if units and units.count < len(record))
+
+
+def count_units(rows: Subset) -> int:
+    counts = (
+        np.count_nonzero(np.bincount(rows.take(each.codes))) for each in units_of(rows.record)
+    )
+    return int(min(counts, default=len(rows)))
+
+
+def cells_of(
+    units: Positions, bins: Array, bin_count: int, *, in_full: bool = False
+) -> tuple[Positions, Positions]:
+    """Each row's cell of a unit and a bin, and each cell's bin. `in_full` keeps the empty cells."""
+    keys = units * bin_count + bins
+    size = (int(units.max(initial=0)) + 1) * bin_count
+    if in_full or size <= 4 * len(keys):
+        return keys, np.arange(size) % bin_count
+    cells, distinct = pd.factorize(keys)
+    return cells, distinct % bin_count
+
+
+def correlation_within(units: Positions, centred: Floats) -> float:
+    """The intraclass correlation, from 0 to 1."""
+    sizes, squares = np.bincount(units), float(centred @ centred)
+    pairs = float(sizes @ (sizes - 1))
+    if not pairs or not squares:
+        return 0
+    products = float((np.bincount(units, centred) ** 2).sum()) - squares
+    return float(np.clip(products / pairs / (squares / len(centred)), 0, 1))
+
+
+class Dependence:
+    """How far a score's correlation within units inflates the chance differences between bins."""
+
+    def __init__(self, record: Record, at: Positions, centred: Floats) -> None:
+        self._scales = [
+            (
+                codes,
+                np.bincount(codes),
+                correlation_within(codes, centred),
+                1 + (units.reach > 0) / 2,
+            )
+            for units in units_of(record)
+            for codes in units.scales(at)
+        ]
+
+    def design_effect(self, bins: Array) -> float:
+        """1 where every unit is spread evenly over the bins, since its effect then cancels."""
+        shares = np.bincount(bins) / max(len(bins), 1)
+        effect, unlike = 1.0, max(1 - float(shares @ shares), 1e-9)
+        for codes, sizes, correlation, spill in self._scales:
+            cell_sizes = np.bincount(cells_of(codes, bins, len(shares))[0])
+            crossed = float(sizes[codes] @ shares[bins])
+            unevenness = cell_sizes @ cell_sizes - 2 * crossed + (1 - unlike) * (sizes @ sizes)
+            # Blocks in time are cut anywhere, so some of their correlation spills over the cut.
+            effect = max(effect, 1 + spill * correlation * (unevenness / len(bins) / unlike - 1))
+        return effect
+
+
+def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Positions:
+    """Equal codes for equal cells; -1 where missing."""
+    values = column.values
+    if isinstance(values, Levels):
+        return values.codes[at].astype(np.intp)
+    return np.where(values.missing[at], -1, pd.factorize(values.data[at])[0])
+
+
+def _groups(column: Column | None) -> Units | None:
+    if column is None:
+        return None
+    codes = distinct_codes(column)
+    # A row with no group is a group of its own.
+    alone = codes < 0
+    codes[alone] = codes.max() + 1 + np.arange(alone.sum())
+    codes, distinct = pd.factorize(codes)
+    return Units(codes, len(distinct), "group")
+
+
+def _copies(record: Record) -> Units | None:
+    """Repeated records. Chance repeats, as in a table of few coarse columns, are evidence."""
+    at = Subset(record).sample(_SAMPLE)
+    columns = [record.derived["actual"], *record.explanatory]
+    thinning = (len(record) - 1) / max(len(at) - 1, 1)
+    for column in columns:
+        # One fine-grained column settles the usual case.
+        if isinstance(values := column.values, Numbers) and not values.has_missing:
+            ordered = np.sort(values.data[at])
+            ties = np.count_nonzero(ordered[1:] == ordered[:-1]) / len(at)
+            if 2 * ties * thinning < _NOTABLE_REPEATS / 2:
+                return None
+    sampled = [distinct_codes(column, at) for column in columns]
+    repeats = _repeats(sampled)
+    rng = np.random.default_rng(record.random_state)
+    by_chance = _repeats([rng.permutation(codes) for codes in sampled])
+    if repeats * thinning < _NOTABLE_REPEATS or by_chance > _CHANCE_REPEATS * repeats:
+        return None
+    codes = _combine([distinct_codes(column) for column in columns])
+    return Units(codes, int(codes.max()) + 1, "distinct record")
+
+
+def _combine(columns: list[Positions]) -> Positions:
+    combined = np.zeros(len(columns[0]), dtype=np.intp)
+    for codes in columns:
+        combined = pd.factorize(combined * (int(codes.max()) + 2) + codes + 1)[0]
+    return combined
+
+
+def _repeats(columns: list[Positions]) -> float:
+    """The mean number of other rows that equal a row."""
+    sizes = np.bincount(_combine(columns))
+    return float(sizes @ (sizes - 1) / sizes.sum())
+
+
+@remember()
+def time_order(record: Record) -> Positions | None:
+    """Rows from first to last, those without a time at the end; None for row order."""
+    if record.time is None or not isinstance(values := record.time.values, Numbers):
+        return None
+    return np.argsort(values.as_floats() if values.has_missing else values.data, kind="stable")
+
+
+def _blocks(record: Record) -> Units | None:
+    """Runs of neighbours, long enough that one run says little about the next."""
+    errors, order = record.errors, time_order(record)
+    signed = (
+        np.nan_to_num(ratio(errors.residual, expected_size(errors))).astype(np.float32).clip(-3, 3)
+    )
+    # A date column that was only guessed at may not be the order that matters.
+    for sequence in (order, None) if order is not None and not record.declared_time else (order,):
+        series = signed if sequence is None else signed[sequence]
+        if scales := [
+            scale for each in (series, np.abs(series)) for scale in _correlated_scales(each)
+        ]:
+            longest = max(len(series) // _FEWEST_BLOCKS, 2)
+            reach = min(_BLOCK_IN_SCALES * max(scales), longest)
+            return _cut(
+                record,
+                sequence,
+                min(reach, max(len(series) // _AMPLE_BLOCKS, _BLOCK_IN_SCALES), longest),
+                reach,
+            )
+    return None
+
+
+def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
+    ranks = np.arange(len(record))
+    if order is None or record.time is None:
+        codes, noun = ranks // length, "run of rows"
+    else:
+        # Rows of one moment stay together.
+        moments = distinct_codes(record.time)[order]
+        starts = np.where(np.diff(moments, prepend=-2) != 0, ranks, 0)
+        codes, noun = np.empty_like(ranks), "period"
+        codes[order] = pd.factorize(np.maximum.accumulate(starts) // length)[0]
+    count = int(codes.max()) + 1
+    return Units(codes, count, noun, max(round(reach * count / len(record)), 1))
+
+
+def _correlated_scales(series: Array) -> list[int]:
+    """The lengths of run at which neighbours are more alike than runs a little further apart.
+
+    A table sorted by a column with a weak segment has a few long shifts. Those are findings, not
+    dependence, and they leave this comparison alone.
+    """
+    scales: list[int] = []
+    scale = 1
+    while len(series) >= (_FEWEST_TO_TEST if not scales else _FEWEST_BLOCKS):
+        gap = max(len(series) // 100, 4)
+        near, *far = (
+            float(np.square(series[lag:] - series[:-lag]).mean())
+            for lag in (1, gap, gap + 1, gap + 2)
+        )
+        # Once there is dependence, the doubt about how far it reaches goes the cautious way.
+        needed = (_LIKELY_Z if scales and scales[-1] * 2 == scale else _CLEAR_Z) / np.sqrt(
+            len(series)
+        )
+        if near < np.mean(far) * (1 - max(_NOTABLE_CORRELATION, needed)):
+            scales.append(scale)
+        even = len(series) // 2 * 2
+        series, scale = series[:even:2] + series[1:even:2], 2 * scale
+    return scales
