@@ -6,7 +6,7 @@ export type Span = [number, number];
 
 export type Point = [number, number];
 
-export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear;
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | SearchWithin | Keep | Forget | SetWorst;
 
 export type Question = Hover | AskCode | AskCsv;
 
@@ -74,6 +74,54 @@ export interface Clear {
   view: string | null;
 }
 
+export interface Open {
+  type: "open";
+  panel: string;
+}
+
+export interface Complete {
+  type: "complete";
+}
+
+export interface SortListing {
+  type: "sort";
+  view: string;
+  key: string;
+}
+
+export interface ChooseLine {
+  type: "line";
+  view: string;
+  key: string;
+}
+
+export interface ChooseCells {
+  type: "cells";
+  view: string;
+  rows: [number, number];
+  columns: [number, number];
+}
+
+export interface SearchWithin {
+  type: "search_within";
+  on: boolean;
+}
+
+export interface Keep {
+  type: "keep";
+  name: string;
+}
+
+export interface Forget {
+  type: "forget";
+  name: string;
+}
+
+export interface SetWorst {
+  type: "worst";
+  percent: number;
+}
+
 export interface Hover {
   type: "hover";
   view: string;
@@ -92,7 +140,7 @@ export interface AskCsv {
 
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Hover | AskCode | AskCsv;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | SearchWithin | Keep | Forget | SetWorst | Hover | AskCode | AskCsv;
 }
 
 export interface RowCard {
@@ -128,8 +176,13 @@ export interface Header {
   title: string;
   facts: Array<string>;
   metrics: Array<Metric>;
-  summary: string | null;
+  summary: string;
   chips: Array<string>;
+}
+
+export interface Tab {
+  key: string;
+  title: string;
 }
 
 export interface Plot {
@@ -216,13 +269,37 @@ export interface Rows {
   column_pager: Pager;
 }
 
-export interface Frame {
-  answers: string | null;
-  selected_rows: number;
-  header: Header;
-  plots: Record<string, Plot>;
-  deciles: Deciles;
-  rows: Rows;
+export interface Cell {
+  text: string;
+  note: string | null;
+  meter: number | null;
+  tone: "accent" | "alert" | "badge" | null;
+  help: string | null;
+}
+
+export interface Line {
+  key: string;
+  cells: Array<Cell>;
+  section: string | null;
+  selects: boolean;
+  current: boolean;
+  removable: boolean;
+}
+
+export interface Listing {
+  headings: Array<Heading>;
+  lines: Array<Line>;
+  message: string | null;
+  caption: string | null;
+}
+
+export interface GridCell {
+  text: string;
+  heat: number;
+  is_error: boolean;
+  faint: boolean;
+  chosen: boolean;
+  details: Array<[string, string]>;
 }
 
 export interface Choice {
@@ -234,6 +311,32 @@ export interface Picker {
   channel: "x" | "y" | "colour";
   chosen: number | null;
   choices: Array<Choice>;
+}
+
+export interface Grid {
+  down: string;
+  across: string;
+  rows: Array<string>;
+  columns: Array<string>;
+  cells: Array<Array<GridCell | null>>;
+  pickers: Array<Picker>;
+  caption: string;
+}
+
+export interface Frame {
+  answers: string | null;
+  selected_rows: number;
+  is_partial: boolean;
+  header: Header;
+  panel: string;
+  panels: Array<Tab>;
+  plots: Record<string, Plot>;
+  deciles: Deciles;
+  rows: Rows | null;
+  listings: Record<string, Listing>;
+  grids: Record<string, Grid>;
+  is_searched_within: boolean;
+  worst_percent: number;
 }
 
 export interface Raster {

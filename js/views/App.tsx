@@ -4,9 +4,9 @@ import type { Backdrop, Frame } from "../protocol";
 import { useStore } from "../store";
 import { Deciles } from "./Deciles";
 import { Header } from "./Header";
+import { LowerPanel } from "./LowerPanel";
 import { Notice } from "./Notice";
 import { PlotPanel } from "./plot/PlotPanel";
-import { Rows } from "./Rows";
 import { Tooltip } from "./Tooltip";
 
 export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
@@ -20,6 +20,9 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
     root.addEventListener("keydown", clearOnEscape);
     return () => root.removeEventListener("keydown", clearOnEscape);
   }, [root, transport]);
+  useLayoutEffect(() => {
+    if (frame.is_partial) transport.send({ type: "complete" });
+  }, [frame.is_partial, transport]);
 
   return (
     <>
@@ -29,7 +32,7 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
           <PlotPanel view="scatter" frame={frame} backdrop={backdrop} />
           <Deciles deciles={frame.deciles} />
         </div>
-        <Rows rows={frame.rows} />
+        <LowerPanel frame={frame} />
       </div>
       <Notice />
       <Tooltip />

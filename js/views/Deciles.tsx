@@ -38,7 +38,7 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
               "Bias",
               "Mean of actual minus predicted. Above 0, the model predicts too low.",
             ],
-            ["rows", "Rows", "How many rows each bar holds."],
+            ["rows", "Count", "How many rows each bar holds."],
           ]}
         />
         <input

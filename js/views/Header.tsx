@@ -15,8 +15,8 @@ export function Header({ header }: { header: HeaderFrame }) {
               <span key={fact}>{fact}</span>
             ))}
           </div>
-          <div class={header.summary ? "ee-summary" : "ee-summary ee-muted"} aria-live="polite">
-            {header.summary ?? "All rows"}
+          <div class="ee-summary" aria-live="polite" title={header.summary}>
+            {header.summary}
           </div>
         </div>
         <div class="ee-metrics">
@@ -50,14 +50,16 @@ export function Header({ header }: { header: HeaderFrame }) {
               </button>
             </li>
           ))}
-          {!header.summary && (
-            <li class="ee-hint">Drag on the scatter or click a bar to select rows.</li>
+          {!header.chips.length && (
+            <li class="ee-hint">
+              Drag on the scatter, or click a bar or a segment, to select rows.
+            </li>
           )}
         </ul>
         <button
           type="button"
           class="ee-button"
-          aria-disabled={!header.summary}
+          aria-disabled={!header.chips.length}
           onClick={() => transport.send({ type: "clear", view: null })}
         >
           Clear

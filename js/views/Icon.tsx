@@ -42,7 +42,10 @@ export function IconButton({ icon, label, onClick, pressed, disabled }: IconButt
       data-tip={label}
       // Not `disabled`: a button that loses focus hands the keyboard back to the notebook.
       aria-disabled={disabled}
-      onClick={() => disabled || onClick()}
+      onClick={(event) => {
+        event.stopPropagation();
+        if (!disabled) onClick();
+      }}
     >
       <Icon name={icon} />
     </button>

@@ -24,10 +24,9 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
   };
 
   return (
-    <section class="ee-panel ee-lower" data-view="rows" aria-label="Rows">
-      <div class="ee-toolbar">
-        <strong>Rows</strong>
-        <div class="ee-actions">
+    <>
+      <div class="ee-toolbar ee-panel-tools">
+        <div class="ee-actions ee-to-end">
           {ticked.length > 0 && (
             <>
               <button type="button" class="ee-button ee-primary" onClick={() => finish(false)}>
@@ -51,7 +50,7 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
         )}
         <Pager pager={pager} of="rows" onPage={(page) => arrange({ page })} />
       </div>
-      <div class="ee-table">
+      <div class="ee-table" data-view="rows">
         <table>
           <thead>
             <tr>
@@ -112,6 +111,6 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
           </p>
         )}
       </div>
-    </section>
+    </>
   );
 }

@@ -21,7 +21,8 @@ export function Tooltip() {
     };
     const hide = (event: Event) => owner(event) && store.set(null);
     for (const type of ["pointerover", "focusin"]) root.addEventListener(type, show, life);
-    for (const type of ["pointerout", "focusout", "click"]) root.addEventListener(type, hide, life);
+    for (const type of ["pointerout", "focusout", "click"])
+      root.addEventListener(type, hide, { capture: true, signal: life.signal });
     root.addEventListener("pointerleave", () => store.set(null), life);
     return () => life.abort();
   }, [root, store]);

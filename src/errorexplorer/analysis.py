@@ -1,5 +1,6 @@
 """Analysis: every number that the explorer shows, with no notebook."""
 
+import copy
 from collections.abc import Hashable
 from typing import Any, Self, Unpack
 
@@ -8,10 +9,16 @@ import pandas as pd
 from errorexplorer.arrays import Mask
 from errorexplorer.engine import metrics
 from errorexplorer.engine.by_feature import by_feature
+from errorexplorer.engine.by_group import group_table
+from errorexplorer.engine.by_pair import pair_errors, pair_table
+from errorexplorer.engine.contrast import contrast_table, find_differences, worst_rows
+from errorexplorer.engine.drivers import driver_table, find_drivers
+from errorexplorer.engine.findings import Finding, find_findings
 from errorexplorer.engine.rows import export_rows
 from errorexplorer.engine.segments.table import find_segments, segment_table
 from errorexplorer.engine.selection import Selection, Within
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.summary import summary
 from errorexplorer.inputs import door
 from errorexplorer.inputs.door import Options
 from errorexplorer.inputs.record import Record
@@ -29,6 +36,9 @@ class Analysis:
         `(actual, predicted) -> array` that gives each row a loss of 0 or more.
     sample_weight : relative weights, shape (n,), carried through every mean.
     extra : DataFrame, Series or dict of more columns to slice by, which the model never sees.
+    groups : a column's name or an array that marks rows which are not independent.
+    time : a column's name or an array that orders the rows. Default: the only date column or index.
+    random_state : seeds every sample and fold, so that the same call gives the same answer.
 
     `within=` takes a stored selection, a boolean mask or a pandas query string. Residuals and
     bias are actual minus predicted: above 0, the model predicts too low.
@@ -101,3 +111,39 @@ class Analysis:
         rules survive a correction for the whole search; the others are leads, and come last.
         """
         return segment_table(find_segments(self._selection(within)))
+
+    def drivers(self, within: Within = None) -> pd.DataFrame:
+        """Features by how much of the loss they explain beyond the prediction's level.
+
+        `explained` is a cross-fitted R², `p_value` is Holm-adjusted, `direction` and `cause` are
+        words, and `group` names the strongest feature that says the same thing.
+        """
+        return driver_table(find_drivers(self._rows(within)))
+
+    def contrast(self, selection: Within = None, *, worst: float = 0.1) -> pd.DataFrame:
+        """How the selected rows differ from the rest; with no selection, the `worst` share does.
+
+        `effect` runs from 0 to 1: the share of these rows that would have to change bin to look
+        like the rest, less what chance gives. `p_value` is Holm-adjusted.
+        """
+        chosen = self._selection(selection)
+        rows = (chosen if chosen.clauses else worst_rows(self._record, worst)).rows
+        return contrast_table(self._record, find_differences(rows))
+
+    def by_pair(self, first: Hashable, second: Hashable, within: Within = None) -> pd.DataFrame:
+        """As `by_feature`, with a row for each cell of two columns' bins."""
+        columns = self._record.find(first), self._record.find(second)
+        return pair_table(pair_errors(self._rows(within), *columns))
+
+    def by_group(
+        self, by: str | None = None, within: Within = None, *, most: int = 20
+    ) -> pd.DataFrame:
+        """The groups (`by="groups"`) or days (`"time"`) with the most loss beyond the expected."""
+        return group_table(self._rows(within), by, most)
+
+    def findings(self, within: Within = None) -> list[Finding]:
+        """Plain sentences, most important first, each with `text`, `advice` and `selection`."""
+        return copy.deepcopy(find_findings(self._selection(within)))
+
+    def __repr__(self) -> str:
+        return summary(self._record)

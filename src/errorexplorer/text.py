@@ -70,7 +70,15 @@ def percent(share: float, digits: int = 2) -> str:
 
 
 def times(ratio: float) -> str:
-    return UNDEFINED if math.isnan(ratio) else fixed(ratio, 1 if ratio < 100 else 0) + "×"
+    return (
+        UNDEFINED
+        if math.isnan(ratio)
+        else fixed(ratio, 2 if ratio < 1.995 else 1 if ratio < 100 else 0) + "×"
+    )
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else fixed(p, 3 if p < 0.1 else 2)
 
 
 def count(amount: int, noun: str) -> str:

@@ -15,8 +15,8 @@ import traitlets
 
 from errorexplorer.analysis import Analysis
 from errorexplorer.engine.rows import export_rows
-from errorexplorer.engine.selection import Selection, Within
-from errorexplorer.frames import gestures
+from errorexplorer.engine.selection import Selection, Within, everything
+from errorexplorer.frames import gestures, segments
 from errorexplorer.frames.download import Download
 from errorexplorer.frames.paint import paint
 from errorexplorer.frames.plot_frames import hover
@@ -24,6 +24,9 @@ from errorexplorer.frames.protocol import AskCsv, Reply, Request
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.door import Options
 from errorexplorer.shapes import conform
+
+# Past this the search would hold up the first paint, so the browser asks for it afterwards.
+_MOST_CELLS_SEARCHED_FIRST = 1_000_000
 
 
 @cache
@@ -80,7 +83,9 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _open(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._screen = Screen(Selection(analysis._record))
+        record = analysis._record
+        is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
+        self._screen = Screen(everything(record), is_first_paint=is_large)
         self._download: Download | None = None
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
@@ -121,6 +126,16 @@ class ErrorExplorer(anywidget.AnyWidget):
         """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
         with self._lock:
             self._show(self._screen.moved_to(self._screen.record.with_column(name, values)))
+
+    @property
+    def kept(self) -> dict[str, list[Any]]:
+        """The user's own segments: each name's selection, ready to store."""
+        return {name: selection.stored for name, selection in self._screen.kept.items()}
+
+    def keep(self, name: str) -> None:
+        """Name the present selection, and list it in the Segments table."""
+        with self._lock:
+            self._show(segments.keep(self._screen, {"type": "keep", "name": name}))
 
     def _show(self, screen: Screen, answers: str | None = None) -> None:
         self._publish(screen, answers)

@@ -32,6 +32,10 @@ class Screen:
         self.root.get_by_role("button", name=name, exact=True).click()
         self.settle()
 
+    def open(self, tab):
+        self.root.get_by_role("tab", name=tab, exact=True).click()
+        self.settle()
+
     def choose(self, label, option):
         self.root.get_by_label(label, exact=True).select_option(label=option)
         self.settle()
@@ -74,5 +78,5 @@ class Screen:
 
     def table_column(self, title, view="rows"):
         self.settle()
-        at = self.view(view).locator("th").all_inner_texts().index(title)
+        at = self.view(view).locator("thead th").all_inner_texts().index(title)
         return self.view(view).locator(f"tbody td:nth-child({at + 1})").all_inner_texts()

@@ -21,7 +21,9 @@ BOX, IN_BOX = ((4.5, 1.5), (12.5, 4.5)), "5 <= p <= 12 and 2 <= r <= 4"
 
 
 def show(notebook, rows=500):
-    return Screen.show(notebook, LATTICE.format(rows=rows))
+    screen = Screen.show(notebook, LATTICE.format(rows=rows))
+    screen.open("Rows")
+    return screen
 
 
 def assert_selected(screen, query):

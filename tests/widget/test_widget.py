@@ -68,6 +68,7 @@ def test_bars_select_by_click_shift_click_and_drag(driver):
 
 
 def test_rows_sort_page_and_pick(driver):
+    driver.send("open", panel="rows")
     worst = (Y - PREDICTED).abs().sort_values(ascending=False).index.astype(str)
     assert [row["cells"][0] for row in driver.frame["rows"]["rows"]] == worst[:10].tolist()
     driver.send("arrange_rows", sort="feature 0", page=None, column_page=None)
@@ -104,6 +105,9 @@ def test_any_column_can_be_an_axis_or_a_colour(rows):
         table.iloc[:, :-4], table["actual"], table["predicted"]
     )
     driver = Driver(explorer)
+    for tab in driver.frame["panels"]:
+        driver.send("open", panel=tab["key"])
+    driver.send("open", panel="rows")
     for choice in driver.backdrop()["pickers"][1]["choices"]:
         driver.send("encode", view="scatter", channel="x", column=choice["column"])
         if choice["title"] != "predicted":
@@ -148,7 +152,10 @@ def test_degenerate_errors_display(y, predicted, loss):
     driver = Driver(ErrorExplorer.from_predictions(X, y, predicted, loss=loss))
     for measure in ("bias", "rows", "loss"):
         driver.send("arrange_bars", measure=measure, search=None, page=None)
-    driver.explorer.select("age < 0")
+    for query in ("age > 0", "age < 0"):
+        driver.explorer.select(query)
+        for tab in driver.frame["panels"]:
+            driver.send("open", panel=tab["key"])
     assert driver.frame["header"]["summary"] == "No rows match"
     assert {metric["selected"] for metric in driver.frame["header"]["metrics"]} == {"–"}
 

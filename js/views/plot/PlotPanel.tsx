@@ -2,7 +2,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useExplorer } from "../../explorer";
 import type { Backdrop, Frame, Picker, Plot, PlotBackdrop } from "../../protocol";
 import { useStore } from "../../store";
-import { Icon, IconButton } from "../Icon";
+import { ColumnPicker } from "../ColumnPicker";
+import { IconButton } from "../Icon";
 import { paintCloud } from "./cloud";
 import type { Tool } from "./drags";
 import { Surface } from "./Surface";
@@ -15,11 +16,6 @@ const TOOLS: Array<[Tool, string]> = [
   ["zoom", "Zoom to a box, or Ctrl and scroll"],
   ["pan", "Pan"],
 ];
-const CHANNELS = {
-  y: { before: "", label: "Vertical axis" },
-  x: { before: "against", label: "Horizontal axis" },
-  colour: { before: "colour", label: "Colour" },
-};
 
 export function PlotPanel({
   view,
@@ -84,47 +80,6 @@ export function PlotPanel({
         )}
       </div>
     </section>
-  );
-}
-
-function ColumnPicker({
-  view,
-  picker: { channel, chosen, choices },
-}: {
-  view: string;
-  picker: Picker;
-}) {
-  const { transport } = useExplorer();
-  const { before, label } = CHANNELS[channel];
-  return (
-    <>
-      {before && <span class="ee-before">{before}</span>}
-      <span class="ee-picker">
-        <span aria-hidden="true">
-          {choices.find(({ column }) => column === chosen)?.title ?? "none"}
-        </span>
-        <Icon name="open" />
-        <select
-          aria-label={label}
-          value={chosen ?? ""}
-          onChange={({ currentTarget: { value } }) =>
-            transport.send({
-              type: "encode",
-              view,
-              channel,
-              column: value === "" ? null : Number(value),
-            })
-          }
-        >
-          {channel === "colour" && <option value="">none</option>}
-          {choices.map(({ column, title }) => (
-            <option key={column} value={column}>
-              {title}
-            </option>
-          ))}
-        </select>
-      </span>
-    </>
   );
 }
 

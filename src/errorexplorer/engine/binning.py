@@ -71,6 +71,14 @@ class Binning:
             stored["missing"] = True
         return stored
 
+    def labels(self, chosen: Collection[int]) -> list[str]:
+        """With neighbouring ranges joined."""
+        values = self.column.values
+        runs = (
+            [] if isinstance(values, Levels) else [run.label(values) for run in self._runs(chosen)]
+        )
+        return runs + [self.bins[at].label for at in chosen if not self.bins[at].range]
+
     def touched_by(self, mask: Mask) -> set[int]:
         """The bins that hold any of these rows."""
         return set(np.flatnonzero(np.bincount(self.codes.compress(mask))).tolist())

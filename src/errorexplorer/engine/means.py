@@ -10,13 +10,13 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats, Mask, ratio
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import Units, cells_of, units_of
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.memo import remember
 
 Measure = Literal["loss", "bias"]
-ALPHA = 0.05
 _FEWEST_TO_JUDGE = 10
 _NOTABLE_EXCESS = 1.1
 _NOTABLE_BIAS = 0.1
@@ -68,7 +68,7 @@ class Tally:
     """Sums by bin. Several columns share one joint code, so the rows are read once for all."""
 
     def __init__(self, rows: Subset, packs: Sequence["Pack"]) -> None:
-        self._subset = rows
+        self.subset = rows
         self._members = [member for pack in packs for member in pack.members]
         self._packs = [(rows.take(pack.codes).astype(np.intp), pack.shape) for pack in packs]
         self.rows = self._sums(None)
@@ -92,17 +92,17 @@ class Tally:
         return sums
 
     def averages(self, values: Floats) -> list[Floats]:
-        sums = self._sums(self._subset.weigh(values))
+        sums = self._sums(self.subset.weigh(values))
         return [ratio(total, weight) for total, weight in zip(sums, self.weight, strict=True)]
 
     def means(self, values: Floats, floor: float = -math.inf) -> list[Means]:
         """Kish's effective sample size stands in for the count where rows have weights."""
         means = self.averages(values)
-        if self._subset.on_outcome:
+        if self.subset.on_outcome:
             variances = [np.full(len(mean), np.nan) for mean in means]
         else:
             # Centred first, or a large mean would cancel the digits of a small spread.
-            centre = self._subset.mean(values)
+            centre = self.subset.mean(values)
             squares = self.averages((values - centre) ** 2)
             variances = [s - (m - centre) ** 2 for s, m in zip(squares, means, strict=True)]
         results = []
@@ -120,14 +120,14 @@ class Tally:
                 freedom,
                 floor,
             )
-            for units in units_of(self._subset.record):
+            for units in units_of(self.subset.record):
                 result = self._widened(result, values, self._members[at], units)
             results.append(result)
         return results
 
     def _widened(self, means: Means, values: Floats, codes: Array, units: Units) -> Means:
         """To the cluster-robust standard error, with as many degrees of freedom as units."""
-        rows, size = self._subset, len(means.mean)
+        rows, size = self.subset, len(means.mean)
         bins = rows.take(codes)
         cells, bin_of = cells_of(rows.take(units.codes), bins, size, in_full=units.reach > 0)
         weight = np.bincount(cells, rows.weights, len(bin_of))
@@ -179,7 +179,11 @@ def _pack(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
 
 
 def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> list[BinErrors]:
-    tally = Tally.of(rows, binnings)
+    return tally_errors(Tally.of(rows, binnings), measure)
+
+
+def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
+    rows = tally.subset
     if measure == "bias":
         return [
             BinErrors(each, each.mean * 0, np.hypot(each.mean, each.deviation))

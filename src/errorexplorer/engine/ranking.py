@@ -2,19 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from errorexplorer.arrays import Floats, ratio
-from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.expected import expected_loss
-from errorexplorer.engine.means import Pack, Tally
+from errorexplorer.engine.binning import bin_column
+from errorexplorer.engine.explained import Explained, excess_score, loss_score
+from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
-
-# One catastrophic row would otherwise decide the order.
-_MOST_EXCESS = 8
 
 
 @dataclass(frozen=True)
@@ -25,19 +19,29 @@ class Ranking:
 
 
 @remember()
+def explanations(rows: Subset) -> dict[Column, Explained]:
+    """What each feature explains of the loss beyond the prediction's level, strongest first."""
+    columns = (
+        [each for each in rows.record.explanatory if not why_no_chart(each)] if rows.weight else []
+    )
+    found = {each: excess_score(rows).explained_by(bin_column(each)) for each in columns}
+    return dict(sorted(found.items(), key=lambda item: -item[1].share))
+
+
+@remember()
 def rank_columns(record: Record) -> Ranking:
-    """The prediction by how much of the loss it explains; features by what they add to that."""
-    errors, rows = record.errors, Subset(record)
-    level = _excess(errors.loss, np.full(len(errors), rows.mean(errors.loss)))
-    beyond = _excess(errors.loss, expected_loss(errors))
-    scores, skipped = {}, []
-    for column in (record.derived["predicted"], *record.features):
-        if reason := why_no_chart(column):
-            skipped.append((column, reason))
-        else:
-            target = level if column.role == "prediction" else beyond
-            scores[column] = _explained(rows, bin_column(column), target)
-    return Ranking(tuple(sorted(scores, key=lambda column: -scores[column])), tuple(skipped))
+    """The drivers' order, with the prediction placed by how much of the loss it explains."""
+    rows, predicted = all_rows(record), record.derived["predicted"]
+    reasons = {column: why_no_chart(column) for column in (predicted, *record.features)}
+    shares = {column: each.share for column, each in explanations(rows).items()}
+    if not reasons[predicted]:
+        shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share
+    charted = [column for column, reason in reasons.items() if not reason]
+    # The target and the groups say nothing new, so they come last.
+    charted.sort(key=lambda column: -shares.get(column, -float("inf")))
+    return Ranking(
+        tuple(charted), tuple((column, reason) for column, reason in reasons.items() if reason)
+    )
 
 
 def why_no_chart(column: Column) -> str | None:
@@ -47,15 +51,3 @@ def why_no_chart(column: Column) -> str | None:
     if len(bins) == 1:
         return "is missing in every row" if bins[0].is_missing else "is the same in every row"
     return None
-
-
-def _excess(loss: Floats, expected: Floats) -> Floats:
-    excess = np.minimum(np.nan_to_num(ratio(loss, expected), nan=1), _MOST_EXCESS)
-    return np.asarray((excess - excess.mean()) / (excess.std() or 1))
-
-
-def _explained(rows: Subset, binning: Binning, standardised: Floats) -> float:
-    """The variance between bins, less what this many bins would show by chance."""
-    tally = Tally(rows, [Pack.single(binning.codes, len(binning))])
-    (means,) = tally.averages(standardised)
-    return float(np.nansum(tally.weight[0] * means**2)) - (len(binning) - 1)

@@ -26,6 +26,9 @@ _FEWEST_TO_TEST = 60
 # The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
 _CLEAR_Z = 3.6
 _LIKELY_Z = 2
+_MOST_SHIFTS, _ROWS_A_SHIFT = 8, 1_000
+# In variances of the noise: a z-score of 4.
+_CLEAR_SHIFT = 16
 _NOTABLE_CORRELATION = 0.05
 
 
@@ -137,7 +140,7 @@ def _groups(column: Column | None) -> Units | None:
     alone = codes < 0
     codes[alone] = codes.max() + 1 + np.arange(alone.sum())
     codes, distinct = pd.factorize(codes)
-    return Units(codes, len(distinct), "group")
+    return Units(codes, len(distinct), "groups")
 
 
 def _copies(record: Record) -> Units | None:
@@ -159,7 +162,7 @@ def _copies(record: Record) -> Units | None:
     if repeats * thinning < _NOTABLE_REPEATS or by_chance > _CHANCE_REPEATS * repeats:
         return None
     codes = _combine([distinct_codes(column) for column in columns])
-    return Units(codes, int(codes.max()) + 1, "distinct record")
+    return Units(codes, int(codes.max()) + 1, "distinct records")
 
 
 def _combine(columns: list[Positions]) -> Positions:
@@ -192,8 +195,12 @@ def _blocks(record: Record) -> Units | None:
     # A date column that was only guessed at may not be the order that matters.
     for sequence in (order, None) if order is not None and not record.declared_time else (order,):
         series = signed if sequence is None else signed[sequence]
+        # Among a dozen days, a shift cannot be told from the ups and downs of single days.
+        may_shift = sequence is None or not record.time or _has_many_moments(record.time)
         if scales := [
-            scale for each in (series, np.abs(series)) for scale in _correlated_scales(each)
+            scale
+            for each in (series, np.abs(series))
+            for scale in _dependent_scales(each, may_shift)
         ]:
             longest = max(len(series) // _FEWEST_BLOCKS, 2)
             reach = min(_BLOCK_IN_SCALES * max(scales), longest)
@@ -209,23 +216,54 @@ def _blocks(record: Record) -> Units | None:
 def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
     ranks = np.arange(len(record))
     if order is None or record.time is None:
-        codes, noun = ranks // length, "run of rows"
+        codes, noun = ranks // length, "runs of rows"
     else:
         # Rows of one moment stay together.
         moments = distinct_codes(record.time)[order]
         starts = np.where(np.diff(moments, prepend=-2) != 0, ranks, 0)
-        codes, noun = np.empty_like(ranks), "period"
+        codes, noun = np.empty_like(ranks), "periods"
         codes[order] = pd.factorize(np.maximum.accumulate(starts) // length)[0]
     count = int(codes.max()) + 1
     return Units(codes, count, noun, max(round(reach * count / len(record)), 1))
 
 
-def _correlated_scales(series: Array) -> list[int]:
-    """The lengths of run at which neighbours are more alike than runs a little further apart.
+def _has_many_moments(time: Column) -> bool:
+    return (
+        int(distinct_codes(time, slice(_SAMPLE)).max()) >= _FEWEST_TO_TEST
+        or len(time.values.missing) > _SAMPLE
+    )
 
-    A table sorted by a column with a weak segment has a few long shifts. Those are findings, not
-    dependence, and they leave this comparison alone.
-    """
+
+def _dependent_scales(series: Array, may_shift: bool) -> list[int]:
+    """A few long shifts, as in a table sorted by its weak segment, are findings, not dependence."""
+    scales = _correlated_scales(series)
+    return (
+        [] if scales and may_shift and not _correlated_scales(_without_shifts(series)) else scales
+    )
+
+
+def _without_shifts(series: Array) -> Array:
+    """Less the mean of each stretch between its clearest changes of level."""
+    noise = float(np.square(np.diff(series)).mean()) / 2
+
+    def best_cut(stretch: Array) -> tuple[float, int]:
+        before = np.arange(1, len(stretch))
+        sums = np.cumsum(stretch - stretch.mean(dtype=np.float64))[:-1]
+        gains = sums**2 * len(stretch) / (before * (len(stretch) - before))
+        return (float(gains.max()), int(gains.argmax()) + 1) if len(gains) else (0, 0)
+
+    stretches = [(best_cut(series), series)]
+    for _ in range(min(2 + len(series) // _ROWS_A_SHIFT, _MOST_SHIFTS)):
+        at = max(range(len(stretches)), key=lambda each: stretches[each][0])
+        (gain, cut), stretch = stretches[at]
+        if gain <= _CLEAR_SHIFT * noise:
+            break
+        stretches[at : at + 1] = [(best_cut(part), part) for part in np.split(stretch, [cut])]
+    return np.concatenate([stretch - stretch.mean() for _, stretch in stretches])
+
+
+def _correlated_scales(series: Array) -> list[int]:
+    """The lengths of run at which neighbours are more alike than runs a little further apart."""
     scales: list[int] = []
     scale = 1
     while len(series) >= (_FEWEST_TO_TEST if not scales else _FEWEST_BLOCKS):
@@ -238,8 +276,17 @@ def _correlated_scales(series: Array) -> list[int]:
         needed = (_LIKELY_Z if scales and scales[-1] * 2 == scale else _CLEAR_Z) / np.sqrt(
             len(series)
         )
-        if near < np.mean(far) * (1 - max(_NOTABLE_CORRELATION, needed)):
+        correlation = 1 - near / (np.mean(far) or 1) if near < np.mean(far) else 0
+        if correlation > max(_NOTABLE_CORRELATION, needed) and correlation > needed * _unevenness(
+            series, gap
+        ):
             scales.append(scale)
         even = len(series) // 2 * 2
         series, scale = series[:even:2] + series[1:even:2], 2 * scale
     return scales
+
+
+def _unevenness(series: Array, gap: int) -> float:
+    """How much a stretch of large errors, by outweighing the rest, widens the test's own error."""
+    squares = np.square(series - series.mean(), dtype=np.float64)
+    return float(np.sqrt(squares[gap:] @ squares[:-gap] / (len(series) - gap)) / squares.mean())

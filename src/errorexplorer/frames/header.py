@@ -3,85 +3,37 @@
 import math
 
 from errorexplorer import text
-from errorexplorer.engine.means import overall
-from errorexplorer.engine.metrics import metric, share_of_loss
+from errorexplorer.engine.metrics import share_of_loss
 from errorexplorer.engine.selection import Clause, Selection, all_rows
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.summary import facts, headline_figures
 from errorexplorer.frames.protocol import Header, Metric
-from errorexplorer.inputs.errors import ABSOLUTE
-from errorexplorer.inputs.record import Record
-from errorexplorer.memo import remember
-
-_METRICS = {
-    "mae": ("MAE", "Mean absolute error."),
-    "rmse": ("RMSE", "Root mean squared error: large errors weigh more."),
-    "r2": ("R²", "The share of the target's variance, within these rows, that the model explains."),
-    "bias": ("Bias", "Mean of actual minus predicted. Above 0, the model predicts too low."),
-}
 
 
 def chip(clause: Clause) -> str:
     return text.shorten(clause.text, 200)
 
 
-def header(selection: Selection) -> Header:
-    record = selection.record
-    everything = _figures(all_rows(record))
-    chosen = _figures(selection.rows) if selection.clauses else None
-    metrics: list[Metric] = []
-    for at, (name, meaning, value, interval) in enumerate(everything):
-        if interval := chosen[at][3] if chosen else interval:
-            meaning += f" 95% interval: {interval}."
-        metrics.append(
-            {
-                "name": name,
-                "help": meaning,
-                "all": value,
-                "selected": (chosen and chosen[at][2]) or None,
-            }
-        )
+def header(selection: Selection, headline: str) -> Header:
+    """`headline` stands in for the summary while all rows are selected."""
+    record, is_selecting = selection.record, bool(selection.clauses)
+    pairs = zip(headline_figures(all_rows(record)), headline_figures(selection.rows), strict=True)
+    metrics: list[Metric] = [
+        {
+            "name": own.name,
+            "help": own.meaning + f" 95% interval: {own.interval}." * bool(own.interval),
+            "all": overall.value,
+            "selected": own.value if is_selecting else None,
+        }
+        for overall, own in pairs
+    ]
     return {
         "title": record.model_name or "Predictions",
-        "facts": _facts(record),
+        "facts": facts(record),
         "metrics": metrics,
-        "summary": _summary(selection.rows) if selection.clauses else None,
+        "summary": _summary(selection.rows) if is_selecting else headline,
         "chips": [chip(clause) for clause in selection.clauses],
     }
-
-
-def _facts(record: Record) -> list[str]:
-    facts = [text.count(len(record), "row")]
-    if record.errors.weights is not None:
-        facts.append("weighted")
-    if record.left_out:
-        facts.append(f"{record.left_out:,} left out (no finite target or prediction)")
-    return facts
-
-
-@remember()
-def _figures(rows: Subset) -> list[tuple[str, str, str, str | None]]:
-    """Each metric's name, meaning, value and interval."""
-    kind = rows.errors.loss_kind
-    meaning = _METRICS["mae"][1] if kind is ABSOLUTE else f"Mean {kind.name}."
-    shown = {"loss": (kind.mean_name, meaning)} | _METRICS
-    if kind is ABSOLUTE:
-        del shown["mae"]
-    figures = []
-    for key, (name, meaning) in shown.items():
-        describe = kind.describe if key == "loss" else text.number
-        interval = None
-        if key in ("loss", "bias") and not rows.on_outcome:
-            mean = overall(rows, "loss" if key == "loss" else "bias")
-            if not math.isnan(mean.low):
-                interval = f"{describe(mean.low)} to {describe(mean.high)}"
-        figures.append((name, meaning, describe(_without_dust(rows, key)), interval))
-    return figures
-
-
-def _without_dust(rows: Subset, key: str) -> float:
-    """Least squares leaves a bias such as 3e-15, which is 0."""
-    value = metric(rows, key)
-    return 0 if key == "bias" and abs(value) < 1e-9 * metric(rows, "rmse") else value
 
 
 def _summary(rows: Subset) -> str:

@@ -15,8 +15,8 @@ from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
 from errorexplorer.frames.cells import cells, index_labels
 from errorexplorer.frames.plots import PlotKind, ShownPlot, resolve
-from errorexplorer.frames.protocol import Hover, Picker, Plot, PlotBackdrop, Point, RowCard
-from errorexplorer.frames.screen import Screen
+from errorexplorer.frames.protocol import Hover, Plot, PlotBackdrop, Point, RowCard
+from errorexplorer.frames.screen import Screen, picker
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
@@ -32,15 +32,9 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
 def _backdrop(
     cloud: clouds.Cloud, record: Record, kind: PlotKind, colour: Column | None, zoomed: bool
 ) -> PlotBackdrop:
-    place = {column: at for at, column in enumerate(record.columns)}
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
-    pickers: list[Picker] = [
-        {
-            "channel": channel,
-            "chosen": None if (column := chosen[channel]) is None else place[column],
-            "choices": [{"column": place[each], "title": record.title(each)} for each in columns],
-        }
-        for channel, columns in kind.choices.items()
+    pickers = [
+        picker(record, channel, chosen[channel], each) for channel, each in kind.choices.items()
     ]
     backdrop: PlotBackdrop = {
         "key": uuid.uuid4().hex,

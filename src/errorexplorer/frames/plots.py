@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from errorexplorer.charts.axis import axis_of
 from errorexplorer.charts.cloud import Cloud, Viewport, cloud_of
@@ -11,13 +10,13 @@ from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
 from errorexplorer.engine.ranking import why_no_chart
 from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.subset import Subset
+from errorexplorer.frames.protocol import Channel
 from errorexplorer.frames.screen import PlotSettings, Screen
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
 SCATTER = "scatter"
-Channel = Literal["x", "y", "colour"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from errorexplorer.charts.bars import BarChart, BarMeasure
 
 Span = tuple[float, float]
 Point = tuple[float, float]
+Channel = Literal["x", "y", "colour"]
+Tone = Literal["accent", "alert", "badge"]
 
 
 # From the browser: gestures, which change the screen.
@@ -37,7 +39,7 @@ class Zoom(TypedDict):
 class Encode(TypedDict):
     type: Literal["encode"]
     view: str
-    channel: Literal["x", "y", "colour"]
+    channel: Channel
     column: int | None
 
 
@@ -81,8 +83,76 @@ class Clear(TypedDict):
     view: str | None
 
 
+class Open(TypedDict):
+    type: Literal["open"]
+    panel: str
+
+
+class Complete(TypedDict):
+    """Asks for what the first paint left out."""
+
+    type: Literal["complete"]
+
+
+class SortListing(TypedDict):
+    type: Literal["sort"]
+    view: str
+    key: str
+
+
+class ChooseLine(TypedDict):
+    type: Literal["line"]
+    view: str
+    key: str
+
+
+class ChooseCells(TypedDict):
+    type: Literal["cells"]
+    view: str
+    rows: tuple[int, int]
+    columns: tuple[int, int]
+
+
+class SearchWithin(TypedDict):
+    type: Literal["search_within"]
+    on: bool
+
+
+class Keep(TypedDict):
+    type: Literal["keep"]
+    name: str
+
+
+class Forget(TypedDict):
+    type: Literal["forget"]
+    name: str
+
+
+class SetWorst(TypedDict):
+    type: Literal["worst"]
+    percent: float
+
+
 Gesture = (
-    Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear
+    Brush
+    | Lasso
+    | Zoom
+    | Encode
+    | ChooseBars
+    | ArrangeBars
+    | ArrangeRows
+    | Pick
+    | Remove
+    | Clear
+    | Open
+    | Complete
+    | SortListing
+    | ChooseLine
+    | ChooseCells
+    | SearchWithin
+    | Keep
+    | Forget
+    | SetWorst
 )
 
 
@@ -156,7 +226,7 @@ class Header(TypedDict):
     title: str
     facts: list[str]
     metrics: list[Metric]
-    summary: str | None
+    summary: str
     chips: list[str]
 
 
@@ -166,7 +236,7 @@ class Choice(TypedDict):
 
 
 class Picker(TypedDict):
-    channel: Literal["x", "y", "colour"]
+    channel: Channel
     chosen: int | None
     choices: list[Choice]
 
@@ -256,14 +326,69 @@ class Rows(TypedDict):
     column_pager: Pager
 
 
+class Cell(TypedDict):
+    text: str
+    note: str | None
+    meter: float | None
+    tone: Tone | None
+    help: str | None
+
+
+class Line(TypedDict):
+    key: str
+    cells: list[Cell]
+    section: str | None
+    selects: bool
+    current: bool
+    removable: bool
+
+
+class Listing(TypedDict):
+    headings: list[Heading]
+    lines: list[Line]
+    message: str | None
+    caption: str | None
+
+
+class GridCell(TypedDict):
+    text: str
+    heat: float
+    is_error: bool
+    faint: bool
+    chosen: bool
+    details: list[tuple[str, str]]
+
+
+class Grid(TypedDict):
+    down: str
+    across: str
+    rows: list[str]
+    columns: list[str]
+    cells: list[list[GridCell | None]]
+    pickers: list[Picker]
+    caption: str
+
+
+class Tab(TypedDict):
+    key: str
+    title: str
+
+
 class Frame(TypedDict):
     answers: str | None
     """The request that led to this frame."""
     selected_rows: int
+    is_partial: bool
     header: Header
+    panel: str
+    panels: list[Tab]
     plots: dict[str, Plot]
     deciles: Deciles
-    rows: Rows
+    rows: Rows | None
+    listings: dict[str, Listing]
+    grids: dict[str, Grid]
+    is_searched_within: bool
+    worst_percent: float
 
 
 class Backdrop(TypedDict):

@@ -1,12 +1,12 @@
 """Everything that decides what is on screen. Immutable, so a failed gesture changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from errorexplorer.charts.bars import BarMeasure
 from errorexplorer.charts.cloud import Viewport
 from errorexplorer.engine.selection import Clause, Selection
-from errorexplorer.frames.protocol import Pager, Point
+from errorexplorer.frames.protocol import Channel, Pager, Picker, Point
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 
@@ -44,6 +44,14 @@ class Screen:
     plots: Mapping[str, PlotSettings] = field(default_factory=dict)
     bars: BarSettings = BarSettings()
     rows: RowSettings = RowSettings()
+    panel: str = "segments"
+    sorts: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
+    searched: Selection | None = None
+    """The rows that the Segments table was asked to search, if not all."""
+    kept: Mapping[str, Selection] = field(default_factory=dict)
+    worst_percent: float = 10
+    is_first_paint: bool = False
+    """On a large table the charts are painted before the search has run."""
 
     @property
     def record(self) -> Record:
@@ -54,12 +62,29 @@ class Screen:
 
     def moved_to(self, record: Record) -> "Screen":
         """The same selection and settings, on a record with the same rows."""
-        return replace(self, selection=Selection.from_stored(record, self.selection.stored))
+
+        def moved(selection: Selection) -> Selection:
+            return Selection.from_stored(record, selection.stored)
+
+        kept = {name: moved(each) for name, each in self.kept.items()}
+        searched = self.searched and moved(self.searched)
+        return replace(self, selection=moved(self.selection), kept=kept, searched=searched)
 
     def column(self, place: int) -> Column:
         if not 0 <= place < len(self.record.columns):
             raise ValueError(f"There is no column number {place}.")
         return self.record.columns[place]
+
+
+def picker(
+    record: Record, channel: Channel, chosen: Column | None, choices: Sequence[Column]
+) -> Picker:
+    place = {column: at for at, column in enumerate(record.columns)}
+    return {
+        "channel": channel,
+        "chosen": None if chosen is None else place[chosen],
+        "choices": [{"column": place[each], "title": record.title(each)} for each in choices],
+    }
 
 
 def paged(total: int, size: int, page: int) -> tuple[slice, Pager]:

@@ -61,6 +61,11 @@ class Column:
         return self.reference
 
     @property
+    def label(self) -> Hashable:
+        """As the user wrote it."""
+        return self.title if self.cells is None else self.cells.name
+
+    @property
     def on_outcome(self) -> bool:
         return self.is_target or self.role == "outcome"
 
@@ -84,6 +89,10 @@ class Column:
             return self.cells is not None and _is_serial(self.title, values)
         distinct = int((values.counts > 0).sum())
         return distinct >= _FEWEST_IDENTIFIERS and distinct > 0.7 * int(values.counts.sum())
+
+
+def feature_index(columns: list[Column]) -> pd.Index:
+    return pd.Index([column.label for column in columns], name="feature", tupleize_cols=False)
 
 
 def _is_serial(name: str, values: Numbers) -> bool:

@@ -111,6 +111,14 @@ class Scores:
         from_zero = excess + variance * self.offset
         return np.asarray(np.maximum(np.minimum(excess, from_zero), -np.maximum(excess, from_zero)))
 
+    def gap(self, first: Mask, second: Mask) -> float:
+        """By how many standard errors the first rows score more extremely than the second."""
+        variances = np.array([self.variance[rows].sum() for rows in (first, second)])
+        if not variances.all():
+            return 0
+        means = np.array([self.deviation[rows].sum() for rows in (first, second)]) / variances
+        return float((means[0] - means[1]) * np.sign(means[1]) / np.sqrt((1 / variances).sum()))
+
     def evidence(self, inside: Mask) -> float:
         """Minus the log of the chance that rows picked blindly would score as high as these."""
         at = np.flatnonzero(inside & self.live)

@@ -18,6 +18,7 @@ from errorexplorer.engine.units import Dependence, units_of
 
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
 _MOST_FACETS = 60
+_CLEARLY_WORSE = 2.5
 # A lead may fall this many nats short of its cost.
 _LEAD_SHORTFALL = 2
 # With fewer errors than this, no rule of several conditions can pay its cost.
@@ -107,6 +108,7 @@ class Search:
                 # Found before the last rule's rows were taken out.
                 bests[target] = self._best(target, live, seeds)
                 continue
+            best = self._sharpened(best)
             margin = best.margin + self._slack_for(best)
             only_leads |= margin < 0
             clauses, mask = clauses_of(self._space, best.rule, best.scores)
@@ -119,6 +121,22 @@ class Search:
             live = live & ~(mask if (mask & live).any() else best.mask)
             if np.count_nonzero(live) < FEWEST_TO_SEARCH:
                 return
+
+    def _judge(self, rule: Rule, scores: Scores) -> _Best:
+        mask = self._space.mask(rule)
+        margin = scores.evidence(mask) - self._space.cost(rule) + math.log(scores.target.alpha)
+        return _Best(rule, margin, scores, mask)
+
+    def _sharpened(self, best: _Best) -> _Best:
+        """A small, very bad level must not hide in a set with a large, slightly bad one."""
+        scores, sharpest, clearest = best.scores, best, _CLEARLY_WORSE
+        for facet, slots in best.rule if best.margin > 0 else ():
+            for slot in slots if isinstance(slots, tuple) and len(slots) > 1 else ():
+                level = self._space.matches((facet, (slot,)))
+                z = scores.gap(level, best.mask & ~level)
+                if z > clearest and (alone := self._judge(((facet, (slot,)),), scores)).margin > 0:
+                    sharpest, clearest = alone, z
+        return sharpest
 
     def bold_leads(self) -> Iterator[Found]:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
@@ -161,12 +179,8 @@ class Search:
             pool = beam.polish(
                 max(((beam.score(rule), rule) for _, rule in pool), key=lambda each: each[0])
             )
-        judged = []
         # The beam only estimates what units cost a rule, so then its runners-up get a hearing.
-        for _, rule in pool if self._has_units else pool[:1]:
-            mask = space.mask(rule)
-            margin = scores.evidence(mask) - space.cost(rule) + math.log(target.alpha)
-            judged.append(_Best(rule, margin, scores, mask))
+        judged = [self._judge(rule, scores) for _, rule in (pool if self._has_units else pool[:1])]
         return next(
             (each for each in judged if each.margin > 0),
             max(judged, key=lambda each: each.margin, default=None),

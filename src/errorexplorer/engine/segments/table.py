@@ -22,7 +22,7 @@ from errorexplorer.memo import remember
 
 Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
-_STAGES = ((25_000, 100_000), (250_000, 1_000_000))
+_STAGES = ((25_000, 100_000), (200_000, 400_000))
 _DECISIVE_MARGIN = 100
 _MOST_CONFIRMED, _MOST_LEADS, _MOST_EXPECTED, _MOST_TRIES = 8, 3, 2, 14
 NOTABLE_EXCESS = 1.1

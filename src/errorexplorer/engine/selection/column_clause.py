@@ -101,4 +101,4 @@ class ColumnClause(Clause):
         choices += ["missing"] * self.missing
         if len(choices) == 1:
             return f"{name} {'≠' if self.negated else '='} {choices[0]}"
-        return f"{name} {'not ' * self.negated}in {{{text.listing(choices, 6)}}}"
+        return f"{name} {'not ' * self.negated}in {{{text.listing(choices, 8)}}}"

@@ -1,0 +1,52 @@
+import { useExplorer } from "../explorer";
+import type { Picker } from "../protocol";
+import { Icon } from "./Icon";
+
+const CHANNELS = {
+  y: { before: "", label: "Vertical axis" },
+  x: { before: "against", label: "Horizontal axis" },
+  colour: { before: "colour", label: "Colour" },
+};
+
+export function ColumnPicker({
+  view,
+  of,
+  picker: { channel, chosen, choices },
+}: {
+  view: string;
+  of?: string;
+  picker: Picker;
+}) {
+  const { transport } = useExplorer();
+  const { before, label } = CHANNELS[channel];
+  return (
+    <>
+      {before && <span class="ee-before">{before}</span>}
+      <span class="ee-picker">
+        <span aria-hidden="true">
+          {choices.find(({ column }) => column === chosen)?.title ?? "none"}
+        </span>
+        <Icon name="open" />
+        <select
+          aria-label={of ? `${of}: ${label}` : label}
+          value={chosen ?? ""}
+          onChange={({ currentTarget: { value } }) =>
+            transport.send({
+              type: "encode",
+              view,
+              channel,
+              column: value === "" ? null : Number(value),
+            })
+          }
+        >
+          {channel === "colour" && <option value="">none</option>}
+          {choices.map(({ column, title }) => (
+            <option key={column} value={column}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </span>
+    </>
+  );
+}

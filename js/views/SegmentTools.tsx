@@ -1,0 +1,75 @@
+import { useState } from "preact/hooks";
+import { useExplorer } from "../explorer";
+
+export function SegmentTools({
+  hasSelection,
+  isWithin,
+}: {
+  hasSelection: boolean;
+  isWithin: boolean;
+}) {
+  const { root, transport } = useExplorer();
+  const [isNaming, setNaming] = useState(false);
+  const search = (on: boolean) => {
+    root.focus({ preventScroll: true });
+    transport.send({ type: "search_within", on });
+  };
+  const stopNaming = () => {
+    root.focus({ preventScroll: true });
+    setNaming(false);
+  };
+
+  if (isNaming && hasSelection) {
+    return (
+      <form
+        class="ee-field"
+        onSubmit={(event) => {
+          event.preventDefault();
+          transport.send({
+            type: "keep",
+            name: String(new FormData(event.currentTarget).get("name")),
+          });
+          stopNaming();
+        }}
+      >
+        <input
+          name="name"
+          class="ee-wide"
+          aria-label="Segment name"
+          placeholder="Name this segment"
+          autocomplete="off"
+          maxLength={80}
+          required
+          ref={(input) => void (input && !input.value && input.focus())}
+          onKeyDown={(event) => {
+            if (event.key !== "Escape") return;
+            event.preventDefault();
+            stopNaming();
+          }}
+        />
+        <button type="submit" class="ee-button ee-primary">
+          Keep
+        </button>
+      </form>
+    );
+  }
+  return (
+    <>
+      {isWithin && (
+        <button type="button" class="ee-button" onClick={() => search(false)}>
+          Search all rows
+        </button>
+      )}
+      {hasSelection && (
+        <>
+          <button type="button" class="ee-button" onClick={() => search(true)}>
+            Search within selection
+          </button>
+          <button type="button" class="ee-button" onClick={() => setNaming(true)}>
+            Keep as segment
+          </button>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+"""The error by two columns, as a grid whose cells select."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.engine.by_pair import PairErrors, pair_errors
+from errorexplorer.engine.ranking import rank_columns
+from errorexplorer.engine.selection import Clause
+from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.frames.protocol import ChooseCells, Encode, Grid, GridCell, Picker
+from errorexplorer.frames.screen import PlotSettings, Screen, picker
+from errorexplorer.inputs.columns import Column
+
+VIEW = "heatmap"
+# Cells of fewer rows are drawn hollow, and do not set the scale.
+_FEWEST_ROWS = 5
+
+
+def _owns(clause: Clause) -> bool:
+    return clause.view == VIEW
+
+
+def has_heatmap(screen: Screen) -> bool:
+    return len(rank_columns(screen.record).columns) >= 2
+
+
+def _columns(screen: Screen) -> tuple[Column, Column]:
+    ranked = sorted(rank_columns(screen.record).columns, key=lambda column: column.cells is None)
+    chosen = screen.plots.get(VIEW)
+    down = ranked[0] if not chosen or chosen.y is None else screen.column(chosen.y)
+    others = (column for column in ranked if column is not down)
+    return down, next(others) if not chosen or chosen.x is None else screen.column(chosen.x)
+
+
+def _pair(screen: Screen) -> PairErrors:
+    return pair_errors(screen.selection.without(_owns).rows, *_columns(screen))
+
+
+def heatmap(screen: Screen) -> Grid:
+    record, pair = screen.record, _pair(screen)
+    kind, observed = record.errors.loss_kind, pair.cells.observed
+    low, high = observed.interval()
+    solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
+    top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
+    own = [clause for clause in screen.selection.clauses if _owns(clause)]
+    down, across = (
+        next(
+            (
+                each.touched_by(clause.mask)
+                for clause in own
+                if isinstance(clause, ColumnClause) and clause.column is each.column
+            ),
+            set(range(len(each))) if own else set(),
+        )
+        for each in (pair.down, pair.across)
+    )
+
+    def cell(row: int, column: int) -> GridCell | None:
+        at = row * len(pair.across) + column
+        if math.isnan(mean := observed.mean[at]):
+            return None
+        details = [("Rows", f"{observed.rows[at]:,}"), (kind.mean_name, kind.describe(mean))]
+        if not math.isnan(low[at]):
+            details.append(
+                ("95% interval", f"{kind.describe(low[at])} to {kind.describe(high[at])}")
+            )
+        return {
+            "text": kind.describe(mean),
+            "heat": round(min(float(mean) / top, 1), 3),
+            "is_error": True,
+            "faint": not solid[at],
+            "chosen": row in down and column in across,
+            "details": [*details, ("Expected", kind.describe(pair.cells.expected[at]))],
+        }
+
+    choices = rank_columns(record).columns
+    pickers: list[Picker] = [
+        picker(record, "y", pair.down.column, choices),
+        picker(record, "x", pair.across.column, choices),
+    ]
+    return {
+        "down": record.title(pair.down.column),
+        "across": record.title(pair.across.column),
+        "rows": [text.shorten(each.label, 40) for each in pair.down.bins],
+        "columns": [text.shorten(each.label, 40) for each in pair.across.bins],
+        "cells": [
+            [cell(row, column) for column in range(len(pair.across))]
+            for row in range(len(pair.down))
+        ],
+        "pickers": pickers,
+        "caption": f"{kind.mean_name}; grey where under {_FEWEST_ROWS} rows",
+    }
+
+
+def choose_cells(screen: Screen, gesture: ChooseCells) -> Screen:
+    pair = _pair(screen)
+    rows, columns = (
+        set(range(max(min(ends), 0), min(max(ends) + 1, len(each))))
+        for ends, each in ((gesture["rows"], pair.down), (gesture["columns"], pair.across))
+    )
+    clauses = [{**clause, "view": VIEW} for clause in pair.selection(rows, columns)]
+    is_again = clauses == [clause.stored for clause in screen.selection.clauses if _owns(clause)]
+    return screen.selecting(screen.selection.replacing(_owns, [] if is_again else clauses))
+
+
+def encode(screen: Screen, gesture: Encode) -> Screen:
+    place, channel = gesture["column"], gesture["channel"]
+    if place is None or screen.column(place) not in rank_columns(screen.record).columns:
+        raise ValueError("The heatmap needs a column that has a chart.")
+    settings = screen.plots.get(VIEW, PlotSettings())
+    return replace(screen, plots={**screen.plots, VIEW: replace(settings, **{channel: place})})  # type: ignore[arg-type]

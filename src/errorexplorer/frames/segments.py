@@ -1,0 +1,153 @@
+"""The Segments table: what the search found, and the selections that the user keeps."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.engine.findings import no_segment
+from errorexplorer.engine.metrics import metric, share_of_loss
+from errorexplorer.engine.segments.table import Segment, describe, find_segments
+from errorexplorer.engine.selection import Selection, all_rows, everything
+from errorexplorer.engine.units import count_units, units_of
+from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
+from errorexplorer.frames.protocol import Forget, Keep, SearchWithin
+from errorexplorer.frames.screen import Screen
+from errorexplorer.memo import remember
+
+_KINDS = {
+    "biased": "The model is systematically high or low here, which a better model can mend.",
+    "noisy": "The errors spread more widely here than the prediction's level implies.",
+    "expected": "Much of the error sits here, but no more than the prediction's level implies.",
+}
+_SECTIONS = {
+    "expected": "Large, but as the prediction implies",
+    "lead": "Unconfirmed leads: these may be chance",
+    "kept": "Your segments",
+}
+_LONGEST_NAME = 80
+_METER_EXCESS = 3
+
+
+def headline(screen: Screen) -> str:
+    """The search's verdict on all rows, in one line."""
+    segments = find_segments(everything(screen.record))
+    worst = next((each for each in segments if each.confirmed and each.kind != "expected"), None)
+    if worst is None:
+        return "No segment stands out beyond chance"
+    if worst.kind == "biased":
+        return f"Predictions are too {'low' if worst.bias.value > 0 else 'high'} where {worst.rule}"
+    return f"{text.times(worst.excess)} the expected error where {worst.rule}"
+
+
+def segments(screen: Screen) -> Contents:
+    within, selection = screen.searched or everything(screen.record), screen.selection
+    found = find_segments(within)
+    kept = [_kept(each, name) for name, each in screen.kept.items()]
+    titles = _titles(screen)
+    entries = []
+    for segment in kept + found:
+        is_kept = segment in kept
+        section = "kept" if is_kept else segment.kind if segment.confirmed else "lead"
+        values = list(_values(segment, is_kept))
+        if selection.clauses:
+            values.insert(1, _overlap(segment, selection))
+        entries.append(
+            Entry(
+                segment.rule,
+                values,
+                lambda chosen=segment: chosen.selection.stored,  # type: ignore[misc]
+                _SECTIONS.get(section, "Found by the search" if kept else None),
+                is_current=segment.selection.stored == selection.stored,
+                is_removable=is_kept,
+            )
+        )
+    message = None
+    if within.rows.on_outcome:
+        message = "These rows were chosen by their error, so nothing within them can be confirmed."
+    elif not any(each.confirmed and each.kind != "expected" for each in found):
+        message = no_segment(within)
+    return Contents(titles, entries, message, f"Within {within.text}" if screen.searched else None)
+
+
+def _titles(screen: Screen) -> list[Title]:
+    loss = screen.record.errors.loss_kind
+    titles = [
+        Title("segment", numeric=False),
+        Title("kind", "Biased, noisy or expected. Hover on one for its meaning.", numeric=False),
+        Title("rows"),
+        Title(loss.mean_name, "The mean loss, with its 95% interval."),
+        Title("median", "The median absolute error."),
+        Title("vs expected", "The mean loss over that of all rows with similar predictions."),
+        Title("share of error", "The segment's part of the total loss."),
+        Title("bias", "Mean of actual minus predicted. Above 0, the model predicts too low."),
+    ]
+    if units_of(screen.record):
+        titles.insert(
+            3, Title("units", "Independent units of evidence: groups, periods or distinct records.")
+        )
+    if screen.selection.clauses:
+        titles.insert(
+            1, Title("selected", "The share of the segment's rows that are in the selection.")
+        )
+    return titles
+
+
+@remember()
+def _kept(selection: Selection, name: str) -> Segment:
+    return describe(selection, name, all_rows(selection.record))
+
+
+@remember()
+def _values(segment: Segment, is_kept: bool) -> tuple[Value, ...]:
+    rows, loss, kind = segment.rows, segment.loss, segment.rows.errors.loss_kind
+    median, share = metric(rows, "median_error"), share_of_loss(rows)
+    label = "yours" if is_kept else segment.kind
+    is_failure = segment.confirmed and segment.kind != "expected"
+    interval = (
+        None if math.isnan(loss.low) else f"{kind.describe(loss.low)}–{kind.describe(loss.high)}"
+    )
+    values = [
+        words(segment.rule, help=segment.selection.text if is_kept else None),
+        words(label, tone="alert" if is_failure else "badge", help=_KINDS.get(label)),
+        Value(f"{len(rows):,}", len(rows)),
+        Value(kind.describe(loss.value), loss.value, note=interval),
+        Value(text.number(median), median),
+        Value(
+            text.times(segment.excess), segment.excess, (segment.excess - 1) / (_METER_EXCESS - 1)
+        ),
+        Value(text.percent(share), share, share),
+        Value(text.number(segment.bias.value), segment.bias.value),
+    ]
+    if units_of(rows.record):
+        values.insert(3, Value(f"{count_units(rows):,}", count_units(rows)))
+    return tuple(values)
+
+
+def _overlap(segment: Segment, selection: Selection) -> Value:
+    shared = np.count_nonzero(segment.rows.as_mask() & selection.rows.as_mask())
+    share = float(shared / len(segment.rows)) if len(segment.rows) else math.nan
+    return Value(text.percent(share), share, share, tone="accent")
+
+
+def search_within(screen: Screen, gesture: SearchWithin) -> Screen:
+    selection = screen.selection
+    return replace(screen, searched=selection if gesture["on"] and selection.clauses else None)
+
+
+def keep(screen: Screen, gesture: Keep) -> Screen:
+    name = gesture["name"].strip()
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise ValueError(f"A segment's name must have 1 to {_LONGEST_NAME} characters.")
+    if name in screen.kept:
+        raise ValueError(
+            f"There is already a segment named {name!r}. Choose another name, or remove it."
+        )
+    return replace(screen, kept={**screen.kept, name: screen.selection})
+
+
+def forget(screen: Screen, gesture: Forget) -> Screen:
+    return replace(
+        screen, kept={name: each for name, each in screen.kept.items() if name != gesture["name"]}
+    )
