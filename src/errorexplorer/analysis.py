@@ -7,18 +7,24 @@ from typing import Any, Self, Unpack
 import pandas as pd
 
 from errorexplorer.arrays import Mask
-from errorexplorer.engine import metrics
+from errorexplorer.engine import class_metrics, curves
 from errorexplorer.engine.by_feature import by_feature
 from errorexplorer.engine.by_group import group_table
 from errorexplorer.engine.by_pair import pair_errors, pair_table
+from errorexplorer.engine.checks.verdicts import check_table, default_order, run_checks
 from errorexplorer.engine.contrast import contrast_table, find_differences, worst_rows
 from errorexplorer.engine.drivers import driver_table, find_drivers
 from errorexplorer.engine.findings import Finding, find_findings
-from errorexplorer.engine.rows import export_rows
+from errorexplorer.engine.influence.fit import in_sample
+from errorexplorer.engine.influence.table import influence_table
+from errorexplorer.engine.metrics import metric_series
+from errorexplorer.engine.refit import Refit, refit_without
+from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.segments.table import find_segments, segment_table
 from errorexplorer.engine.selection import Selection, Within
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.summary import summary
+from errorexplorer.engine.tolerance import is_within, share_of, tolerance_bands
 from errorexplorer.inputs import door
 from errorexplorer.inputs.door import Options
 from errorexplorer.inputs.record import Record
@@ -29,15 +35,20 @@ class Analysis:
 
     Parameters
     ----------
-    model : a fitted regressor or pipeline. It predicts once, here.
-    X : DataFrame, array or list of rows, shape (n, p).
-    y : the actual values, shape (n,). Rows pair with `X` by position.
-    loss : "absolute" (default), "squared", "percent", or a function
-        `(actual, predicted) -> array` that gives each row a loss of 0 or more.
+    model : a fitted model, pipeline or function. It predicts once, here. A statsmodels fit
+        needs no `X` or `y`.
+    X : a pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
+    y : the actual values, shape (n,), or a column's name. Rows pair with `X` by position.
+    loss : "absolute" (default), "squared", "percent"; for a classifier "error" (default),
+        "log", "brier"; or a function `(actual, predicted) -> array` of losses of 0 or more.
     sample_weight : relative weights, shape (n,), carried through every mean.
     extra : DataFrame, Series or dict of more columns to slice by, which the model never sees.
     groups : a column's name or an array that marks rows which are not independent.
     time : a column's name or an array that orders the rows. Default: the only date column or index.
+    task : "regression" or "classification"; inferred from the model, else from the values.
+    pos_label : the positive class of a binary task. Default: the model's last class.
+    train : `(X_train, y_train)`, the rows that the model was fitted on.
+    in_sample : whether `X` holds those rows; detected where it can be.
     random_state : seeds every sample and fold, so that the same call gives the same answer.
 
     `within=` takes a stored selection, a boolean mask or a pandas query string. Residuals and
@@ -46,13 +57,28 @@ class Analysis:
 
     _record: Record
 
-    def __init__(self, model: Any, X: Any, y: Any, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
+    ) -> None:
         self._record = door.from_model(model, X, y, options)
 
     @classmethod
-    def from_predictions(cls, X: Any, y: Any, y_pred: Any, **options: Unpack[Options]) -> Self:
-        """As the constructor, from predictions of shape (n,) in place of a model."""
-        return cls._of(door.from_predictions(X, y, y_pred, options))
+    def from_predictions(
+        cls,
+        X: Any,
+        y: Any,
+        y_pred: Any = None,
+        *,
+        y_proba: Any = None,
+        classes: Any = None,
+        **options: Unpack[Options],
+    ) -> Self:
+        """As the constructor, from predictions of shape (n,) in place of a model.
+
+        A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
+        each of `classes`, shape (n, k). The default `classes` are the sorted labels.
+        """
+        return cls._of(door.from_predictions(X, y, y_pred, y_proba, classes, options))
 
     @classmethod
     def _of(cls, record: Record) -> Self:
@@ -79,21 +105,21 @@ class Analysis:
         """One boolean for each row of `X`; false for the rows left out."""
         return self._record.widen(self._rows(selection).as_mask())
 
-    def rows(self, within: Within = None) -> pd.DataFrame:
+    def rows(self, within: Within = None) -> Any:
         """The user's rows in their order, plus `actual`, `predicted`, `residual` and `loss`.
 
         Where the user has a column of one of these names, ours gains a trailing underscore.
         """
-        return export_rows(self._record, self._rows(within).positions)
+        return native_rows(self._record, self._rows(within).positions)
 
     def metrics(self, within: Within = None) -> "pd.Series[float]":
         """`rows`, `loss`, `mae`, `median_error`, `p90_error`, `rmse`, `r2`, `bias` and `mape`.
 
-        NaN where undefined. `mape` is a share, as in scikit-learn: 0.1 is 10%.
+        For a classifier: `rows`, `loss`, `accuracy`, `precision`, `recall`, `f1`, `auc`, `brier`
+        and `log_loss`, macro-averaged beyond two classes. NaN where undefined.
+        `mape` is a share, as in scikit-learn: 0.1 is 10%.
         """
-        rows = self._rows(within)
-        figures = {name: metrics.metric(rows, name) for name in metrics.REPORTED}
-        return pd.Series({"rows": len(rows), **figures}, dtype=float)
+        return metric_series(self._rows(within))
 
     def by_feature(self, column: Hashable, within: Within = None) -> pd.DataFrame:
         """A row for each bin of a column: its count, mean loss and bias, with 95% intervals.
@@ -140,6 +166,79 @@ class Analysis:
     ) -> pd.DataFrame:
         """The groups (`by="groups"`) or days (`"time"`) with the most loss beyond the expected."""
         return group_table(self._rows(within), by, most)
+
+    @property
+    def in_sample(self) -> bool | None:
+        """Whether the model was fitted on these rows; None where that cannot be told."""
+        return in_sample(self._record.origin)
+
+    def influence(self, within: Within = None) -> pd.DataFrame:
+        """A line for each row, with the measures that have meaning for this model and these rows.
+
+        Always `share_of_loss` and `unusualness`. For a linear model or GLM on its training rows:
+        `leverage`, `standardized`, `studentized`, `cooks_distance`, `dffits`, `max_dfbetas` and
+        three flags. Otherwise `loss_change` and, given a linear model's training design,
+        `extrapolation` and `prediction_z`.
+        """
+        return influence_table(self._rows(within))
+
+    def checks(self, within: Within = None, *, order: Hashable | None = None) -> pd.DataFrame:
+        """Linearity, constant variance, normality and independence, with effects and verdicts.
+
+        `p_value` is each test's own; `alarm` allows for all four, and needs an effect of some
+        size. `order` is the column for Durbin-Watson: by default `time`, else row order.
+        """
+        rows = self._rows(within)
+        return check_table(
+            run_checks(rows, default_order(rows) if order is None else self._record.find(order))
+        )
+
+    def tolerance(
+        self, within: Within = None, *, relative: float | None = None, absolute: float | None = None
+    ) -> float:
+        """The share of rows whose error is within one limit. `relative=0.15` is 15%."""
+        return share_of(self._rows(within), is_within(self._record, relative, absolute))
+
+    def tolerance_bands(self, within: Within = None) -> pd.DataFrame:
+        """Rows by their percentage error, from 0–5% to over 40%, with cumulative shares."""
+        return tolerance_bands(self._rows(within))
+
+    def refit(self, without: Within) -> Refit:
+        """A copy fitted without these training rows: its `model`, `coefficients` and `metrics`."""
+        selection = self._selection(without)
+        rows = (
+            selection.rows if selection.clauses else Subset(self._record, ~selection.rows.as_mask())
+        )
+        return refit_without(rows)
+
+    def with_threshold(self, threshold: float | None) -> Self:
+        """A new analysis in which a row is positive when its probability is at least this."""
+        return self._of(self._record.with_threshold(threshold))
+
+    def confusion(self, within: Within = None) -> pd.DataFrame:
+        """Counts, actual classes down and predicted across. Weights count with a mean of 1."""
+        return class_metrics.confusion_table(self._rows(within))
+
+    def by_class(self, within: Within = None) -> pd.DataFrame:
+        """Each class's `precision`, `recall`, `f1` and `support`."""
+        return class_metrics.class_table(self._rows(within))
+
+    def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
+        """Equal-count bins of the probability: `rows`, `predicted`, `observed`, `low` and `high`.
+
+        With several classes it is that of the predicted class, or of `label` against the rest.
+        """
+        return curves.calibration_table(self._rows(within), curves.event_of(self._record, label))
+
+    def curves(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
+        """The ROC and precision-recall curves: a line for each threshold, highest first."""
+        return curves.curve_table(self._rows(within), curves.event_of(self._record, label))
+
+    def cheapest_threshold(
+        self, false_positive: float, false_negative: float, within: Within = None
+    ) -> float:
+        """The threshold at which these rows' mistakes cost least, given each kind's cost."""
+        return curves.cheapest_threshold(self._rows(within), false_positive, false_negative)
 
     def findings(self, within: Within = None) -> list[Finding]:
         """Plain sentences, most important first, each with `text`, `advice` and `selection`."""

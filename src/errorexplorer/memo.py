@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 Rest = ParamSpec("Rest")
+_ABSENT = object()
 
 
 def remember(
@@ -28,9 +29,7 @@ def remember(
         def cached(owner: Owner, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Result:
             results: dict[Hashable, Any] = vars(owner).setdefault(slot, {})
             key = (args, tuple(kwargs.items()))
-            try:
-                result = results.pop(key)
-            except KeyError:
+            if (result := results.pop(key, _ABSENT)) is _ABSENT:
                 result = compute(owner, *args, **kwargs)
             results[key] = result
             for stale in list(results)[:-last]:

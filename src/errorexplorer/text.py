@@ -69,6 +69,11 @@ def percent(share: float, digits: int = 2) -> str:
     return number(100 * share, digits) + "%"
 
 
+def points(gap: float) -> str:
+    """A difference of two shares."""
+    return UNDEFINED if math.isnan(gap) else f"{'+' * (round(gap, 3) > 0)}{fixed(100 * gap, 1)} pt"
+
+
 def times(ratio: float) -> str:
     return (
         UNDEFINED

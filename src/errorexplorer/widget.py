@@ -10,11 +10,10 @@ from typing import Any, ClassVar, Self, Unpack
 
 import anywidget
 import ipywidgets
-import pandas as pd
 import traitlets
 
 from errorexplorer.analysis import Analysis
-from errorexplorer.engine.rows import export_rows
+from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.selection import Selection, Within, everything
 from errorexplorer.frames import gestures, segments
 from errorexplorer.frames.download import Download
@@ -71,14 +70,31 @@ class ErrorExplorer(anywidget.AnyWidget):
     _frame = traitlets.Any().tag(sync=True)
     _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
 
-    def __init__(self, model: Any, X: Any, y: Any, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
+    ) -> None:
         self._open(Analysis(model, X, y, **options))
 
     @classmethod
-    def from_predictions(cls, X: Any, y: Any, y_pred: Any, **options: Unpack[Options]) -> Self:
-        """As the constructor, from predictions of shape (n,) in place of a model."""
+    def from_predictions(
+        cls,
+        X: Any,
+        y: Any,
+        y_pred: Any = None,
+        *,
+        y_proba: Any = None,
+        classes: Any = None,
+        **options: Unpack[Options],
+    ) -> Self:
+        """As the constructor, from predictions of shape (n,) in place of a model.
+
+        A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
+        each of `classes`, shape (n, k). The default `classes` are the sorted labels.
+        """
         explorer = cls.__new__(cls)
-        explorer._open(Analysis.from_predictions(X, y, y_pred, **options))
+        explorer._open(
+            Analysis.from_predictions(X, y, y_pred, y_proba=y_proba, classes=classes, **options)
+        )
         return explorer
 
     def _open(self, analysis: Analysis) -> None:
@@ -113,10 +129,10 @@ class ErrorExplorer(anywidget.AnyWidget):
         """Select all rows."""
         self.select([])
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> Any:
         """The selected rows, with `actual`, `predicted`, `residual` and `loss`."""
         selection = self._screen.selection
-        return export_rows(selection.record, selection.rows.positions)
+        return native_rows(selection.record, selection.rows.positions)
 
     def to_code(self) -> str:
         """One expression for the selected rows, given `pd`, `np` and `df = analysis.rows()`."""

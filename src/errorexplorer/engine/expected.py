@@ -1,4 +1,4 @@
-"""Expected loss: the smoothed mean loss at a row's predicted value."""
+"""Expected loss: what the model's probabilities imply, else the mean loss at that prediction."""
 
 from dataclasses import dataclass
 
@@ -44,7 +44,7 @@ def prediction_levels(errors: Errors) -> PredictionLevels:
 
 @remember()
 def expected_loss(errors: Errors) -> Floats:
-    return _smooth(errors, errors.loss)
+    return _smooth(errors, errors.loss) if errors.implied_loss is None else errors.implied_loss
 
 
 @remember()

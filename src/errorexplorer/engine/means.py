@@ -13,7 +13,7 @@ from errorexplorer.engine.expected import expected_loss
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import Units, cells_of, units_of
-from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.errors import MISTAKE, Errors
 from errorexplorer.memo import remember
 
 Measure = Literal["loss", "bias"]
@@ -36,11 +36,22 @@ class Means:
     standard_error: Floats
     freedom: Floats
     floor: float = -math.inf
+    is_rate: bool = False
 
     def interval(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
-        """Student's t, as R's `t.test` gives it."""
-        from scipy.special import stdtrit
+        """Student's t, as R's `t.test` gives it; for a rate, Wilson's, as `prop.test` does."""
+        from scipy.special import ndtri, stdtrit
 
+        if self.is_rate:
+            z, rate = -ndtri(alpha / 2), self.mean.clip(0, 1)
+            spread = rate * (1 - rate)
+            size = np.where(spread > 1e-12, ratio(spread, self.standard_error**2), self.freedom) + 1
+            size = np.where(np.isnan(self.freedom), np.nan, size)
+            centre = (rate + z**2 / (2 * size)) / (1 + z**2 / size)
+            reach = z * np.sqrt(spread / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
+            return np.minimum(centre - reach, rate).clip(0), np.maximum(centre + reach, rate).clip(
+                max=1
+            )
         margin = stdtrit(self.freedom, 1 - alpha / 2) * self.standard_error
         return np.maximum(self.mean - margin, self.floor), self.mean + margin
 
@@ -81,7 +92,7 @@ class Tally:
 
     @classmethod
     def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "Tally":
-        return cls(rows, _pack(rows.errors, tuple(binnings)))
+        return cls(rows, _pack(rows.record.origin.errors, tuple(binnings)))
 
     def _sums(self, values: Floats | None) -> list[Array]:
         sums = []
@@ -95,11 +106,15 @@ class Tally:
         sums = self._sums(self.subset.weigh(values))
         return [ratio(total, weight) for total, weight in zip(sums, self.weight, strict=True)]
 
-    def means(self, values: Floats, floor: float = -math.inf) -> list[Means]:
+    def means(
+        self, values: Floats, floor: float = -math.inf, *, is_rate: bool = False
+    ) -> list[Means]:
         """Kish's effective sample size stands in for the count where rows have weights."""
         means = self.averages(values)
         if self.subset.on_outcome:
             variances = [np.full(len(mean), np.nan) for mean in means]
+        elif is_rate:
+            variances = [mean * (1 - mean) for mean in means]
         else:
             # Centred first, or a large mean would cancel the digits of a small spread.
             centre = self.subset.mean(values)
@@ -108,6 +123,7 @@ class Tally:
         results = []
         for at, (mean, variance) in enumerate(zip(means, variances, strict=True)):
             freedom = np.where(self._effective[at] > 1 + 1e-9, self._effective[at] - 1, np.nan)
+            freedom[np.isnan(variance)] = np.nan
             error = np.sqrt(np.maximum(variance, 0) / freedom)
             deviation = np.sqrt(np.maximum(variance, 0))
             result = Means(
@@ -119,6 +135,7 @@ class Tally:
                 error,
                 freedom,
                 floor,
+                is_rate,
             )
             for units in units_of(self.subset.record):
                 result = self._widened(result, values, self._members[at], units)
@@ -178,6 +195,10 @@ def _pack(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
     return packs
 
 
+def _is_rate(rows: Subset) -> bool:
+    return rows.errors.loss_kind is MISTAKE
+
+
 def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> list[BinErrors]:
     return tally_errors(Tally.of(rows, binnings), measure)
 
@@ -190,7 +211,7 @@ def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
             for each in tally.means(rows.residual)
         ]
     expected = tally.averages(rows.take(expected_loss(rows.errors)))
-    return list(map(BinErrors, tally.means(rows.loss, floor=0), expected))
+    return list(map(BinErrors, tally.means(rows.loss, floor=0, is_rate=_is_rate(rows)), expected))
 
 
 @dataclass(frozen=True)
@@ -202,10 +223,12 @@ class Estimate:
     """The value in standard errors; infinite where the rows agree exactly."""
 
 
-def estimate(rows: Subset, values: Floats, floor: float = -math.inf) -> Estimate:
+def estimate(
+    rows: Subset, values: Floats, floor: float = -math.inf, *, is_rate: bool = False
+) -> Estimate:
     """The mean of `values`, one for each of `rows`."""
     everything = Pack.single(np.zeros(len(rows.errors), dtype=np.uint8), 1)
-    (means,) = Tally(rows, [everything]).means(values, floor)
+    (means,) = Tally(rows, [everything]).means(values, floor, is_rate=is_rate)
     (low,), (high,) = means.interval()
     with np.errstate(divide="ignore", invalid="ignore"):
         t = means.mean[0] / means.standard_error[0]
@@ -215,5 +238,7 @@ def estimate(rows: Subset, values: Floats, floor: float = -math.inf) -> Estimate
 @remember(last=2)
 def overall(rows: Subset, measure: Measure) -> Estimate:
     return (
-        estimate(rows, rows.loss, floor=0) if measure == "loss" else estimate(rows, rows.residual)
+        estimate(rows, rows.loss, floor=0, is_rate=_is_rate(rows))
+        if measure == "loss"
+        else estimate(rows, rows.residual)
     )

@@ -1,11 +1,13 @@
-"""The headline figures of a regression model, on any rows."""
+"""The headline figures of a model, on any rows."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from errorexplorer.arrays import Floats
+from errorexplorer.engine import class_metrics
 from errorexplorer.engine.subset import Subset
 from errorexplorer.memo import remember
 
@@ -45,13 +47,21 @@ _FORMULAS: dict[str, Callable[[Subset], float]] = {
     "bias": lambda rows: rows.mean(rows.residual),
     "mape": lambda rows: rows.mean(np.abs(rows.take(rows.errors.relative_residual))),
 }
-REPORTED = ("loss", "mae", "median_error", "p90_error", "rmse", "r2", "bias", "mape")
+_FORMULAS |= class_metrics.FORMULAS
+_OF_REGRESSION = ("loss", "mae", "median_error", "p90_error", "rmse", "r2", "bias", "mape")
 
 
 @remember(last=len(_FORMULAS))
 def metric(rows: Subset, name: str) -> float:
     """NaN where undefined."""
     return _FORMULAS[name](rows) if rows.weight else math.nan
+
+
+def metric_series(rows: Subset) -> "pd.Series[float]":
+    names = ("loss", *class_metrics.FORMULAS) if rows.errors.labels else _OF_REGRESSION
+    return pd.Series(
+        {"rows": len(rows), **{name: metric(rows, name) for name in names}}, dtype=float
+    )
 
 
 def share_of_loss(rows: Subset) -> float:

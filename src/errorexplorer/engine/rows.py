@@ -1,21 +1,18 @@
 """The user's own rows, with the model's errors beside them."""
 
+from typing import Any
+
+import narwhals as nw
 import pandas as pd
 
 from errorexplorer.arrays import Positions
+from errorexplorer.inputs.foreign import foreign, with_columns
 from errorexplorer.inputs.record import Record
 
 
 def export_rows(record: Record, positions: Positions) -> pd.DataFrame:
     """A new frame: editing it changes neither the user's table nor the explorer."""
-    table = record.table.take(record.kept_positions[positions] if record.left_out else positions)
-    added = [
-        column.cells.take(positions)
-        for column in record.features
-        if column.role == "extra" and column.cells is not None
-    ]
-    for key, name in record.export_names.items():
-        added.append(pd.Series(getattr(record.errors, key)[positions], name=name))
+    table, added = record.table.take(record.kept_positions[positions]), _added(record, positions)
     labels = [*table.columns, *(cells.name for cells in added)]
     # Joined on positions: the user's labels may repeat.
     parts = [
@@ -26,3 +23,24 @@ def export_rows(record: Record, positions: Positions) -> pd.DataFrame:
     frame.index = table.index
     frame.columns = pd.Index(labels, tupleize_cols=False, name=table.columns.name)
     return frame
+
+
+def native_rows(record: Record, positions: Positions) -> Any:
+    """In the user's own dataframe library; pandas for arrays."""
+    table = foreign(record.source.table.native, "X")
+    if not isinstance(table, nw.DataFrame):
+        return export_rows(record, positions)
+    return with_columns(
+        table[record.kept_positions[positions]], _added(record, positions)
+    ).to_native()
+
+
+def _added(record: Record, positions: Positions) -> "list[pd.Series[Any]]":
+    extra = (column.cells for column in record.features if column.role == "extra")
+    return [
+        *(cells.take(positions) for cells in extra if cells is not None),
+        *(
+            pd.Series(record.exported(key)[positions], name=name)
+            for key, name in record.export_names.items()
+        ),
+    ]

@@ -39,9 +39,7 @@ def summary(record: Record) -> str:
         textwrap.fill(each.text, 100, initial_indent="- ", subsequent_indent="  ")
         for each in findings
     )
-    return "\n".join(
-        [" · ".join([record.model_name or "Predictions", *facts(record)]), figures, *bullets]
-    )
+    return "\n".join([" · ".join([record.model_name, *facts(record)]), figures, *bullets])
 
 
 def facts(record: Record) -> list[str]:

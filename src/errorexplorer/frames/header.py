@@ -28,7 +28,7 @@ def header(selection: Selection, headline: str) -> Header:
         for overall, own in pairs
     ]
     return {
-        "title": record.model_name or "Predictions",
+        "title": record.model_name,
         "facts": facts(record),
         "metrics": metrics,
         "summary": _summary(selection.rows) if is_selecting else headline,

@@ -122,7 +122,7 @@ def rows(screen: Screen) -> Rows:
 
     words = [field.words(positions) for field in fields.values()]
     cloud = resolve(screen, SCATTER).cloud
-    worst = record.derived["loss"].values.extent[1] or 1  # type: ignore[union-attr]
+    worst = record.derived["loss"].numbers.extent[1] or 1
     page_rows: list[Row] = [
         {
             "position": position,

@@ -81,6 +81,12 @@ class Column:
     def values(self) -> Values:
         return self.load()
 
+    @property
+    def numbers(self) -> Numbers:
+        """The values of a column that is known to be ordered."""
+        assert isinstance(self.values, Numbers)
+        return self.values
+
     @cached_property
     def is_identifier(self) -> bool:
         """Ids and free text: nearly every row has a value of its own, which measures nothing."""

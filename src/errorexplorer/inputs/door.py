@@ -1,140 +1,141 @@
 """Checks what the user passed and builds the Record."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats, Mask
-from errorexplorer.inputs import models
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.errors import LossOption, measure_errors
-from errorexplorer.inputs.record import Record, columns_of, derived_columns, unlisted
-from errorexplorer.inputs.tables import as_cells, as_extra, as_numbers, as_table, check_same_rows
-from errorexplorer.inputs.values import Levels
-
-Marker: TypeAlias = "int | pd.Series[Any] | None"
+from errorexplorer.arrays import Floats
+from errorexplorer.inputs import markers, outcomes
+from errorexplorer.inputs.derived import derived_columns
+from errorexplorer.inputs.errors import LossOption
+from errorexplorer.inputs.models import Model, Prediction, StatsmodelsFit, Task, adapt
+from errorexplorer.inputs.record import Record, Source, Training, columns_of
+from errorexplorer.inputs.tables import Table, as_extra, as_table, check_width
+from errorexplorer.inputs.vectors import as_cells, as_numbers, check_same_rows
 
 
 class Options(TypedDict, total=False):
-    task: Literal["regression"] | None
+    task: Task | None
     loss: LossOption | None
     sample_weight: Any
+    pos_label: Any
     extra: Any
     groups: Any
     time: Any
+    train: tuple[Any, Any] | None
+    in_sample: bool | None
     random_state: int
 
 
-def from_model(model: Any, X: Any, y: Any, options: Options) -> Record:
-    models.check_regressor(model)
+def from_model(fitted: Any, X: Any, y: Any, options: Options) -> Record:
+    model = adapt(fitted)
+    if X is None and y is None and isinstance(model, StatsmodelsFit):
+        X, y = model.own_rows()
+    if X is None or y is None:
+        raise TypeError(
+            "Pass the rows to explore: (model, X, y). Only a statsmodels fit brings its own."
+        )
+    return _build(model, X, y, None, None, options)
 
-    def predict(rows: pd.Index) -> Floats:
-        return as_numbers(models.predict(model, X), "The model's prediction", len(rows))
 
-    return _build(models.name_of(model), X, y, predict, options)
-
-
-def from_predictions(X: Any, y: Any, y_pred: Any, options: Options) -> Record:
+def from_predictions(
+    X: Any, y: Any, y_pred: Any, y_proba: Any, classes: Any, options: Options
+) -> Record:
+    if y_pred is None and y_proba is None:
+        raise TypeError("Pass the predictions: y_pred, y_proba= or both.")
     if isinstance(y, pd.Series | pd.DataFrame):
-        check_same_rows(y_pred, "y_pred", y.index, owner="y")
-    return _build(None, X, y, lambda rows: _per_row(y_pred, "y_pred", rows), options)
+        for name, given in (("y_pred", y_pred), ("y_proba", y_proba)):
+            check_same_rows(given, name, y.index, owner="y")
+    return _build(None, X, y, Prediction(y_pred, y_proba), classes, options)
 
 
 def _build(
-    model_name: str | None, X: Any, y: Any, predict: Callable[[pd.Index], Floats], options: Options
+    model: Model | None, X: Any, y: Any, given: Prediction | None, classes: Any, options: Options
 ) -> Record:
     _check_options(options)
     table = as_table(X)
     if len(table) == 0:
         raise ValueError("X has no rows. Check the filter or split that made it.")
-    rows = table.index
-    actual = _per_row(y, "y", rows)
+    rows, target = table.frame.index, target_of(table, y, "y")
     extra = as_extra(options.get("extra"), rows)
-    weights = options.get("sample_weight")
-    if weights is not None:
-        weights = _per_row(weights, "sample_weight", rows)
-
-    groups, time = (_marker(options.get(name), name, table, extra) for name in ("groups", "time"))
+    check_width(table.frame.shape[1] + extra.shape[1], "X with extra")
+    weights = _weights(options.get("sample_weight"), table)
+    groups, time = (
+        markers.find(options.get(name), name, table.frame, extra) for name in ("groups", "time")
+    )
+    training = _training(options.get("train"))
+    if model:
+        model.hidden = y if _is_name(y) else None
+        model.check_target(table, target)
+    request = outcomes.Request(
+        model, classes, options.get("task"), options.get("loss"), options.get("pos_label")
+    )
+    request.check(target)
 
     # Last, so that a slip in any other argument costs no slow prediction.
-    predicted = predict(rows)
-    kept = np.isfinite(actual) & np.isfinite(predicted)
-    if not kept.any():
-        raise ValueError(
-            "Every row has a missing or infinite target or prediction, so there is no error to "
-            "explore. Check y and the model's predictions."
+    prediction = model.predict(table) if model else given or Prediction(None)
+    if _is_name(prediction.values):
+        prediction = Prediction(
+            target_of(table, prediction.values, "y_pred"), prediction.probabilities
         )
-    loss = options.get("loss")
-    errors = measure_errors(
-        actual[kept],
-        predicted[kept],
-        "absolute" if loss is None else loss,
-        None if weights is None else weights[kept],
-    )
-    seed = options.get("random_state", 0)
+    kept, target, errors = request.measure(target, prediction, weights)
+
     seen: Counter[str] = Counter()
-    features = columns_of(table, kept, "feature", seen, errors.actual)
-    features += columns_of(extra, kept, "extra", seen, errors.actual)
-    group_column, time_column = (
-        _marker_column(*each, features, kept) for each in ((groups, "group"), (time, "time"))
-    )
-    if time_column and isinstance(time_column.values, Levels):
-        raise ValueError(
-            f"time must hold dates or numbers, but {time_column.title!r} holds values such as "
-            f"{time_column.values.levels[:1]}. Convert it with pd.to_datetime, giving its format."
-        )
+    sources = model.target_sources(table) if model else []
+    features = [
+        column
+        for frame, role in ((table.frame, "feature"), (extra, "extra"))
+        for column in columns_of(frame, kept, role, seen, target, sources)  # type: ignore[arg-type]
+    ]
     return Record(
-        model_name,
-        table,
-        actual,
+        Source(model, table, target, training, options.get("in_sample")),
         kept,
         errors,
         tuple(features),
         derived_columns(errors),
-        seed,
-        group_column,
-        time_column,
+        options.get("random_state", 0),
+        markers.as_column(groups, "group", features, kept),
+        markers.as_time(time, features, kept),
     )
 
 
-def _marker(given: Any, name: str, table: pd.DataFrame, extra: pd.DataFrame) -> Marker:
-    """`groups` or `time`: a column's place among those of X and extra, or one value a row."""
-    labels = [*table.columns, *extra.columns]
+def _is_name(given: object) -> bool:
+    return isinstance(given, str | int)
+
+
+def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
+    """One value for each row, or the name of a column of the table."""
+    if _is_name(given):
+        if list(table.frame.columns).count(given) != 1:
+            columns = text.listing([str(each) for each in table.frame.columns], 8)
+            raise ValueError(
+                f"{name} is {given!r}, which does not name one column of X ({columns}). "
+                "Pass a column's name, or one value for each row."
+            )
+        given = table.frame[given]
+    return as_cells(given, name, table.frame.index)
+
+
+def _weights(given: Any, table: Table) -> Floats | None:
     if given is None:
         return None
-    if not isinstance(given, Hashable) or (isinstance(given, tuple) and given not in labels):
-        return as_cells(given, name, table.index)
-    if given in labels:
-        return labels.index(given)
-    if given in table.index.names:
-        return table.index.get_level_values(table.index.names.index(given)).to_series()
-    raise ValueError(
-        f"{name} is {given!r}, which is not a column of X or extra. Pass a column's name "
-        f"({text.listing([str(label) for label in labels], 8)}) or one value for each row."
-    )
+    return as_numbers(target_of(table, given, "sample_weight"), "sample_weight", len(table))
 
 
-def _marker_column(marker: Marker, title: str, features: list[Column], kept: Mask) -> Column | None:
-    if not isinstance(marker, pd.Series):
-        return None if marker is None else features[marker]
-    cells = marker[kept]
-    for column in features:
-        if (
-            column.cells is not None
-            and column.cells.name == cells.name
-            and column.cells.equals(cells)
-        ):
-            return column
-    return unlisted(title if cells.name is None else str(cells.name), cells)
-
-
-def _per_row(cells: Any, name: str, rows: pd.Index) -> Floats:
-    check_same_rows(cells, name, rows)
-    return as_numbers(cells, name, len(rows))
+def _training(given: Any) -> Training | None:
+    if given is None:
+        return None
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise TypeError(
+            f"train is a {type(given).__name__}, but must be a pair: (X_train, y_train)."
+        )
+    table = as_table(given[0], "X_train")
+    if len(table) == 0:
+        raise ValueError("X_train has no rows.")
+    return Training(table, target_of(table, given[1], "y_train"))
 
 
 def _check_options(options: Options) -> None:
@@ -142,8 +143,10 @@ def _check_options(options: Options) -> None:
         if name not in Options.__annotations__:
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"{name!r} is not an option. The options are: {known}.")
-    if options.get("task") not in (None, "regression"):
-        raise ValueError(f"task is {options['task']!r}, but only 'regression' is supported.")
+    if options.get("task") not in (None, "regression", "classification"):
+        raise ValueError(f"task is {options['task']!r}. Use 'regression' or 'classification'.")
+    if not isinstance(options.get("in_sample"), bool | np.bool_ | None):
+        raise TypeError(f"in_sample is {options['in_sample']!r}. Use True, False or None.")
     seed: object = options.get("random_state", 0)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise ValueError(f"random_state is {seed!r}, but must be a whole number of 0 or more.")

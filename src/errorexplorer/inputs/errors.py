@@ -1,18 +1,23 @@
 """What the model got wrong, row by row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats, ratio
-from errorexplorer.inputs.tables import as_numbers
+from errorexplorer.arrays import Array, Floats, ratio
+from errorexplorer.inputs.labels import Labels
+from errorexplorer.inputs.vectors import as_numbers
 
-LossOption = Literal["absolute", "squared", "percent"] | Callable[[Floats, Floats], ArrayLike]
+LossOption = (
+    Literal["absolute", "squared", "percent", "error", "log", "brier"]
+    | Callable[[Array, Array], ArrayLike]
+)
+_CELLS_A_PASS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -30,11 +35,21 @@ class LossKind:
 ABSOLUTE = LossKind("absolute error", "MAE")
 SQUARED = LossKind("squared error", "MSE")
 PERCENT = LossKind("percentage error", "MAPE", is_share=True)
+MISTAKE = LossKind("error", "Error rate", is_share=True)
+LOG = LossKind("log loss", "Log loss")
+BRIER = LossKind("Brier score", "Brier")
 CUSTOM = LossKind("loss", "Mean loss")
+REGRESSION_LOSSES = {"absolute": ABSOLUTE, "squared": SQUARED, "percent": PERCENT}
+CLASSIFICATION_LOSSES = {"error": MISTAKE, "log": LOG, "brier": BRIER}
 
 
 @dataclass(frozen=True, eq=False)
 class Errors:
+    """A classifier is measured as a regression of an event on its probability.
+
+    With two classes the event is the positive class. With more, it is that the prediction is right.
+    """
+
     actual: Floats
     predicted: Floats
     residual: Floats
@@ -43,9 +58,25 @@ class Errors:
     loss_kind: LossKind
     weights: Floats | None
     """With a mean of 1; None when all rows weigh the same."""
+    labels: Labels | None = None
+    implied_loss: Floats | None = None
+    """The loss to expect if the model's own probabilities are right."""
+    loss_option: LossOption | None = None
 
     def __len__(self) -> int:
         return len(self.loss)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.labels is not None and self.labels.probabilities is not None
+
+    @property
+    def has_bias(self) -> bool:
+        """Among several classes and with no probabilities, an error has no direction."""
+        return self.labels is None or self.has_probabilities or self.labels.positive is not None
+
+    def describe_bias(self, value: float) -> str:
+        return text.number(value) if self.labels is None else text.points(value)
 
     @cached_property
     def weighted_loss(self) -> Floats:
@@ -60,41 +91,122 @@ class Errors:
         """The residual as a share of the actual value; NaN where that is 0."""
         return ratio(self.residual, np.abs(self.actual))
 
+    def relabelled(self, labels: Labels) -> "Errors":
+        """With other predicted labels, and the same probabilities."""
+        _, loss, implied = _class_loss(labels, self.predicted, self.residual, self.loss_option)
+        return replace(self, labels=labels, loss=loss, implied_loss=implied)
 
-def measure_errors(
-    actual: Floats, predicted: Floats, loss: LossOption, weights: Floats | None
+
+def loss_kind(loss: Any, kinds: dict[str, LossKind]) -> LossKind:
+    if callable(loss):
+        return CUSTOM
+    if loss is not None and not (isinstance(loss, str) and loss in kinds):
+        raise ValueError(
+            f"loss is {loss!r}. Use {', '.join(map(repr, kinds))}, or a function "
+            "(actual, predicted) that returns one loss for each row."
+        )
+    return kinds[loss or next(iter(kinds))]
+
+
+def regression_errors(
+    actual: Floats, predicted: Floats, loss: LossOption | None, weights: Floats | None
 ) -> Errors:
-    residual = actual - predicted
-    kind, per_row = _per_row_loss(actual, predicted, residual, loss)
+    residual, kind = actual - predicted, loss_kind(loss, REGRESSION_LOSSES)
+    if kind is PERCENT and (zeros := int((actual == 0).sum())):
+        raise ValueError(
+            f"loss='percent' divides by the actual value, which is 0 in "
+            f"{text.count(zeros, 'row')}. Use loss='absolute', or leave those rows out."
+        )
+    if callable(loss):
+        per_row = _custom(loss, actual.copy(), predicted.copy())
+    else:
+        per_row = (
+            residual**2
+            if kind is SQUARED
+            else np.abs(residual / actual if kind is PERCENT else residual)
+        )
+    return Errors(actual, predicted, residual, per_row, kind, _relative(weights), loss_option=loss)
+
+
+def classification_errors(
+    labels: Labels, loss: LossOption | None, weights: Floats | None
+) -> Errors:
+    is_binary = labels.positive is not None
+    actual = (labels.actual == (labels.positive if is_binary else labels.predicted)).astype(
+        np.float64
+    )
+    if labels.probabilities is not None:
+        predicted = labels.probability_of(
+            labels.predicted if labels.positive is None else labels.positive
+        )
+    else:
+        predicted = (labels.predicted == labels.positive if is_binary else labels.predicted).astype(
+            np.float64
+        )
+    has_direction = is_binary or labels.probabilities is not None
+    residual = actual - predicted if has_direction else np.zeros(len(actual))
+    kind, per_row, implied = _class_loss(labels, predicted, residual, loss)
+    return Errors(
+        actual, predicted, residual, per_row, kind, _relative(weights), labels, implied, loss
+    )
+
+
+def _class_loss(
+    labels: Labels, chance: Floats, residual: Floats, loss: LossOption | None
+) -> tuple[LossKind, Floats, Floats | None]:
+    kind = loss_kind(loss, CLASSIFICATION_LOSSES)
+    if callable(loss):
+        classes = labels.classes.to_numpy()
+        return kind, _custom(loss, classes[labels.actual], classes[labels.predicted]), None
+    if kind is MISTAKE:
+        wrong = (labels.actual != labels.predicted).astype(np.float64)
+        if labels.probabilities is None:
+            return kind, wrong, None
+        is_event = labels.positive is None or labels.predicted == labels.positive
+        return kind, wrong, np.abs(is_event - chance)
+    if labels.probabilities is None:
+        raise ValueError(f"loss={loss!r} needs probabilities. Pass y_proba, or use loss='error'.")
+    if kind is LOG:
+        return (
+            kind,
+            log_losses(labels),
+            _row_sums(labels.probabilities, lambda p: -p * np.log(np.maximum(p, 1e-300))),
+        )
+    if labels.positive is not None:
+        return kind, residual**2, chance * (1 - chance)
+    return kind, brier_scores(labels), 1 - _row_sums(labels.probabilities, np.square)
+
+
+def log_losses(labels: Labels) -> Floats:
+    """Clipped as scikit-learn clips, at the precision of the probabilities."""
+    assert labels.probabilities is not None
+    least = float(np.finfo(labels.probabilities.dtype).eps)
+    return np.asarray(-np.log(labels.probability_of(labels.actual).clip(least, 1 - least)))
+
+
+def brier_scores(labels: Labels) -> Floats:
+    """Summed over the classes; with two, that of the positive class alone."""
+    assert labels.probabilities is not None
+    total = (
+        _row_sums(labels.probabilities, np.square) - 2 * labels.probability_of(labels.actual) + 1
+    )
+    return np.asarray(np.maximum(total, 0) / (1 if labels.positive is None else 2))
+
+
+def _row_sums(probabilities: Array, term: Callable[[Floats], Array]) -> Floats:
+    """In parts, so that a thousand classes need no second copy."""
+    parts = np.array_split(probabilities, probabilities.size // _CELLS_A_PASS + 1)
+    return np.concatenate([term(part.astype(np.float64)).sum(axis=1) for part in parts])
+
+
+def _custom(loss: Callable[[Array, Array], ArrayLike], actual: Array, predicted: Array) -> Floats:
+    per_row = as_numbers(loss(actual, predicted), "The result of loss", len(actual))
     if bad := int((~np.isfinite(per_row) | (per_row < 0)).sum()):
         raise ValueError(
             f"The loss is negative, missing or infinite for {text.count(bad, 'row')}. "
             "A loss must be 0 for a perfect prediction and a finite number above 0 otherwise."
         )
-    return Errors(actual, predicted, residual, per_row, kind, _relative(weights))
-
-
-def _per_row_loss(
-    actual: Floats, predicted: Floats, residual: Floats, loss: LossOption
-) -> tuple[LossKind, Floats]:
-    if callable(loss):
-        returned = loss(actual.copy(), predicted.copy())
-        return CUSTOM, as_numbers(returned, "The result of loss", len(actual))
-    if loss == "absolute":
-        return ABSOLUTE, np.abs(residual)
-    if loss == "squared":
-        return SQUARED, residual**2
-    if loss == "percent":
-        if zeros := int((actual == 0).sum()):
-            raise ValueError(
-                f"loss='percent' divides by the actual value, which is 0 in "
-                f"{text.count(zeros, 'row')}. Use loss='absolute', or leave those rows out."
-            )
-        return PERCENT, np.abs(residual / actual)
-    raise ValueError(
-        f"loss is {loss!r}. Use 'absolute', 'squared', 'percent', or a function "
-        "(actual, predicted) that returns one loss for each row."
-    )
+    return per_row
 
 
 def _relative(weights: Floats | None) -> Floats | None:

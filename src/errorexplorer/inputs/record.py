@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,25 +11,42 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer.arrays import Mask, Positions
 from errorexplorer.inputs.columns import Column, Reference, Role, name_of
+from errorexplorer.inputs.derived import EXPORTED, derived_columns
 from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.models import Model
+from errorexplorer.inputs.outcomes import Request
 from errorexplorer.inputs.reading import read
-from errorexplorer.inputs.tables import as_extra
-from errorexplorer.inputs.values import Dates, Numbers, Style
+from errorexplorer.inputs.tables import Table, as_extra, check_width
+from errorexplorer.inputs.values import Dates
 
-EXPORTED = ("actual", "predicted", "residual", "loss")
+_ROWS_COMPARED_FIRST = 16
+_ROWS_PREDICTED_AGAIN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    table: Table
+    target: "pd.Series[Any]"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What the user passed, with the rows left out."""
+
+    model: Model | None
+    table: Table
+    target: "pd.Series[Any]"
+    training: Training | None
+    in_sample: bool | None
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
     """Every array has one entry for each row kept, in the user's order."""
 
-    model_name: str | None
-    table: pd.DataFrame
-    """All of X, with the rows left out."""
-    target: Floats
-    """All of y, with the rows left out."""
+    source: Source
     kept: Mask
     """Which rows of `table` have a finite target and prediction."""
     errors: Errors
@@ -40,9 +57,110 @@ class Record:
     groups: Column | None
     """Rows that share a value are not independent."""
     declared_time: Column | None
+    unthresholded: "Record | None" = None
 
     def __len__(self) -> int:
         return len(self.errors)
+
+    @property
+    def origin(self) -> "Record":
+        """With the model's own labels. What no threshold changes is worked out once, on this."""
+        return self.unthresholded or self
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.source.table.frame
+
+    @property
+    def model_name(self) -> str:
+        return self.source.model.name if self.source.model else "Predictions"
+
+    @property
+    def level(self) -> Column:
+        """What the expected loss follows."""
+        return self.derived.get("probability", self.derived["predicted"])
+
+    def unchanged_model(self) -> Model:
+        """The model, once it has shown that it was not fitted again since it first predicted."""
+        if not (model := self.source.model):
+            raise ValueError("This needs the model itself. Pass it in place of its predictions.")
+        at = np.unique(np.linspace(0, len(self) - 1, _ROWS_PREDICTED_AGAIN).astype(np.intp))
+        again, errors = (
+            model.predict(self.source.table, self.kept_positions[at]),
+            self.origin.errors,
+        )
+        if errors.labels is None:
+            now = (
+                again.values if again.values is not None else np.asarray(again.probabilities)[:, -1]
+            )
+            is_same = np.allclose(
+                np.ravel(now), errors.predicted[at], 1e-4, 1e-4 * errors.predicted[at].std()
+            )
+        elif errors.labels.probabilities is not None and again.probabilities is not None:
+            is_same = np.allclose(again.probabilities, errors.labels.probabilities[at], 0, 1e-4)
+        else:
+            is_same = errors.has_probabilities or list(np.ravel(again.values)) == list(
+                errors.labels.classes[errors.labels.predicted[at]]
+            )
+        if not is_same:
+            raise ValueError(
+                f"{model.name} no longer predicts what it did, so it has been fitted again. "
+                "Run the cell that made this explorer once more."
+            )
+        return model
+
+    def predicted_by(self, model: Model, at: Positions) -> "Record":
+        """The rows `at` of this record, with another model's predictions and no features."""
+        rows, errors = self.kept_positions[at], self.errors
+        labels = errors.labels
+        positive = (
+            labels.classes[labels.positive] if labels and labels.positive is not None else None
+        )
+        request = Request(
+            model, None, "classification" if labels else "regression", errors.loss_option, positive
+        )
+        weights = None if errors.weights is None else errors.weights[at]
+        kept, _, theirs = request.measure(
+            self.source.target.iloc[rows], model.predict(self.source.table, rows), weights
+        )
+        judged = np.zeros(len(self.kept), dtype=bool)
+        judged[rows[kept]] = True
+        other = Record(
+            replace(self.source, model=model),
+            judged,
+            theirs,
+            (),
+            derived_columns(theirs),
+            self.random_state,
+            None,
+            None,
+        )
+        return other.with_threshold(labels.threshold if labels else None)
+
+    def with_threshold(self, threshold: float | None) -> "Record":
+        origin, labels = self.origin, self.origin.errors.labels
+        if threshold is None:
+            return origin
+        if labels is None or labels.positive is None or labels.probabilities is None:
+            raise ValueError("A threshold needs a classifier with two classes and probabilities.")
+        given: object = threshold
+        if (
+            isinstance(given, bool)
+            or not isinstance(given, int | float | np.number)
+            or not 0 <= threshold <= 1
+        ):
+            raise ValueError(
+                f"threshold is {threshold!r}, but must be a number from 0 to 1, or None."
+            )
+        is_positive = origin.errors.predicted >= threshold
+        predicted = (is_positive if labels.positive else ~is_positive).astype(np.intp)
+        errors = origin.errors.relabelled(
+            replace(labels, predicted=predicted, threshold=float(threshold))
+        )
+        unmoved = {key: origin.derived[key] for key in ("actual", "probability", "row")}
+        return replace(
+            origin, errors=errors, derived=derived_columns(errors) | unmoved, unthresholded=origin
+        )
 
     @cached_property
     def left_out(self) -> int:
@@ -79,12 +197,19 @@ class Record:
             if not (column.is_target or column is self.groups or column.is_identifier)
         )
 
+    def exported(self, key: str) -> Any:
+        """One of our columns in an export, with labels as the user gave them."""
+        labels = self.errors.labels
+        if labels and key in ("actual", "predicted"):
+            return labels.classes.take(getattr(labels, key))
+        return self.derived[key].numbers.data
+
     @cached_property
     def export_names(self) -> dict[str, str]:
         """Our columns' names in an export: each steps aside for a user's column."""
         taken = {column.title for column in self.features}
         names = {}
-        for key in EXPORTED:
+        for key in filter(self.derived.__contains__, EXPORTED):
             names[key] = key
             while names[key] in taken:
                 names[key] += "_"
@@ -137,8 +262,11 @@ class Record:
 
     def with_column(self, name: Hashable, cells: object) -> "Record":
         """With one more extra column, or with new values for the extra column of that name."""
+        if self.unthresholded and self.errors.labels:
+            return self.origin.with_column(name, cells).with_threshold(self.errors.labels.threshold)
+        check_width(len(self.features) + 1, "The table")
         frame = as_extra({name: cells}, self.table.index)
-        (added,) = columns_of(frame, self.kept, "extra", Counter(), self.errors.actual)
+        (added,) = columns_of(frame, self.kept, "extra", Counter(), self.source.target)
         features = list(self.features)
         titles = [column.title for column in features]
         at = titles.index(added.title) if added.title in titles else len(features)
@@ -149,25 +277,32 @@ class Record:
 
 
 def columns_of(
-    frame: pd.DataFrame, kept: Mask, role: Role, seen: Counter[str], actual: Array
+    frame: pd.DataFrame,
+    kept: Mask,
+    role: Role,
+    seen: Counter[str],
+    target: "pd.Series[Any]",
+    sources: Sequence[Hashable] = (),
 ) -> list[Column]:
     """`seen` counts the names met so far, so that repeated ones stay apart."""
-    columns = []
+    columns, judged = [], target if kept.all() else target[kept]
+    start = judged.iloc[:_ROWS_COMPARED_FIRST].tolist()
     for name, cells in (frame if kept.all() else frame[kept]).items():
         column = Column.of_cells(cells, seen[name_of(name)], role)
-        columns.append(replace(column, is_target=True) if _repeats(cells, actual) else column)
+        # Users often pass the whole table, target and all.
+        is_target = name in sources or (
+            _start(cells) == start and (cells.to_numpy() == judged.to_numpy()).all()
+        )
+        columns.append(replace(column, is_target=True) if is_target else column)
         seen[name_of(name)] += 1
     return columns
 
 
-def _repeats(cells: "pd.Series[Any]", actual: Array) -> bool:
-    """Users often pass the whole table, target and all."""
-    if cells.dtype.kind not in "biuf":
-        return False
-    return all(
-        np.array_equal(cells.array[:rows].to_numpy(float, na_value=np.nan), actual[:rows])
-        for rows in (16, len(actual))
-    )
+def _start(cells: "pd.Series[Any]") -> list[object]:
+    return [
+        cell if isinstance(cell, str | int | float) else None
+        for cell in cells.array[:_ROWS_COMPARED_FIRST].tolist()
+    ]
 
 
 def holds_dates(column: Column) -> bool:
@@ -181,30 +316,3 @@ def holds_dates(column: Column) -> bool:
 def unlisted(title: str, cells: "pd.Series[Any]") -> Column:
     """A column that is not in the user's table, so that no stored clause can name it."""
     return Column(title, None, "order", lambda: read(cells))
-
-
-def derived_columns(errors: Errors) -> dict[str, Column]:
-    loss_style: Style = "percent" if errors.loss_kind.is_share else "plain"
-    recipes: dict[str, tuple[str, Role, Callable[[], Array], Style]] = {
-        "predicted": ("predicted", "prediction", lambda: errors.predicted, "plain"),
-        "actual": ("actual", "outcome", lambda: errors.actual, "plain"),
-        "residual": ("residual", "outcome", lambda: errors.residual, "plain"),
-        "loss": ("loss", "outcome", lambda: errors.loss, loss_style),
-        "absolute_error": ("absolute error", "outcome", lambda: np.abs(errors.residual), "plain"),
-        "percent_error": (
-            "percentage error",
-            "outcome",
-            lambda: errors.relative_residual,
-            "percent",
-        ),
-        "row": ("row order", "order", lambda: np.arange(len(errors)), "plain"),
-    }
-    return {key: _derived(key, *recipe) for key, recipe in recipes.items()}
-
-
-def _derived(key: str, title: str, role: Role, make: Callable[[], Array], style: Style) -> Column:
-    def load() -> Numbers:
-        data = make()
-        return Numbers(data, np.isnan(data), style=style)
-
-    return Column(title, {"derived": key}, role, load)

@@ -1,38 +1,109 @@
-"""Tables and per-row vectors, checked against each other."""
+"""The user's table: once as the model takes it, and once as columns to slice by."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats
-from errorexplorer.inputs.reading import PLACEHOLDERS
+from errorexplorer.arrays import Positions
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign
+from errorexplorer.inputs.vectors import as_cells, check_length, check_same_rows
 
+MOST_ROWS = 100_000_000
+MOST_COLUMNS = 10_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
-def as_table(table: object, name: str = "X") -> pd.DataFrame:
-    """A pandas snapshot, which later edits of the user's table do not reach."""
-    if isinstance(table, pd.Series):
-        table = table.to_frame(f"{name.lower()}0" if table.name is None else table.name)
-    if isinstance(table, pd.DataFrame):
-        return table.copy(deep=not _COPIES_ON_WRITE)
-    if not isinstance(table, np.ndarray | list | tuple):
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A snapshot, which later edits of the user's table do not reach."""
+
+    native: Any
+    """In the user's own type."""
+    frame: pd.DataFrame
+    """With no columns where `native` is sparse or has more than two axes."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def has_names(self) -> bool:
+        return isinstance(self.native, pd.DataFrame) or isinstance(
+            foreign(self.native, "X"), nw.DataFrame
+        )
+
+    def for_model(
+        self, rows: Positions | None = None, columns: list[Hashable] | None = None
+    ) -> Any:
+        """A copy, because a step such as StandardScaler(copy=False) writes into its input."""
+        native = self.native
+        if (other := foreign(native, "X")) is not None:
+            other = other if columns is None else other[:, columns]  # type: ignore[index]
+            return (other if rows is None else other[rows]).to_native()
+        native = native if columns is None else native[columns]
+        if rows is None:
+            return copy.copy(native) if isinstance(native, list | tuple) else native.copy()
+        if isinstance(native, list | tuple):
+            return [native[row] for row in rows]
+        if isinstance(native, pd.DataFrame | pd.Series):
+            return native.take(rows)
+        return native[rows] if isinstance(native, np.ndarray) else native.tocsr()[rows]
+
+
+def as_table(table: Any, name: str = "X") -> Table:
+    other = foreign(table, name)
+    is_sparse = hasattr(table, "tocsr")
+    if isinstance(table, Mapping):
+        return as_table(pd.DataFrame(table), name)
+    if (
+        other is None
+        and not is_sparse
+        and not isinstance(table, pd.DataFrame | pd.Series | np.ndarray | list | tuple)
+    ):
         raise TypeError(
-            f"{name} is a {type(table).__name__}, but must be a pandas DataFrame, a numpy array "
-            "or a list of rows. Convert it to one of these first."
+            f"{name} is a {type(table).__name__}, but must be a table: a pandas, polars or pyarrow "
+            "frame, an array, a sparse matrix or a list of rows."
         )
-    if isinstance(table, np.ndarray) and table.ndim not in (1, 2):
+    _check_limits(table if other is None else other, name, is_sparse)
+    if isinstance(other, nw.DataFrame):
+        columns = {each: as_pandas_cells(other[each]) for each in other.columns}
+        return Table(other.clone().to_native(), pd.DataFrame(columns, pd.RangeIndex(len(other))))
+    if isinstance(table, pd.DataFrame | pd.Series):
+        native = table.copy(deep=not _COPIES_ON_WRITE)
+    else:
+        native = table if other is not None else table.copy() if is_sparse else copy.copy(table)
+    if is_sparse or getattr(native, "ndim", 1) > 2:
+        return Table(native, pd.DataFrame(index=pd.RangeIndex(native.shape[0])))
+    if isinstance(native, pd.DataFrame):
+        return Table(native, native)
+    frame = pd.DataFrame(native if other is None else as_pandas_cells(other), copy=False)
+    if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
+        frame.columns = pd.Index([f"{name.lower()}{at}" for at in range(frame.shape[1])])
+    return Table(native, frame)
+
+
+def _check_limits(table: Any, name: str, is_sparse: bool) -> None:
+    is_nested = (
+        isinstance(table, list | tuple) and len(table) and isinstance(table[0], list | tuple)
+    )
+    shape = (len(table), len(table[0])) if is_nested else getattr(table, "shape", None)
+    rows, *others = (len(table),) if shape is None else shape or (0,)
+    if rows > MOST_ROWS:
+        raise ValueError(f"{name} has {rows:,} rows, and the limit is {MOST_ROWS:,}. Pass fewer.")
+    if len(others) == 1 and not is_sparse:
+        check_width(others[0], name)
+
+
+def check_width(columns: int, name: str) -> None:
+    if columns > MOST_COLUMNS:
         raise ValueError(
-            f"{name} has the shape {table.shape}, but must be rows by columns. Pass a table that "
-            "describes the rows to from_predictions, with the model's predictions."
+            f"{name} has {columns:,} columns, and the limit is {MOST_COLUMNS:,} to slice by. "
+            "Pass the model's predictions to from_predictions, with the columns that matter."
         )
-    frame = pd.DataFrame(table, copy=True)
-    if isinstance(frame.columns, pd.RangeIndex):
-        frame.columns = pd.Index([f"{name.lower()}{at}" for at in frame.columns])
-    return frame
 
 
 def as_extra(extra: object, rows: pd.Index) -> pd.DataFrame:
@@ -44,78 +115,6 @@ def as_extra(extra: object, rows: pd.Index) -> pd.DataFrame:
         frame = pd.DataFrame({at: cells.array for at, cells in enumerate(columns)}, index=rows)
         return frame.set_axis(pd.Index(list(extra), tupleize_cols=False), axis=1)
     check_same_rows(extra, "extra", rows)
-    frame = as_table(extra, "extra")
-    _check_length(len(frame), "extra", len(rows))
+    frame = as_table(extra, "extra").frame
+    check_length(len(frame), "extra", len(rows))
     return frame.set_axis(rows)
-
-
-def as_cells(cells: Any, name: str, rows: pd.Index) -> "pd.Series[Any]":
-    """One value of any kind for each row, on the index `rows`."""
-    check_same_rows(cells, name, rows)
-    return _flatten(cells, name, len(rows)).copy().set_axis(rows)
-
-
-def as_numbers(cells: Any, name: str, rows: int) -> Floats:
-    """One float for each row; NaN where it is missing."""
-    series = _flatten(cells, name, rows)
-    if series.dtype.kind in "mMc":
-        raise TypeError(
-            f"{name} has the dtype {series.dtype}, but must hold real numbers. "
-            "Convert it first, for example with .dt.total_seconds()."
-        )
-    if series.dtype.kind not in "biuf":
-        written = series.astype(object)
-        series = pd.to_numeric(written, errors="coerce")
-        unread = written[series.isna() & written.notna()].map(str).astype(object)
-        unread = unread[~unread.str.strip().str.lower().isin(PLACEHOLDERS)]
-        if len(unread):
-            raise ValueError(
-                f"{name} must hold numbers, but {text.count(len(unread), 'row')} "
-                f"cannot be read as one, such as {unread.iloc[0]!r}. Convert them first. "
-                "If these are class labels: only regression is supported."
-            )
-    return series.to_numpy(np.float64, na_value=np.nan, copy=True)
-
-
-def _flatten(cells: Any, name: str, rows: int) -> "pd.Series[Any]":
-    if isinstance(cells, str | bytes | Mapping | set) or not hasattr(cells, "__len__"):
-        raise TypeError(
-            f"{name} is a {type(cells).__name__}, but must be a list, array or Series "
-            "with one value for each row."
-        )
-    if isinstance(cells, list | tuple) and len(cells) and np.ndim(cells[0]):
-        cells = pd.DataFrame(list(cells))
-    shape = getattr(cells, "shape", (len(cells),))
-    if len(shape) != 1 and shape[1:] != (1,):
-        raise ValueError(
-            f"{name} has the shape {shape}, but must have one value for each row: ({rows},). "
-            "For several outputs, explore one at a time: "
-            "from_predictions(X, y[:, 0], y_pred[:, 0])."
-        )
-    _check_length(shape[0], name, rows)
-    if isinstance(cells, pd.DataFrame):
-        return cells.iloc[:, 0]
-    return pd.Series(np.asarray(cells)[:, 0] if len(shape) == 2 else cells, copy=False)
-
-
-def _check_length(length: int, name: str, rows: int) -> None:
-    if length != rows:
-        raise ValueError(
-            f"{name} has {text.count(length, 'row')}, but X has {rows:,}. "
-            "Pass the same rows to both, from the same split."
-        )
-
-
-def check_same_rows(other: object, name: str, rows: pd.Index, owner: str = "X") -> None:
-    """Rows pair by position, so the same labels in another order have two readings."""
-    if not isinstance(other, pd.Series | pd.DataFrame):
-        return
-    labels = other.index
-    if len(labels) != len(rows) or labels.nlevels != rows.nlevels or labels.equals(rows):
-        return
-    if labels.isin(rows).all() and rows.isin(labels).all():
-        raise ValueError(
-            f"{owner} and {name} have the same index labels in a different order, so it is "
-            f"unclear which rows belong together. To pair them by label, pass "
-            f"{name}.loc[{owner}.index]; to pair them by position, pass {name}.to_numpy()."
-        )

@@ -59,10 +59,13 @@ def _labels(record: Record) -> list[object]:
 
 def _derived_code(record: Record, column: Column) -> str:
     exported = {key: f"df[{name!r}]" for key, name in record.export_names.items()}
-    residual, actual = exported["residual"], exported["actual"]
+    residual, actual = exported.get("residual"), exported["actual"]
+    relative = f"({residual} / {actual}.abs().replace(0, np.nan))"
     codes = exported | {
         "absolute_error": f"{residual}.abs()",
-        "percent_error": f"({residual} / {actual}.abs().replace(0, np.nan))",
+        "percent_error": relative,
+        "absolute_percent_error": f"{relative}.abs()",
         "row": "pd.Series(np.arange(df.shape[0]), df.index)",
     }
-    return next(code for key, code in codes.items() if record.derived[key] is column)
+    key = next(key for key, each in record.derived.items() if each is column)
+    return column.values.reading.format(codes[key])

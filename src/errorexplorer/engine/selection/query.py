@@ -4,6 +4,7 @@ import inspect
 import re
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 
@@ -12,8 +13,9 @@ from errorexplorer.arrays import Mask
 from errorexplorer.engine.rows import export_rows
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.selection.stored import StoredRows
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.tables import check_same_rows
+from errorexplorer.inputs.vectors import check_same_rows
 
 
 def from_mask(record: Record, mask: Any) -> StoredRows:
@@ -38,6 +40,8 @@ def from_query(record: Record, query: str) -> StoredRows:
 
 
 def _as_mask(record: Record, mask: Any, name: str) -> Mask:
+    if isinstance(other := foreign(mask, name), nw.Series):
+        mask = as_pandas_cells(other).array
     shape = np.shape(mask)
     if len(shape) != 1 or not pd.api.types.is_bool_dtype(flags := pd.Series(mask).convert_dtypes()):
         raise TypeError(
@@ -64,7 +68,7 @@ def _caller_variables() -> dict[str, Any]:
 
 def _may_use_outcome(record: Record, query: str, variables: dict[str, Any]) -> bool:
     """True if it names an outcome column, or a variable that could hold a value for each row."""
-    outcomes = {name for key, name in record.export_names.items() if key != "predicted"}
+    outcomes = {name for key, name in record.export_names.items() if record.derived[key].on_outcome}
     outcomes |= {column.title for column in record.features if column.is_target}
     if any(re.search(rf"(?<![@\w]){re.escape(name)}(?!\w)", query) for name in outcomes):
         return True

@@ -80,7 +80,7 @@ def _decode(stored: StoredRows, rows: int) -> Mask:
 def fingerprint(record: Record) -> str:
     """Names the rows, not the model: all of y, and evenly spaced rows of X."""
     table = record.table
-    digest = hashlib.sha256(_canonical(pd.Series(record.target)))
+    digest = hashlib.sha256(_canonical(record.source.target))
     sample = table.iloc[:: -(-len(table) // _FINGERPRINT_ROWS), :_FINGERPRINT_COLUMNS]
     for _, cells in sample.items():
         digest.update(_canonical(cells))

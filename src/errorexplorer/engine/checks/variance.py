@@ -1,0 +1,89 @@
+"""Breusch-Pagan, in Koenker's studentised form."""
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats
+from errorexplorer.engine.checks.result import Outcome, not_applicable
+from errorexplorer.engine.influence.factor import blocks, factorise
+from errorexplorer.engine.influence.fit import fit_of
+from errorexplorer.engine.residuals import pearson_residual
+from errorexplorer.engine.significance import chi_squared_tail
+from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.inputs.models.linear import Design
+from errorexplorer.inputs.values import Numbers
+
+_TEST = "Breusch-Pagan"
+_NOTABLE_RATIO = 1.3
+_MOST_COLUMNS, _SAMPLE = 50, 20_000
+
+
+def constant_variance(rows: Subset) -> Outcome:
+    squares = rows.take(pearson_residual(rows.record)) ** 2
+    design = _regressors(rows)
+    factor, centred = factorise(design), squares - squares.mean()
+    if (
+        len(factor.kept) < 2
+        or len(rows) <= len(factor.kept) + 1
+        or centred.std() <= 1e-9 * squares.mean()
+    ):
+        return not_applicable(
+            _TEST, "There is nothing that the spread could vary with, or too few rows."
+        )
+    loadings = np.sum(
+        [centred[each] @ factor.rotated(design.dense(each)) for each in blocks(design)], axis=0
+    )
+    statistic = len(rows) * float(loadings @ loadings / (centred @ centred))
+
+    fitted = np.concatenate(
+        [factor.rotated(design.dense(each)) @ loadings for each in blocks(design)]
+    )
+    low, high = np.quantile(fitted, [0.2, 0.8])
+    if low == high:
+        low = high = (fitted.min() + fitted.max()) / 2
+    with np.errstate(divide="ignore"):
+        ratio = float(np.sqrt(squares[fitted >= high].mean() / squares[fitted <= low].mean()))
+    inflation = 1.0
+    if units_of(rows.record):
+        inflation = Dependence(rows.record, rows.positions, centred).design_effect(
+            (fitted > np.median(fitted)).view(np.uint8)
+        )
+    along = _likest_column(rows, fitted)
+    return Outcome(
+        _TEST,
+        statistic,
+        chi_squared_tail(statistic, len(factor.kept) - 1),
+        ratio,
+        ratio > _NOTABLE_RATIO,
+        f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
+        f"in the narrowest, mostly along {along}.",
+        "Use robust (HC3) standard errors, weight the rows, or model the log of the target.",
+        chi_squared_tail(statistic / inflation, len(factor.kept) - 1),
+    )
+
+
+def _regressors(rows: Subset) -> Design:
+    """The unweighted design and a constant; for a model without one, its prediction."""
+    if not (fit := fit_of(rows.record)):
+        return Design(rows.take(rows.errors.predicted)[:, None], adds_constant=True)
+    matrix = fit.linear.design.matrix
+    return Design(matrix if rows.mask is None else matrix[rows.positions], adds_constant=True)
+
+
+def _likest_column(rows: Subset, fitted: Floats) -> str:
+    every = slice(None, None, len(rows) // _SAMPLE + 1)
+    at, centred = rows.positions[every], fitted[every] - fitted[every].mean()
+    likeness = {}
+    for column in (rows.record.level, *rows.record.explanatory[:_MOST_COLUMNS]):
+        if isinstance(values := column.values, Numbers) and not values.has_missing:
+            cells = (
+                values.data[at]
+                .astype(np.float64)
+                .clip(float(values.extent[0]), float(values.extent[1]))
+            )
+            likeness[column] = abs(float(centred @ cells)) / (cells.std() or np.inf)
+    likest = max(
+        likeness, key=lambda column: likeness[column] * (1 + 1e-6 * (column.cells is not None))
+    )
+    return "the prediction" if likest.cells is None else likest.title

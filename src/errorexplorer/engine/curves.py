@@ -1,0 +1,228 @@
+"""ROC, precision-recall and calibration: one event against its probability."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer import text
+from errorexplorer.arrays import Array, Floats, Mask, ratio
+from errorexplorer.engine.binning import Binning, bin_column
+from errorexplorer.engine.means import Tally
+from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.derived import numbers_column
+from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.labels import Labels
+from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    happened: Mask
+    column: Column
+    """Its probability."""
+
+    @cached_property
+    def order(self) -> Array:
+        """Most probable first."""
+        return np.argsort(self.column.numbers.data)[::-1].astype(np.int32)
+
+    @cached_property
+    def in_order(self) -> tuple[Floats, Mask]:
+        return self.column.numbers.data.take(self.order), self.happened.take(self.order)
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each row's place in `order`."""
+        ranks = np.empty(len(self.order), dtype=np.int32)
+        ranks[self.order] = np.arange(len(ranks), dtype=np.int32)
+        return ranks
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The weight of the rows at or above each distinct probability, highest first."""
+
+    thresholds: Floats
+    true_positives: Array
+    false_positives: Array
+
+    @property
+    def recall(self) -> Floats:
+        return np.asarray(self.true_positives / (self.true_positives[-1:].sum() or np.nan))
+
+    @property
+    def false_positive_rate(self) -> Floats:
+        return np.asarray(self.false_positives / (self.false_positives[-1:].sum() or np.nan))
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.true_positives, self.true_positives + self.false_positives)
+
+    @property
+    def roc_area(self) -> float:
+        hits, alarms = self.true_positives, self.false_positives
+        if not len(hits) or not hits[-1] or not alarms[-1]:
+            return math.nan
+        twice = float((np.diff(alarms) * (hits[1:] + hits[:-1])).sum() + alarms[0] * hits[0])
+        return twice / 2 / float(hits[-1]) / float(alarms[-1])
+
+    @property
+    def average_precision(self) -> float:
+        if not self.true_positives[-1:].any():
+            return math.nan
+        return float((np.diff(self.recall, prepend=0) * np.nan_to_num(self.precision)).sum())
+
+
+def labels_of(errors: Errors) -> Labels:
+    if errors.labels is None:
+        raise ValueError("This is for classifiers, and the task is regression.")
+    return errors.labels
+
+
+def event_of(record: Record, label: Any = None) -> Event:
+    """`label` against the rest. By default the positive class or, among several, being right."""
+    labels = labels_of(record.errors)
+    if labels.probabilities is None:
+        raise ValueError(f"This needs probabilities. {no_probabilities(record)}")
+    if label is None:
+        return _default_event(record.origin)
+    if label not in labels.classes.tolist():
+        known = text.listing([repr(each) for each in labels.classes], 8)
+        raise ValueError(f"There is no class {label!r}. The classes are {known}.")
+    return class_event(record.origin, labels.classes.tolist().index(label))
+
+
+def no_probabilities(record: Record) -> str:
+    if record.source.model is None:
+        return "Pass them as y_proba=."
+    return f"{record.model_name} has no predict_proba; CalibratedClassifierCV would give it one."
+
+
+@remember()
+def _default_event(record: Record) -> Event:
+    return Event(record.errors.actual == 1, record.derived["probability"])
+
+
+@remember(last=12)
+def class_event(record: Record, code: int) -> Event:
+    labels = labels_of(record.errors)
+    if code == labels.positive:
+        return _default_event(record)
+    column = numbers_column(
+        f"probability of {labels.name(code)}", lambda: labels.probability_of(code), "prediction"
+    )
+    return Event(labels.actual == code, column)
+
+
+@remember(last=2)
+def curve_of(rows: Subset, event: Event) -> Curve:
+    chances, happened = event.in_order
+    at = slice(None) if rows.mask is None else np.sort(rows.take(event.ranks)).astype(np.intp)
+    chances, happened = chances[at], happened[at]
+    ends = np.flatnonzero(np.append(chances[1:] != chances[:-1], len(chances) > 0))
+    if rows.errors.weights is None:
+        hits = happened.cumsum(dtype=np.int64)[ends]
+        return Curve(chances[ends], hits, ends + 1 - hits)
+    weights = rows.errors.weights[event.order[at]]
+    return Curve(
+        chances[ends], (weights * happened).cumsum()[ends], (weights * ~happened).cumsum()[ends]
+    )
+
+
+def roc_area(rows: Subset, event: Event) -> float:
+    return curve_of(rows, event).roc_area
+
+
+def curve_table(rows: Subset, event: Event) -> pd.DataFrame:
+    curve = curve_of(rows, event)
+    return pd.DataFrame(
+        {
+            "threshold": curve.thresholds,
+            "false_positive_rate": curve.false_positive_rate,
+            "recall": curve.recall,
+            "precision": curve.precision,
+        }
+    )
+
+
+def cheapest_threshold(rows: Subset, false_positive: float, false_negative: float) -> float:
+    """The roundest threshold that gives the cheapest labels."""
+    if labels_of(rows.errors).positive is None:
+        raise ValueError("A threshold needs a classifier with two classes.")
+    if not (
+        0 <= false_positive < math.inf
+        and 0 <= false_negative < math.inf
+        and false_positive + false_negative
+    ):
+        raise ValueError("The costs must be finite and 0 or more, and not both 0.")
+    event = event_of(rows.record)
+    curve = curve_of(rows, event)
+    if not len(curve.thresholds):
+        return math.nan
+    savings = false_negative * curve.true_positives - false_positive * curve.false_positives
+    best = int(savings.argmax()) + 1 if savings.max() > 0 else 0
+    edges = np.concatenate([[1.0], curve.thresholds, [-1.0]]).tolist()
+    return (
+        float(event.column.numbers.roundest(edges[best + 1], edges[best]))
+        if edges[best + 1] < edges[best]
+        else 1.0
+    )
+
+
+@dataclass(frozen=True)
+class Calibration:
+    binning: Binning
+    rows: Array
+    weight: Floats
+    predicted: Floats
+    observed: Floats
+    low: Floats
+    high: Floats
+
+    @property
+    def error(self) -> float:
+        """The mean gap between observed and predicted, by the bins' weight."""
+        gaps = np.nan_to_num(np.abs(self.observed - self.predicted))
+        return float(gaps @ self.weight / (self.weight.sum() or np.nan))
+
+    def selection(self, record: Record, at: int) -> list[Any]:
+        column = self.binning.column
+        if column.reference is not None:
+            return [self.binning.clause({at})]
+        label = f"{column.title}: {self.binning.bins[at].label}"
+        return [{**store_rows(record, self.binning.codes == at), "label": label, "outcome": False}]
+
+
+@remember(last=2)
+def calibration_of(rows: Subset, event: Event) -> Calibration:
+    binning = bin_column(event.column)
+    tally = Tally.of(rows, [binning])
+    (observed,) = tally.means(rows.take(event.happened).astype(np.float64), is_rate=True)
+    (predicted,) = tally.averages(rows.take(event.column.numbers.data))
+    return Calibration(
+        binning, observed.rows, observed.weight, predicted, observed.mean, *observed.interval()
+    )
+
+
+def calibration_table(rows: Subset, event: Event) -> pd.DataFrame:
+    if rows.on_outcome:
+        raise ValueError(
+            "These rows were chosen by their outcome, so their calibration has no meaning. Select "
+            "by features or by the probability, with a query or a clause rather than a mask."
+        )
+    found = calibration_of(rows, event)
+    columns = {
+        name: getattr(found, name) for name in ("rows", "predicted", "observed", "low", "high")
+    }
+    table = pd.DataFrame({"bin": [each.label for each in found.binning.bins], **columns})
+    table["selection"] = pd.Series(
+        [found.selection(rows.record, at) for at in table.index], dtype=object
+    )
+    return table[table["rows"] > 0].reset_index(drop=True)

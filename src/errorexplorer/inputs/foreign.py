@@ -1,0 +1,57 @@
+"""polars, pyarrow and other dataframe libraries, through narwhals."""
+
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+
+def foreign(value: object, name: str) -> "nw.DataFrame[Any] | nw.Series[Any] | None":
+    """None for pandas, numpy and plain Python."""
+    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
+        return None
+    try:
+        wrapped = nw.from_native(value, allow_series=True, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise ValueError(f"{name} has repeated column names. Rename them first. {error}") from None
+    if isinstance(wrapped, nw.LazyFrame):
+        raise TypeError(
+            f"{name} is a lazy or distributed frame. Collect it first, as with {name}.collect()."
+        )
+    return wrapped if isinstance(wrapped, nw.DataFrame | nw.Series) else None
+
+
+def as_pandas_cells(cells: "nw.Series[Any]") -> "pd.Series[Any]":
+    """By way of numpy, since the libraries' own conversions need pyarrow."""
+    dtype, name = cells.dtype, cells.name or None
+    if dtype.is_integer() and cells.null_count():
+        gaps = cells.is_null().to_numpy()
+        return pd.Series(pd.arrays.IntegerArray(cells.fill_null(0).to_numpy(), gaps), name=name)
+    if isinstance(dtype, nw.Enum):
+        return pd.Series(pd.Categorical(cells.to_list(), dtype.categories), name=name)
+    if isinstance(dtype, nw.Datetime) and dtype.time_zone:
+        universal = cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
+        return pd.Series(
+            pd.DatetimeIndex(universal, tz="UTC").tz_convert(dtype.time_zone), name=name
+        )
+    if dtype.is_nested() or dtype == nw.Categorical:
+        return pd.Series(cells.to_list(), name=name, dtype=object)
+    return pd.Series(cells.to_numpy(), name=name)
+
+
+def with_columns(table: "nw.DataFrame[Any]", added: "list[pd.Series[Any]]") -> "nw.DataFrame[Any]":
+    """`table` with these columns after its own, in its own library."""
+    columns: list[nw.Series[Any]] = []
+    for cells in added:
+        is_plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufM"
+        values = (
+            cells.to_numpy()
+            if is_plain
+            else cells.astype(object).where(cells.notna(), None).tolist()
+        )
+        name = str(cells.name)
+        while name in (*table.columns, *(each.name for each in columns)):
+            name += "_"
+        columns.append(nw.new_series(name, values, backend=table.implementation))
+    return table.with_columns(columns)
