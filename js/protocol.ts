@@ -6,7 +6,7 @@ export type Span = [number, number];
 
 export type Point = [number, number];
 
-export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | SearchWithin | Keep | Forget | SetWorst;
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
 
 export type Question = Hover | AskCode | AskCsv;
 
@@ -71,12 +71,12 @@ export interface Remove {
 
 export interface Clear {
   type: "clear";
-  view: string | null;
 }
 
 export interface Open {
   type: "open";
-  panel: string;
+  slot: "page" | "topic" | "panel";
+  key: string;
 }
 
 export interface Complete {
@@ -102,9 +102,11 @@ export interface ChooseCells {
   columns: [number, number];
 }
 
-export interface SearchWithin {
-  type: "search_within";
-  on: boolean;
+export interface Tap {
+  type: "tap";
+  view: string;
+  at: [number, number];
+  reach: [number, number];
 }
 
 export interface Keep {
@@ -117,9 +119,10 @@ export interface Forget {
   name: string;
 }
 
-export interface SetWorst {
-  type: "worst";
-  percent: number;
+export interface SetControl {
+  type: "set";
+  key: string;
+  value: number;
 }
 
 export interface Hover {
@@ -140,7 +143,7 @@ export interface AskCsv {
 
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | SearchWithin | Keep | Forget | SetWorst | Hover | AskCode | AskCsv;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
 }
 
 export interface RowCard {
@@ -183,6 +186,33 @@ export interface Header {
 export interface Tab {
   key: string;
   title: string;
+  alarm: boolean;
+}
+
+export interface Verdict {
+  badge: string | null;
+  is_alarm: boolean;
+  text: string;
+  advice: string;
+}
+
+export interface ControlState {
+  kind: "slider" | "number" | "switch" | "menu" | "button";
+  key: string;
+  label: string;
+  value: number;
+  limits: [number, number, number];
+  readout: string;
+  options: Array<string>;
+  mark: number | null;
+  enabled: boolean;
+}
+
+export interface CardState {
+  kind: "plot" | "deciles" | "rows" | "listing" | "grid";
+  view: string;
+  title: string;
+  controls: Array<ControlState>;
 }
 
 export interface Plot {
@@ -210,6 +240,7 @@ export interface Bar {
   low: number | null;
   high: number | null;
   expected: number | null;
+  part: number | null;
   count: number | null;
   stands_out: boolean;
   details: Array<[string, string]>;
@@ -239,7 +270,8 @@ export interface Decile {
 
 export interface Deciles {
   measure: "loss" | "bias" | "rows";
-  loss_name: string;
+  measures: Array<["loss" | "bias" | "rows", string, string]>;
+  is_split: boolean;
   search: string;
   pager: Pager;
   charts: Array<Decile>;
@@ -258,8 +290,8 @@ export interface Heading {
 export interface Row {
   position: number;
   cells: Array<string | null>;
-  bar: number;
-  at: [number, number];
+  bar: number | null;
+  at: [number, number] | null;
 }
 
 export interface Rows {
@@ -267,6 +299,7 @@ export interface Rows {
   rows: Array<Row>;
   pager: Pager;
   column_pager: Pager;
+  note: string | null;
 }
 
 export interface Cell {
@@ -295,6 +328,7 @@ export interface Listing {
 
 export interface GridCell {
   text: string;
+  note: string;
   heat: number;
   is_error: boolean;
   faint: boolean;
@@ -328,15 +362,20 @@ export interface Frame {
   selected_rows: number;
   is_partial: boolean;
   header: Header;
-  panel: string;
+  page: string;
+  pages: Array<Tab>;
+  topic: string | null;
+  topics: Array<Tab>;
+  verdict: Verdict | null;
+  controls: Array<ControlState>;
+  cards: Array<CardState>;
+  panel: CardState;
   panels: Array<Tab>;
   plots: Record<string, Plot>;
-  deciles: Deciles;
+  deciles: Deciles | null;
   rows: Rows | null;
   listings: Record<string, Listing>;
   grids: Record<string, Grid>;
-  is_searched_within: boolean;
-  worst_percent: number;
 }
 
 export interface Raster {
@@ -352,7 +391,8 @@ export interface Swatch {
 }
 
 export interface PlotBackdrop {
-  key: string;
+  title: string;
+  selects: "areas" | "ranges" | "nothing";
   x: [number, number];
   y: [number, number];
   zoomed: boolean;

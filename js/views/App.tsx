@@ -2,11 +2,10 @@ import { useLayoutEffect } from "preact/hooks";
 import { useExplorer } from "../explorer";
 import type { Backdrop, Frame } from "../protocol";
 import { useStore } from "../store";
-import { Deciles } from "./Deciles";
 import { Header } from "./Header";
 import { LowerPanel } from "./LowerPanel";
 import { Notice } from "./Notice";
-import { PlotPanel } from "./plot/PlotPanel";
+import { Page } from "./Page";
 import { Tooltip } from "./Tooltip";
 
 export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
@@ -14,8 +13,7 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   const state = useStore(kernel);
   useLayoutEffect(() => {
     const clearOnEscape = (event: KeyboardEvent) => {
-      if (event.key === "Escape" && !event.defaultPrevented)
-        transport.send({ type: "clear", view: null });
+      if (event.key === "Escape" && !event.defaultPrevented) transport.send({ type: "clear" });
     };
     root.addEventListener("keydown", clearOnEscape);
     return () => root.removeEventListener("keydown", clearOnEscape);
@@ -27,11 +25,8 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   return (
     <>
       <div class={`ee-app ee-kernel-${state}`} inert={state === "gone"}>
-        <Header header={frame.header} />
-        <div class="ee-explore">
-          <PlotPanel view="scatter" frame={frame} backdrop={backdrop} />
-          <Deciles deciles={frame.deciles} />
-        </div>
+        <Header frame={frame} />
+        <Page frame={frame} backdrop={backdrop} />
         <LowerPanel frame={frame} />
       </div>
       <Notice />

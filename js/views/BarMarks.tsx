@@ -34,11 +34,23 @@ export function BarMarks({
         <path class="ee-dimmed" d={path((bar, at) => isDimmed(at) && value(bar, at))} />
         <path
           class="ee-value"
-          d={path((bar, at) => !isDimmed(at) && !bar.stands_out && value(bar, at))}
+          d={path(
+            (bar, at) => !isDimmed(at) && !bar.stands_out && bar.part === null && value(bar, at),
+          )}
         />
         <path
           class="ee-stands-out"
-          d={path((bar, at) => !isDimmed(at) && bar.stands_out && value(bar, at))}
+          d={path(
+            (bar, at) => !isDimmed(at) && bar.stands_out && bar.part === null && value(bar, at),
+          )}
+        />
+        <path
+          class="ee-alarms"
+          d={path((bar, at) => !isDimmed(at) && bar.part !== null && value(bar, at))}
+        />
+        <path
+          class="ee-missed"
+          d={path((bar, at) => !isDimmed(at) && value({ ...bar, value: bar.part }, at))}
         />
         <path class="ee-zero" d={`M0 ${y(zero)}H${bars.length}`} />
         <path class="ee-interval" d={path(interval)} />

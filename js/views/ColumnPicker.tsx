@@ -39,7 +39,7 @@ export function ColumnPicker({
             })
           }
         >
-          {channel === "colour" && <option value="">none</option>}
+          {channel === "colour" && <option value="">default</option>}
           {choices.map(({ column, title }) => (
             <option key={column} value={column}>
               {title}

@@ -27,19 +27,7 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
           label="Bars show"
           chosen={deciles.measure}
           onChoose={(measure) => arrange({ measure })}
-          options={[
-            [
-              "loss",
-              deciles.loss_name,
-              "The mean loss in each decile or level, most telling column first.",
-            ],
-            [
-              "bias",
-              "Bias",
-              "Mean of actual minus predicted. Above 0, the model predicts too low.",
-            ],
-            ["rows", "Count", "How many rows each bar holds."],
-          ]}
+          options={deciles.measures}
         />
         <input
           type="search"
@@ -83,17 +71,28 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
   );
 }
 
-function Key({ deciles: { measure, has_intervals } }: { deciles: DecilesFrame }) {
+function Key({ deciles: { measure, has_intervals, is_split } }: { deciles: DecilesFrame }) {
   if (measure === "rows") return <span>Rows in each decile or level</span>;
   return (
     <>
+      {is_split && (
+        <>
+          <span>
+            <i class="ee-key-block ee-key-missed" /> false neg.
+          </span>
+          <span>
+            <i class="ee-key-block ee-key-alarms" /> false pos.
+          </span>
+        </>
+      )}
       {measure === "loss" && (
-        <span data-tip="The mean loss of all rows whose predictions are like these rows'.">
+        <span data-tip="The loss that these rows' predictions alone lead one to expect.">
           <i class="ee-key-expected" /> expected
         </span>
       )}
       <span
         class="ee-optional"
+        hidden={is_split}
         data-tip="Where bars differ in size, a longer line beneath means more rows."
       >
         <i class="ee-key-count" /> rows
@@ -103,8 +102,11 @@ function Key({ deciles: { measure, has_intervals } }: { deciles: DecilesFrame })
           <span>
             <i class="ee-key-interval" /> 95% interval
           </span>
-          <span data-tip="Large enough to matter, and beyond chance among all the bars of all the charts.">
-            <i class="ee-key-stands-out" /> {measure === "loss" ? "above expected" : "biased"}
+          <span
+            hidden={is_split}
+            data-tip="Large enough to matter, and beyond chance among all the bars of all the charts."
+          >
+            <i class="ee-key-block" /> {measure === "loss" ? "above expected" : "biased"}
           </span>
         </>
       ) : (

@@ -40,8 +40,14 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
     <div class="ee-grid" data-view={view}>
       <table onPointerLeave={leave} style={{ "--columns": grid.columns.length }}>
         <thead>
+          {!grid.pickers.length && (
+            <tr>
+              <td />
+              <th colSpan={grid.columns.length}>{grid.across}</th>
+            </tr>
+          )}
           <tr>
-            <td />
+            <td>{!grid.pickers.length && grid.down}</td>
             {grid.columns.map((label, column) => (
               <th key={column} scope="col" title={label}>
                 {label}
@@ -69,7 +75,7 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
                         !cell || cell.faint ? "ee-faint" : cell.is_error ? "ee-hot" : "ee-cool"
                       }
                       style={{ "--heat": cell?.heat ?? 0 }}
-                      aria-label={`${grid.down} ${grid.rows[row]}, ${grid.across} ${grid.columns[column]}: ${cell?.text ?? "no rows"}`}
+                      aria-label={`${grid.down} ${grid.rows[row]}, ${grid.across} ${grid.columns[column]}: ${cell?.text ?? "no rows"} ${cell?.note ?? ""}`}
                       aria-pressed={drag ? !!isDragged : !!cell?.chosen}
                       tabIndex={row + column ? -1 : 0}
                       onPointerDown={(event) => event.button === 0 && setDrag([place, place])}
@@ -88,6 +94,7 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
                       onKeyDown={(event) => onKeyDown(event, place)}
                     >
                       {cell?.text}
+                      {cell?.note && <small>{cell.note}</small>}
                     </button>
                   </td>
                 );

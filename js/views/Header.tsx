@@ -1,9 +1,10 @@
 import { useExplorer } from "../explorer";
-import type { Header as HeaderFrame } from "../protocol";
+import type { Frame } from "../protocol";
 import { ExportMenu } from "./ExportMenu";
 import { Icon } from "./Icon";
+import { Tabs } from "./Tabs";
 
-export function Header({ header }: { header: HeaderFrame }) {
+export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
   const { root, transport } = useExplorer();
   return (
     <header class="ee-header">
@@ -34,6 +35,7 @@ export function Header({ header }: { header: HeaderFrame }) {
         </div>
       </div>
       <div class="ee-selection">
+        <Tabs label="Pages" slot="page" tabs={pages} chosen={page} />
         <ul class="ee-chips" aria-label="Selection">
           {header.chips.map((chip, at) => (
             <li key={at}>
@@ -52,7 +54,7 @@ export function Header({ header }: { header: HeaderFrame }) {
           ))}
           {!header.chips.length && (
             <li class="ee-hint">
-              Drag on the scatter, or click a bar or a segment, to select rows.
+              <span>Drag on a plot, or click a bar or a segment, to select rows.</span>
             </li>
           )}
         </ul>
@@ -60,7 +62,7 @@ export function Header({ header }: { header: HeaderFrame }) {
           type="button"
           class="ee-button"
           aria-disabled={!header.chips.length}
-          onClick={() => transport.send({ type: "clear", view: null })}
+          onClick={() => transport.send({ type: "clear" })}
         >
           Clear
         </button>

@@ -1,28 +1,20 @@
-import { useExplorer } from "../explorer";
 import type { Frame } from "../protocol";
 import { ColumnPicker } from "./ColumnPicker";
+import { Controls } from "./Controls";
 import { Grid } from "./Grid";
+import { KeepSegment } from "./KeepSegment";
 import { Listing } from "./Listing";
-import { NumberField } from "./NumberField";
 import { Rows } from "./Rows";
-import { SegmentTools } from "./SegmentTools";
 import { Tabs } from "./Tabs";
 
 export function LowerPanel({ frame }: { frame: Frame }) {
-  const { transport } = useExplorer();
-  const { panel } = frame;
-  const [listing, grid] = [frame.listings[panel], frame.grids[panel]];
+  const { view, controls } = frame.panel;
+  const [listing, grid] = [frame.listings[view], frame.grids[view]];
   const caption = listing?.caption ?? grid?.caption;
-  const hasSelection = frame.header.chips.length > 0;
 
   return (
     <section class="ee-panel ee-lower">
-      <Tabs
-        label="Tables"
-        tabs={frame.panels}
-        chosen={panel}
-        onChoose={(key) => transport.send({ type: "open", panel: key })}
-      />
+      <Tabs label="Tables" slot="panel" tabs={frame.panels} chosen={view} />
       {frame.rows ? (
         <Rows rows={frame.rows} />
       ) : (
@@ -32,28 +24,17 @@ export function LowerPanel({ frame }: { frame: Frame }) {
               {caption}
             </span>
           )}
-          {panel === "segments" && (
-            <SegmentTools hasSelection={hasSelection} isWithin={frame.is_searched_within} />
-          )}
-          {panel === "contrast" && !hasSelection && (
-            <NumberField
-              label="Worst"
-              unit="%"
-              value={frame.worst_percent}
-              min={0.01}
-              max={99}
-              onChange={(percent) => transport.send({ type: "worst", percent })}
-            />
-          )}
+          <Controls controls={controls} />
+          {view === "segments" && frame.header.chips.length > 0 && <KeepSegment />}
           {grid?.pickers.map((picker) => (
-            <ColumnPicker key={picker.channel} view={panel} picker={picker} of="Heatmap" />
+            <ColumnPicker key={picker.channel} view={view} picker={picker} of="Heatmap" />
           ))}
         </div>
       )}
-      {listing && <Listing key={panel} view={panel} listing={listing} />}
-      {grid && <Grid view={panel} grid={grid} />}
+      {listing && <Listing key={view} view={view} listing={listing} />}
+      {grid && <Grid view={view} grid={grid} />}
       {frame.is_partial && (
-        <p class="ee-empty" data-view={panel}>
+        <p class="ee-empty" data-view={view}>
           <span class="ee-spinner" /> Searching for segments…
         </p>
       )}

@@ -5,7 +5,7 @@ import type { ArrangeRows, Rows as RowsFrame } from "../protocol";
 import { Pager } from "./Pager";
 import { clipped, SortHeading } from "./SortHeading";
 
-export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: RowsFrame }) {
+export function Rows({ rows: { headings, rows, pager, column_pager, note } }: { rows: RowsFrame }) {
   const { root, transport, marked } = useExplorer();
   // Ticks wait here: the table obeys the selection, so selecting the first would hide the second.
   const [ticked, setTicked] = useState<number[]>([]);
@@ -41,6 +41,11 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
             </>
           )}
         </div>
+        {note && !ticked.length && (
+          <span class="ee-aside" title={note}>
+            {note}
+          </span>
+        )}
         {column_pager.pages > 1 && (
           <Pager
             pager={{ ...column_pager, label: `columns ${column_pager.label}` }}
@@ -98,7 +103,9 @@ export function Rows({ rows: { headings, rows, pager, column_pager } }: { rows: 
                     {...clipped(row.cells[at])}
                   >
                     {row.cells[at] ?? <span class="ee-missing">missing</span>}
-                    {key === "loss" && <i class="ee-meter" style={{ "--share": row.bar }} />}
+                    {key === "loss" && row.bar !== null && (
+                      <i class="ee-meter" style={{ "--share": row.bar }} />
+                    )}
                   </td>
                 ))}
               </tr>

@@ -1,33 +1,40 @@
+import { useExplorer } from "../explorer";
 import { moveFocus } from "../host/keys";
-import type { Tab } from "../protocol";
+import type { Open, Tab } from "../protocol";
 
 interface Props {
   label: string;
   tabs: Tab[];
-  chosen: string;
-  onChoose: (key: string) => void;
+  chosen: string | null;
+  slot: Open["slot"];
 }
 
-export function Tabs({ label, tabs, chosen, onChoose }: Props) {
+export function Tabs({ label, tabs, chosen, slot }: Props) {
+  const { transport } = useExplorer();
   return (
     <div
-      class="ee-tabs"
+      class={`ee-tabs ee-${slot}-tabs`}
       role="tablist"
       aria-label={label}
       onKeyDown={(event) =>
         moveFocus(event, [...event.currentTarget.querySelectorAll("button")], "across")?.click()
       }
     >
-      {tabs.map(({ key, title }) => (
+      {tabs.map(({ key, title, alarm }) => (
         <button
           type="button"
           role="tab"
           key={key}
           aria-selected={key === chosen}
           tabIndex={key === chosen ? 0 : -1}
-          onClick={() => onChoose(key)}
+          onClick={() => transport.send({ type: "open", slot, key })}
         >
           {title}
+          {alarm && (
+            <i class="ee-alarm" role="img" aria-label="has a problem">
+              !
+            </i>
+          )}
         </button>
       ))}
     </div>

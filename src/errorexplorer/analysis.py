@@ -136,7 +136,7 @@ class Analysis:
         level implies) or "expected" (much error, but no more than that level implies). `confirmed`
         rules survive a correction for the whole search; the others are leads, and come last.
         """
-        return segment_table(find_segments(self._selection(within)))
+        return segment_table(self._record, find_segments(self._selection(within)))
 
     def drivers(self, within: Within = None) -> pd.DataFrame:
         """Features by how much of the loss they explain beyond the prediction's level.

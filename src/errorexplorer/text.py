@@ -82,8 +82,8 @@ def times(ratio: float) -> str:
     )
 
 
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else fixed(p, 3 if p < 0.1 else 2)
+def p_value(p: float, equals: str = "") -> str:
+    return "< 0.001" if p < 0.001 else equals + fixed(p, 3 if p < 0.1 else 2)
 
 
 def count(amount: int, noun: str) -> str:

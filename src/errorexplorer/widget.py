@@ -117,6 +117,20 @@ class ErrorExplorer(anywidget.AnyWidget):
             self._analysis = Analysis._of(self._screen.record)
         return self._analysis
 
+    @property
+    def threshold(self) -> float | None:
+        """For two classes: a row is positive when its probability is at least this.
+
+        None, the default, means the model's own `predict`.
+        """
+        labels = self._screen.record.errors.labels
+        return labels.threshold if labels else None
+
+    @threshold.setter
+    def threshold(self, threshold: float | None) -> None:
+        with self._lock:
+            self._show(self._screen.with_threshold(threshold))
+
     def select(self, what: Within) -> None:
         """Replace the selection with a stored one, a boolean mask or a pandas query string.
 

@@ -23,7 +23,7 @@ class Screen:
     @property
     def chips(self):
         self.settle()
-        return self.root.locator(".ee-chips li > span").all_inner_texts()
+        return self.root.locator(".ee-chips li > span[title]").all_inner_texts()
 
     def view(self, name):
         return self.root.locator(f"[data-view='{name}']")

@@ -68,7 +68,7 @@ def test_bars_select_by_click_shift_click_and_drag(driver):
 
 
 def test_rows_sort_page_and_pick(driver):
-    driver.send("open", panel="rows")
+    driver.send("open", slot="panel", key="rows")
     worst = (Y - PREDICTED).abs().sort_values(ascending=False).index.astype(str)
     assert [row["cells"][0] for row in driver.frame["rows"]["rows"]] == worst[:10].tolist()
     driver.send("arrange_rows", sort="feature 0", page=None, column_page=None)
@@ -106,8 +106,8 @@ def test_any_column_can_be_an_axis_or_a_colour(rows):
     )
     driver = Driver(explorer)
     for tab in driver.frame["panels"]:
-        driver.send("open", panel=tab["key"])
-    driver.send("open", panel="rows")
+        driver.send("open", slot="panel", key=tab["key"])
+    driver.send("open", slot="panel", key="rows")
     for choice in driver.backdrop()["pickers"][1]["choices"]:
         driver.send("encode", view="scatter", channel="x", column=choice["column"])
         if choice["title"] != "predicted":
@@ -155,7 +155,7 @@ def test_degenerate_errors_display(y, predicted, loss):
     for query in ("age > 0", "age < 0"):
         driver.explorer.select(query)
         for tab in driver.frame["panels"]:
-            driver.send("open", panel=tab["key"])
+            driver.send("open", slot="panel", key=tab["key"])
     assert driver.frame["header"]["summary"] == "No rows match"
     assert {metric["selected"] for metric in driver.frame["header"]["metrics"]} == {"–"}
 

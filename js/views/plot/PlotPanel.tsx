@@ -16,6 +16,11 @@ const TOOLS: Array<[Tool, string]> = [
   ["zoom", "Zoom to a box, or Ctrl and scroll"],
   ["pan", "Pan"],
 ];
+const UNUSED: Record<PlotBackdrop["selects"], Tool[]> = {
+  areas: [],
+  ranges: ["lasso"],
+  nothing: ["box", "lasso"],
+};
 
 export function PlotPanel({
   view,
@@ -27,10 +32,12 @@ export function PlotPanel({
   backdrop: Backdrop;
 }) {
   const { transport } = useExplorer();
-  const [tool, setTool] = useState<Tool>("box");
+  const [chosenTool, setTool] = useState<Tool>("box");
   const [plot, behind] = [frame.plots[view], backdrop.plots[view]];
   if (!plot || !behind) return null;
 
+  const tools = TOOLS.filter(([each]) => !UNUSED[behind.selects].includes(each));
+  const tool = tools.some(([each]) => each === chosenTool) ? chosenTool : "zoom";
   const picker = (channel: Picker["channel"]) =>
     behind.pickers
       .filter((each) => each.channel === channel)
@@ -43,11 +50,12 @@ export function PlotPanel({
     <section class="ee-panel" aria-label={plot.description}>
       <div class="ee-toolbar">
         <div class="ee-pickers">
+          {behind.title && <strong>{behind.title}</strong>}
           {picker("y")}
           {picker("x")}
         </div>
         <div class="ee-tools">
-          {TOOLS.map(([each, label]) => (
+          {tools.map(([each, label]) => (
             <IconButton
               key={each}
               icon={each}
@@ -119,6 +127,7 @@ function Chart({ view, tool, plot, backdrop }: ChartProps) {
           tool={tool}
           scale={new Scale(area, backdrop.x, backdrop.y)}
           plot={plot}
+          isArea={backdrop.selects === "areas"}
           marked={view === "scatter" ? marked : null}
         />
       )}

@@ -15,9 +15,11 @@ interface Props {
   scale: Scale;
   plot: Plot;
   marked: Point | null;
+  /** False where a box takes in the plot's whole height. */
+  isArea: boolean;
 }
 
-export function Surface({ view, tool, scale, plot, marked }: Props) {
+export function Surface({ view, tool, scale, plot, marked, isArea }: Props) {
   const { transport, tip } = useExplorer();
   const isWaiting = useStore(transport.waiting);
   const svg = useRef<SVGSVGElement>(null);
@@ -46,6 +48,13 @@ export function Surface({ view, tool, scale, plot, marked }: Props) {
     return [event.clientX - x, event.clientY - y];
   };
 
+  const pointing = (pixel: Point): { at: Point; reach: Point } => {
+    const [at, far] = [
+      scale.toData(pixel),
+      scale.toData([pixel[0] + HOVER_PX, pixel[1] - HOVER_PX]),
+    ];
+    return { at, reach: [far[0] - at[0], far[1] - at[1]] };
+  };
   const endHover = () => {
     hovers.current++;
     setHovered(null);
@@ -54,15 +63,10 @@ export function Surface({ view, tool, scale, plot, marked }: Props) {
   const hover = async (pixel: Point) => {
     setOverBox(!!box && holds(box, pixel));
     const asked = hovers.current;
-    const [at, far] = [
-      scale.toData(pixel),
-      scale.toData([pixel[0] + HOVER_PX, pixel[1] - HOVER_PX]),
-    ];
     const reply = await transport.ask<RowCard | null>({
       type: "hover",
       view,
-      at,
-      reach: [far[0] - at[0], far[1] - at[1]],
+      ...pointing(pixel),
     });
     if (!reply || asked !== hovers.current || !svg.current) return;
     setHovered(reply.answer?.at ?? null);
@@ -93,15 +97,19 @@ export function Surface({ view, tool, scale, plot, marked }: Props) {
 
     if (gesture && (isLast || current.live))
       transport.send(gesture, { key: `${gesture.type} ${view}`, passing: !isLast });
-    setSketch(isLast && !transport.waiting.value ? null : outline);
+    const isRange = !isArea && tool === "box";
+    const shown =
+      isRange && outline ? outline.map(([x], at): Point => [x, at < 2 ? 0 : height]) : outline;
+    setSketch(isLast && !transport.waiting.value ? null : shown);
   };
   const onPointerUp = (event: PointerEvent) => {
     follow(event, true);
     const clicked = drag.current && !drag.current.moved;
     drag.current = null;
-    const selects = tool === "box" || tool === "lasso";
-    if (clicked && selects && settled && !holds(settled, pixelOf(event)))
-      transport.send({ type: "clear", view });
+    const isInBrush = isArea && settled && holds(settled, pixelOf(event));
+    if (clicked && (tool === "box" || tool === "lasso") && !isInBrush && (settled || !isArea)) {
+      transport.send({ type: "tap", view, ...pointing(pixelOf(event)) });
+    }
   };
   // A plain wheel scrolls the notebook. A pinch arrives as a wheel with Ctrl.
   const onWheel = (event: WheelEvent) => {

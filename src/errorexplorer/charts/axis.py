@@ -1,8 +1,10 @@
 """Where each row sits along one axis of a scatter, and what a stretch of that axis selects."""
 
 import math
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.derived import numbers_column
 from errorexplorer.inputs.values import Levels, Numbers
 from errorexplorer.memo import remember
 
@@ -112,16 +115,51 @@ class BandAxis:
         return (min(chosen) - 0.5, max(chosen) + 0.5) if chosen else None
 
 
-Axis = NumberAxis | BandAxis
+@dataclass(frozen=True, eq=False)
+class FixedAxis:
+    """For a quantity that no row has, such as a count or a rate."""
+
+    title: str
+    span: Span
+    has_ticks: bool = True
+    is_share: bool = False
+    strip: None = None
+
+    @cached_property
+    def column(self) -> Column:
+        return numbers_column(
+            self.title,
+            lambda: np.array(self.span),
+            "order",
+            style="percent" if self.is_share else "plain",
+        )
+
+    @property
+    def places(self) -> Floats:
+        return np.empty(0)
+
+    def ticks(self, view: Span) -> Ticks:
+        return ticks_between(self.column.numbers, *view, most=6) if self.has_ticks else []
+
+    def clause(self, brushed: Span, view: Span) -> None:
+        return None
+
+    def extent_of(self, clause: ColumnClause) -> None:
+        return None
+
+
+Axis = NumberAxis | BandAxis | FixedAxis
 
 
 @remember()
-def axis_of(column: Column) -> Axis:
+def axis_of(column: Column) -> NumberAxis | BandAxis:
     values = column.values
     # A feature's few values would pile up as hairlines, so they get bands as levels do.
     if isinstance(values, Levels) or (column.cells is not None and bin_column(column).is_discrete):
         binning = bin_column(column)
-        return BandAxis(column, binning, binning.codes + _JITTER * _jitter(len(binning.codes)))
+        return BandAxis(
+            column, binning, binning.codes + _JITTER * _jitter(len(binning.codes), column)
+        )
 
     low, high = map(float, values.extent)
     if high - low <= 1e-12 * abs(high):
@@ -134,10 +172,13 @@ def axis_of(column: Column) -> Axis:
         places = np.clip(places, low - margin / 2, high + margin / 2)
     if values.has_missing:
         strip = high + margin, high + margin + _STRIP * (high - low)
-        spread = _JITTER * (strip[1] - strip[0]) * _jitter(int(values.missing.sum()))
+        spread = _JITTER * (strip[1] - strip[0]) * _jitter(int(values.missing.sum()), column)
         places[values.missing] = sum(strip) / 2 + spread
     return NumberAxis(column, values, places, (low - margin, high + margin), strip)
 
 
-def _jitter(rows: int) -> Floats:
-    return np.random.default_rng(0).uniform(-1, 1, rows)
+def _jitter(rows: int, column: Column) -> Floats:
+    """Each column's own, or two banded axes would line the rows up on diagonals."""
+    return np.random.default_rng(zlib.crc32(column.title.encode(errors="replace"))).uniform(
+        -1, 1, rows
+    )

@@ -11,7 +11,8 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.means import BinErrors
-from errorexplorer.inputs.errors import LossKind
+from errorexplorer.engine.summary import bias_name
+from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.values import Dates, Numbers
 from errorexplorer.memo import remember
 
@@ -32,6 +33,8 @@ class Bar(TypedDict):
     low: float | None
     high: float | None
     expected: float | None
+    part: float | None
+    """The lower part of the bar: false negatives, under the false positives."""
     count: float | None
     """Against the fullest bar; null where the bars hold about as many rows each."""
     stands_out: bool
@@ -64,6 +67,7 @@ class _Series:
     low: Floats
     high: Floats
     expected: Floats
+    part: Floats
 
 
 def bar_chart(
@@ -71,11 +75,11 @@ def bar_chart(
     shown: BinErrors,
     population: BinErrors,
     measure: BarMeasure,
-    loss_kind: LossKind,
+    errors: Errors,
     comparisons: int,
 ) -> BarChart:
     """`comparisons` is the number of bars in all charts, for which a highlight is corrected."""
-    series = _series(shown, population, measure, loss_kind)
+    series = _series(shown, population, measure, errors)
     foot, top = _scale(series)
     rows = shown.observed.rows
     stands_out = shown.stands_out(comparisons) & (measure != "rows")
@@ -84,6 +88,7 @@ def bar_chart(
         shares = ((values - foot) / (top - foot)).round(3).tolist()
         return [None if math.isnan(share) else share for share in shares]
 
+    part = heights(series.part)
     value, behind, low, high, expected = map(
         heights, (series.value, series.population, series.low, series.high, series.expected)
     )
@@ -97,13 +102,19 @@ def bar_chart(
             "low": low[at],
             "high": high[at],
             "expected": expected[at],
+            "part": part[at],
             "count": counts[at],
             "stands_out": bool(stands_out[at]),
             "details": _details(series, at, int(rows[at]), measure, shown is not population),
         }
         for at, each in enumerate(binning.bins)
     ]
-    style = text.percent if measure == "loss" and loss_kind.is_share else _scale_label
+    style = (
+        text.percent
+        if (measure == "loss" and errors.loss_kind.is_share)
+        or (measure == "bias" and errors.labels)
+        else _scale_label
+    )
     return {
         "bars": bars,
         "zero": -foot / (top - foot),
@@ -114,16 +125,19 @@ def bar_chart(
 
 
 def _series(
-    shown: BinErrors, population: BinErrors, measure: BarMeasure, loss: LossKind
+    shown: BinErrors, population: BinErrors, measure: BarMeasure, errors: Errors
 ) -> _Series:
     nothing = np.full(len(shown.expected), np.nan)
     if measure == "rows":
         counts = (each.observed.rows.astype(float) for each in (shown, population))
-        return _Series("Rows", lambda rows: f"{rows:,.0f}", *counts, nothing, nothing, nothing)  # type: ignore[call-arg]
+        return _Series(
+            "Rows", lambda rows: f"{rows:,.0f}", *counts, nothing, nothing, nothing, nothing
+        )  # type: ignore[call-arg]
     means, interval = (shown.observed.mean, population.observed.mean), shown.observed.interval()
     if measure == "bias":
-        return _Series("Bias", text.number, *means, *interval, nothing)
-    return _Series(loss.mean_name, loss.describe, *means, *interval, shown.expected)
+        return _Series(bias_name(errors), errors.describe_bias, *means, *interval, nothing, nothing)
+    loss, part = errors.loss_kind, nothing if shown.missed is None else shown.missed
+    return _Series(loss.mean_name, loss.describe, *means, *interval, shown.expected, part)
 
 
 def _scale(series: _Series) -> tuple[float, float]:
@@ -153,6 +167,9 @@ def _details(
         details.append(("95% interval", " to ".join(ends)))
     if not math.isnan(series.expected[at]):
         details.append(("Expected", series.describe(series.expected[at])))
+    if not math.isnan(part := series.part[at]):
+        details.append(("False negatives", series.describe(part)))
+        details.append(("False positives", series.describe(max(series.value[at] - part, 0))))
     if is_filtered:
         details.append((f"{series.name}, unfiltered", series.describe(series.population[at])))
     return details

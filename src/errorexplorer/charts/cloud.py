@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer.arrays import Array, Mask, Positions
-from errorexplorer.charts.axis import Axis, Span
+from errorexplorer.charts.axis import Axis, FixedAxis, Span
 from errorexplorer.charts.colouring import Colouring
 from errorexplorer.engine.subset import Subset
 from errorexplorer.memo import remember
@@ -34,12 +34,15 @@ class Cloud:
     x: Axis
     y: Axis
     viewport: Viewport
-    visible: Mask
     points: Positions
     """The rows drawn one by one."""
     cells: Array | None
     """Each row's raster cell; one past the last cell for points and rows out of view."""
     densest: int
+
+    @property
+    def has_rows(self) -> bool:
+        return not isinstance(self.y, FixedAxis)
 
     def point_places(self) -> bytes:
         """Pairs of uint16, as shares of the viewport from its lower left."""
@@ -58,18 +61,27 @@ class Cloud:
         return int(near[np.argmin(np.hypot(*offsets))])
 
 
-@remember(last=2)
 def cloud_of(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
+    return _rowless(x, y, viewport) if isinstance(y, FixedAxis) else _cloud(x, y, viewport)
+
+
+@remember(last=2)
+def _rowless(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
+    return Cloud(x, y, viewport, np.arange(0), None, 0)
+
+
+@remember(last=4)
+def _cloud(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
     visible = _within(x, viewport.x) & _within(y, viewport.y)
     if np.count_nonzero(visible) <= _ALL_AS_POINTS:
-        return Cloud(x, y, viewport, visible, np.flatnonzero(visible), None, 0)
+        return Cloud(x, y, viewport, np.flatnonzero(visible), None, 0)
     cells = _line(y, viewport.y, HEIGHT) * np.uint16(WIDTH) + _line(x, viewport.x, WIDTH)
     cells[~visible] = _CELLS
     counts = np.bincount(cells, minlength=_CELLS + 1)[:_CELLS]
     sparse = _sparse_cells(counts)
     points = np.flatnonzero(np.append(sparse, False).take(cells, mode="clip"))
     cells[points] = _CELLS
-    return Cloud(x, y, viewport, visible, points, cells, int(counts.max()))
+    return Cloud(x, y, viewport, points, cells, int(counts.max()))
 
 
 def _within(axis: Axis, span: Span) -> Mask:

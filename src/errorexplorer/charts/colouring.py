@@ -8,7 +8,7 @@ from errorexplorer.arrays import Array
 from errorexplorer.charts import palette
 from errorexplorer.engine.binning import bin_column
 from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Numbers
+from errorexplorer.inputs.values import Levels, Numbers
 from errorexplorer.memo import remember
 
 
@@ -22,6 +22,14 @@ class Colouring:
 
 @remember()
 def colouring_of(column: Column) -> Colouring:
+    if (
+        column.reference is None
+        and isinstance(values := column.values, Levels)
+        and values.levels[0] == "right"
+    ):
+        names = [str(level) for level in values.levels]
+        colours = [palette.RESULTS[0], *palette.RESULTS[4 - len(names) :]]
+        return Colouring(values.codes.view(np.uint8), colours, names, is_ordered=False)
     is_ordered = isinstance(column.values, Numbers)
     available = palette.ORDERED if is_ordered else palette.CATEGORIES
     binning = bin_column(column, len(available), len(available) - 1)

@@ -1,6 +1,7 @@
 """Plotly figures as plain dicts."""
 
 import html
+import math
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,21 @@ def plain(words: str) -> str:
 
 def numbers(values: Floats) -> list[float | None]:
     """JSON has no NaN."""
-    return [float(value) if np.isfinite(value) else None for value in values]
+    return [value if math.isfinite(value) else None for value in np.asarray(values, float).tolist()]
 
 
 def line(x: Floats, y: Floats, colour: str = palette.GUIDE, **style: Any) -> Trace:
     stroke = {"color": colour, "width": 1, **style}
     return {"type": "scatter", "mode": "lines", "x": numbers(x), "y": numbers(y), "line": stroke}
+
+
+def dots(x: Floats, y: Floats) -> Trace:
+    return {**line(x, y), "mode": "markers", "marker": {"color": palette.ACCENT, "size": 7}}
+
+
+def label(x: float, y: float, words: str, position: str = "top left") -> Trace:
+    point = line(np.array([x]), np.array([y]))
+    return {**point, "mode": "text", "text": [plain(words)], "textposition": position}
 
 
 def band(x: Floats, low: Floats, high: Floats, colour: str = palette.ERROR_BAND) -> Trace:

@@ -6,7 +6,7 @@ import numpy as np
 
 from errorexplorer.arrays import Mask
 from errorexplorer.charts import palette
-from errorexplorer.charts.axis import BandAxis
+from errorexplorer.charts.axis import BandAxis, NumberAxis
 from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace, band, line
 from errorexplorer.engine.subset import Subset
@@ -29,7 +29,7 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
     x, y = cloud.x, cloud.y
     mask = rows.as_mask() & (x.places >= cloud.viewport.x[0]) & (x.places <= cloud.viewport.x[1])
     for axis in (x, y):
-        if not isinstance(axis, BandAxis):
+        if isinstance(axis, NumberAxis):
             mask &= _is_finite(axis.values)
     rows = replace(
         rows,

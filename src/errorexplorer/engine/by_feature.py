@@ -1,9 +1,12 @@
 """The error in each bin of one column."""
 
+import numpy as np
 import pandas as pd
 
+from errorexplorer.arrays import Floats, ratio
 from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.means import bin_errors
+from errorexplorer.engine.curves import labels_of
+from errorexplorer.engine.means import Tally, bin_errors
 from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.stored import StoredColumnClause
@@ -28,7 +31,7 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
     (bias,) = bin_errors(rows, [binning], "bias")
     loss_low, loss_high = loss.observed.interval()
     bias_low, bias_high = bias.observed.interval()
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "bin": [each.label for each in binning.bins],
             "rows": loss.observed.rows,
@@ -43,3 +46,25 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
             "selection": [[bar_clause(binning, {at})] for at in range(len(binning))],
         }
     )
+    if not rows.errors.has_bias:
+        table[["bias", "bias_low", "bias_high"]] = np.nan
+    return table.assign(**_class_figures(rows, binning)) if rows.errors.labels else table
+
+
+def _class_figures(rows: Subset, binning: Binning) -> dict[str, Floats]:
+    labels, tally = labels_of(rows.errors), Tally.of(rows, [binning])
+    actual, predicted = rows.take(labels.actual), rows.take(labels.predicted)
+    figures = {"accuracy": tally.averages(actual == predicted)[0]}
+    if labels.positive is not None:
+        is_event, is_called = actual == labels.positive, predicted == labels.positive
+        events, calls, hits = (
+            tally.averages(each)[0] for each in (is_event, is_called, is_event & is_called)
+        )
+        figures |= {
+            "base_rate": events,
+            "precision": ratio(hits, calls),
+            "recall": ratio(hits, events),
+            "false_positives": calls - hits,
+            "false_negatives": events - hits,
+        }
+    return figures

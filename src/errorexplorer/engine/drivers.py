@@ -113,13 +113,15 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
     ):
         return "rare levels"
     if (
-        bias.share > max(_BIAS_SHARE, own.share / 4)
+        bias.share > max(_BIAS_SHARE, 0 if rows.errors.labels else own.share / 4)
         and signed_score(rows).p_value(binning, bias) < _BIAS_P
     ):
         is_straight = len(binning) <= 2 or pattern_of(binning, bias).shape in ("rising", "falling")
         return (
             "an effect that the model misses" if is_level or is_straight else "a non-linear effect"
         )
+    if rows.errors.labels:
+        return None
     if pattern.shape == "rising":
         return "spread that grows"
     return "spread that shrinks" if pattern.shape == "falling" else None

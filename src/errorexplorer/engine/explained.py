@@ -11,6 +11,7 @@ from errorexplorer.engine.expected import expected_loss, expected_size, predicti
 from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.memo import remember
 
 _FOLDS = 5
@@ -98,12 +99,19 @@ def folds_of(rows: Subset, count: int) -> Array:
 
 @remember()
 def loss_score(rows: Subset) -> Score:
+    if rows.errors.loss_kind is MISTAKE:
+        return Score(rows, rows.loss)
     return _capped(rows, np.full(len(rows), rows.mean(rows.loss)))
 
 
 @remember()
 def excess_score(rows: Subset) -> Score:
-    """The loss beyond what the prediction's level implies."""
+    """The loss beyond what the prediction's level implies.
+
+    A calibrated classifier has none, and its user wants to know where the mistakes fall.
+    """
+    if rows.errors.labels:
+        return loss_score(rows)
     return _capped(rows, rows.take(expected_loss(rows.errors)))
 
 
@@ -121,5 +129,7 @@ def _capped(rows: Subset, expected: Floats) -> Score:
 
 @remember()
 def signed_score(rows: Subset) -> Score:
+    if rows.errors.labels:
+        return Score(rows, rows.residual)
     sizes = np.nan_to_num(ratio(rows.residual, rows.take(expected_size(rows.errors))))
     return Score(rows, sizes.clip(-_MOST_SIZES, _MOST_SIZES))

@@ -63,6 +63,8 @@ class BinErrors:
     """The mean that the prediction's level alone implies: for bias, 0."""
     spread: Floats | None = None
     """For bias: the root mean square of the residuals, against which its size is judged."""
+    missed: Floats | None = None
+    """For a binary error rate: the part of it that is false negatives."""
 
     def stands_out(self, comparisons: int) -> Mask:
         """Bins that depart from the expected by enough to matter, beyond chance among all bins."""
@@ -102,7 +104,7 @@ class Tally:
             sums += [joint.sum(axis=tuple(set(axes) - {axis})) for axis in axes]
         return sums
 
-    def averages(self, values: Floats) -> list[Floats]:
+    def averages(self, values: Array) -> list[Floats]:
         sums = self._sums(self.subset.weigh(values))
         return [ratio(total, weight) for total, weight in zip(sums, self.weight, strict=True)]
 
@@ -211,7 +213,11 @@ def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
             for each in tally.means(rows.residual)
         ]
     expected = tally.averages(rows.take(expected_loss(rows.errors)))
-    return list(map(BinErrors, tally.means(rows.loss, floor=0, is_rate=_is_rate(rows)), expected))
+    found = list(map(BinErrors, tally.means(rows.loss, floor=0, is_rate=_is_rate(rows)), expected))
+    if _is_rate(rows) and rows.errors.labels and rows.errors.labels.positive is not None:
+        missed = tally.averages(rows.loss * rows.take(rows.errors.actual))
+        found = [replace(each, missed=part) for each, part in zip(found, missed, strict=True)]
+    return found
 
 
 @dataclass(frozen=True)

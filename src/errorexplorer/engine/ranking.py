@@ -31,7 +31,9 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
 @remember()
 def rank_columns(record: Record) -> Ranking:
     """The drivers' order, with the prediction placed by how much of the loss it explains."""
-    rows, predicted = all_rows(record), record.derived["predicted"]
+    if record.unthresholded:
+        return rank_columns(record.origin)
+    rows, predicted = all_rows(record), record.level
     reasons = {column: why_no_chart(column) for column in (predicted, *record.features)}
     shares = {column: each.share for column, each in explanations(rows).items()}
     if not reasons[predicted]:

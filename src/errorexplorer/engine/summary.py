@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from functools import partial
 
 from errorexplorer import text
 from errorexplorer.engine.findings import find_findings
@@ -11,7 +12,7 @@ from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import all_rows, everything
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import units_of
-from errorexplorer.inputs.errors import ABSOLUTE
+from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
@@ -20,6 +21,17 @@ _METRICS = {
     "rmse": ("RMSE", "Root mean squared error: large errors weigh more."),
     "r2": ("R²", "The share of the target's variance, within these rows, that the model explains."),
     "bias": ("Bias", "Mean of actual minus predicted. Above 0, the model predicts too low."),
+}
+_CLASS_METRICS = {
+    "accuracy": ("Accuracy", "The share of rows that get the right label."),
+    "precision": ("Precision", "Of the rows predicted positive, the share that are."),
+    "recall": ("Recall", "Of the positive rows, the share that are predicted so."),
+    "f1": (
+        "F1",
+        "The harmonic mean of precision and recall; beyond two classes, the classes' mean.",
+    ),
+    "auc": ("AUC", "The chance that a positive row gets a higher probability than a negative one."),
+    "log_loss": ("Log loss", "Minus the mean log of the probability given to the actual class."),
 }
 _PRINTED_FINDINGS = 5
 
@@ -44,6 +56,17 @@ def summary(record: Record) -> str:
 
 def facts(record: Record) -> list[str]:
     facts = [text.count(len(record), "row")]
+    if labels := record.errors.labels:
+        is_binary = labels.positive is not None
+        facts.append(
+            f"positive: {labels.name(labels.positive or 0)}"
+            if is_binary
+            else f"{len(labels.classes):,} classes"
+        )
+        if labels.threshold is not None:
+            facts.append(f"threshold {text.exact(labels.threshold)}")
+        if labels.unseen:
+            facts.append(f"never seen by the model: {text.listing(labels.unseen)}")
     if record.errors.weights is not None:
         facts.append("weighted")
     if record.time:
@@ -57,13 +80,17 @@ def facts(record: Record) -> list[str]:
 @remember()
 def headline_figures(rows: Subset) -> list[Figure]:
     kind = rows.errors.loss_kind
-    meaning = _METRICS["mae"][1] if kind is ABSOLUTE else f"Mean {kind.name}."
-    shown = {"loss": (kind.mean_name, meaning)} | _METRICS
-    if kind is ABSOLUTE:
-        del shown["mae"]
+    shown = _shown(rows.errors)
     figures = []
     for key, (name, meaning) in shown.items():
-        describe = kind.describe if key == "loss" else text.number
+        is_share = key in ("accuracy", "precision", "recall")
+        describe = (
+            kind.describe
+            if key == "loss"
+            else partial(text.percent, digits=3)
+            if is_share
+            else text.number
+        )
         interval = None
         if key in ("loss", "bias") and not rows.on_outcome:
             mean = overall(rows, "loss" if key == "loss" else "bias")
@@ -71,6 +98,42 @@ def headline_figures(rows: Subset) -> list[Figure]:
                 interval = f"{describe(mean.low)} to {describe(mean.high)}"
         figures.append(Figure(name, meaning, describe(_without_dust(rows, key)), interval))
     return figures
+
+
+def _shown(errors: Errors) -> dict[str, tuple[str, str]]:
+    kind, labels = errors.loss_kind, errors.labels
+    others = _METRICS
+    if labels:
+        keys = (
+            ["accuracy", "f1", "log_loss"]
+            if labels.positive is None
+            else ["precision", "recall", "auc"]
+        )
+        if not errors.has_probabilities:
+            keys[-1] = "recall" if labels.positive is None else "f1"
+        others = {key: _CLASS_METRICS[key] for key in keys}
+    meanings = dict(others.values()) | {"Error rate": "The share of rows that get the wrong label."}
+    own = kind.mean_name, meanings.get(kind.mean_name, f"Mean {kind.name}.")
+    return {"loss": own} | {key: each for key, each in others.items() if each[0] != kind.mean_name}
+
+
+def expected_meaning(errors: Errors) -> str:
+    if errors.implied_loss is None:
+        return "that of all rows with similar predictions"
+    return "what the model's own probabilities imply"
+
+
+def bias_name(errors: Errors) -> str:
+    return "Gap" if errors.labels else "Bias"
+
+
+def bias_meaning(errors: Errors) -> str:
+    if errors.labels is None:
+        return _METRICS["bias"][1]
+    if errors.labels.positive is None:
+        return "Accuracy minus the mean confidence. Below 0, the model is too sure."
+    source = "mean probability" if errors.has_probabilities else "predicted rate"
+    return f"The observed rate minus the {source}. Above 0, the model expects too few."
 
 
 def _without_dust(rows: Subset, key: str) -> float:

@@ -49,7 +49,7 @@ def find_suspects(rows: Subset) -> list[Suspect]:
                 continue
             excess = holders.mean(holders.loss) / expected
             # A few rows may be far off by chance, unless one is among the very worst.
-            is_clear = holders.loss.max() >= worst or (
+            is_clear = (holders.loss.max() >= worst and not rows.errors.labels) or (
                 is_code and (excess - 1) * np.sqrt(len(holders)) > 6
             )
             if is_clear and excess >= (1.5 if is_code and len(holders) > 10 else _SUSPECT_EXCESS):

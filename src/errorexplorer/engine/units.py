@@ -63,6 +63,8 @@ def units_of(record: Record) -> tuple[Units, ...]:
 
     Where there are several, a figure takes the most cautious.
     """
+    if record.unthresholded:
+        return units_of(record.origin)
     found = (_groups(record.groups), _copies(record), _blocks(record))
     return tuple(units for units in found if units and units.count < len(record))
 
@@ -189,9 +191,8 @@ def time_order(record: Record) -> Positions | None:
 def _blocks(record: Record) -> Units | None:
     """Runs of neighbours, long enough that one run says little about the next."""
     errors, order = record.errors, time_order(record)
-    signed = (
-        np.nan_to_num(ratio(errors.residual, expected_size(errors))).astype(np.float32).clip(-3, 3)
-    )
+    sizes = ratio(errors.residual, expected_size(errors)) if errors.has_bias else errors.loss
+    signed = np.nan_to_num(sizes).astype(np.float32).clip(-3, 3)
     # A date column that was only guessed at may not be the order that matters.
     for sequence in (order, None) if order is not None and not record.declared_time else (order,):
         series = signed if sequence is None else signed[sequence]

@@ -54,7 +54,7 @@ def _decimals(values: Numbers) -> int | None:
     for decimals in range(_MOST_EXACT_DECIMALS + 1):
         if np.allclose(sample, sample.round(decimals), rtol=tolerance, atol=0):
             return decimals
-    return text.decimals_for(typical, 3 if typical >= 100 else 4)
+    return text.decimals_for(typical, 3)
 
 
 def index_labels(record: Record, positions: Positions) -> list[str]:

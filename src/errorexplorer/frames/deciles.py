@@ -11,6 +11,7 @@ from errorexplorer.engine.means import BinErrors, Measure, bin_errors
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.selection import Clause, Selection, all_rows
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.frames.protocol import ArrangeBars, ChooseBars, Decile, Deciles
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.inputs.columns import Column
@@ -31,7 +32,7 @@ def deciles(selection: Selection, settings: BarSettings) -> Deciles:
     binnings = tuple(bin_column(column) for column in found[page])
     measure: Measure = "bias" if settings.measure == "bias" else "loss"
     population = _bin_errors(all_rows(record), binnings, measure)
-    loss = record.errors.loss_kind
+    errors = record.errors
     charts: list[Decile] = []
     for at, binning in enumerate(binnings):
         column = binning.column
@@ -41,7 +42,9 @@ def deciles(selection: Selection, settings: BarSettings) -> Deciles:
         else:
             (shown,) = _bin_errors(rows, (binning,), measure)
         chosen = _chosen(selection, column)
-        chart = bar_chart(binning, shown, population[at], settings.measure, loss, _all_bars(record))
+        chart = bar_chart(
+            binning, shown, population[at], settings.measure, errors, _all_bars(record)
+        )
         charts.append(
             {
                 "column": record.columns.index(column),
@@ -52,7 +55,18 @@ def deciles(selection: Selection, settings: BarSettings) -> Deciles:
         )
     return {
         "measure": settings.measure,
-        "loss_name": loss.mean_name,
+        "measures": [
+            (
+                "loss",
+                errors.loss_kind.mean_name,
+                "The mean loss in each decile or level, most telling column first. The dark mark "
+                f"is {expected_meaning(errors)}.",
+            ),
+            *[("bias", bias_name(errors), bias_meaning(errors))] * errors.has_bias,  # type: ignore[list-item]
+            ("rows", "Count", "How many rows each bar holds."),
+        ],
+        "is_split": settings.measure == "loss"
+        and any(each.missed is not None for each in population),
         "search": settings.search,
         "pager": pager,
         "charts": charts,

@@ -10,6 +10,8 @@ from errorexplorer.engine.drivers import Driver, find_drivers
 from errorexplorer.engine.findings import find_findings
 from errorexplorer.engine.selection import all_rows, everything
 from errorexplorer.engine.significance import ALPHA
+from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
+from errorexplorer.frames import settings
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen
 
@@ -41,7 +43,7 @@ def drivers(screen: Screen) -> Contents:
             Title("feature", numeric=False),
             Title(
                 "explains",
-                "Its share of the variation in loss over expected loss, on rows held out.",
+                "Its share of the variation in the loss, on rows held out.",
             ),
             Title("the error", numeric=False),
             Title("likely cause", numeric=False),
@@ -50,13 +52,15 @@ def drivers(screen: Screen) -> Contents:
         None
         if any(each.confirmed for each in found)
         else "No feature explains the error beyond chance.",
-        "On all rows, beyond the prediction's level",
+        "On all rows" + ", beyond the prediction's level" * (not screen.record.errors.labels),
     )
 
 
 def contrast(screen: Screen) -> Contents:
     record, is_brushed = screen.record, bool(screen.selection.clauses)
-    selection = screen.selection if is_brushed else worst_rows(record, screen.worst_percent / 100)
+    selection = (
+        screen.selection if is_brushed else worst_rows(record, settings.worst_percent(screen) / 100)
+    )
     differences = find_differences(selection.rows)[:_MOST_LINES]
     name = "selected" if is_brushed else "worst"
     entries = []
@@ -133,7 +137,7 @@ def groups(screen: Screen, by: str) -> Contents:
                     line["share_of_loss"],
                     line["share_of_loss"] / (largest or 1),
                 ),
-                Value(text.number(line["bias"]), line["bias"]),
+                Value(record.errors.describe_bias(line["bias"]), line["bias"]),
             ],
             partial(grouping.selection, record, line["row"]),
             is_current=any(clause.mask[line["row"]] for clause in own),
@@ -144,9 +148,9 @@ def groups(screen: Screen, by: str) -> Contents:
         Title(grouping.column.title, numeric=False),
         Title("rows"),
         Title(kind.mean_name),
-        Title("vs expected", "The mean loss over that of all rows with similar predictions."),
+        Title("vs expected", f"The mean loss over {expected_meaning(record.errors)}."),
         Title("share of error"),
-        Title("bias", "Mean of actual minus predicted."),
+        Title(bias_name(record.errors).lower(), bias_meaning(record.errors)),
     ]
     caption = "Most error beyond the expected first. Some must come first, so this is no test"
     return Contents(titles, entries, None if entries else "No rows are selected.", caption)

@@ -4,9 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from errorexplorer.frames import deciles, heatmap, panels, plot_gestures, rows, segments
+from errorexplorer.engine.selection import everything
+from errorexplorer.frames import (
+    deciles,
+    grids,
+    heatmap,
+    pages,
+    panels,
+    plot_gestures,
+    rows,
+    segments,
+)
 from errorexplorer.frames.header import chip
-from errorexplorer.frames.protocol import Clear, Encode, Gesture, Remove, SetWorst
+from errorexplorer.frames.protocol import Encode, Gesture, Remove, SetControl
 from errorexplorer.frames.screen import Screen
 
 
@@ -15,15 +25,13 @@ def _remove(screen: Screen, gesture: Remove) -> Screen:
     return screen.selecting(screen.selection.without(named[:1].__contains__))
 
 
-def _clear(screen: Screen, gesture: Clear) -> Screen:
-    view = gesture["view"]
-    return screen.selecting(screen.selection.without(lambda clause: view in (None, clause.view)))
-
-
-def _set_worst(screen: Screen, gesture: SetWorst) -> Screen:
-    if not 0 < gesture["percent"] < 100:
-        raise ValueError("The share of worst rows must lie between 0% and 100%.")
-    return replace(screen, worst_percent=gesture["percent"])
+def _set(screen: Screen, gesture: SetControl) -> Screen:
+    page = pages.page(screen)
+    cards = [*page.cards, panels.panel_card(screen)]
+    for control in (*page.controls, *(each for card in cards for each in card.controls)):
+        if control.key == gesture["key"]:
+            return control.apply(screen, gesture["value"]) if control.is_enabled else screen
+    raise ValueError(f"There is no control {gesture['key']!r} on screen.")
 
 
 def _encode(screen: Screen, gesture: Encode) -> Screen:
@@ -40,17 +48,17 @@ _HANDLERS: dict[str, Callable[[Screen, Any], Screen]] = {
     "arrange_bars": deciles.arrange_bars,
     "arrange_rows": rows.arrange_rows,
     "pick": rows.pick,
-    "open": panels.open_panel,
+    "open": pages.open_tab,
     "complete": lambda screen, _: screen,
     "sort": panels.sort_listing,
     "line": panels.choose_line,
-    "cells": heatmap.choose_cells,
-    "search_within": segments.search_within,
+    "cells": grids.choose_cells,
+    "tap": plot_gestures.tap,
     "keep": segments.keep,
     "forget": segments.forget,
-    "worst": _set_worst,
+    "set": _set,
     "remove": _remove,
-    "clear": _clear,
+    "clear": lambda screen, _: screen.selecting(everything(screen.record)),
 }
 
 

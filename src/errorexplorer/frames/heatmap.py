@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from errorexplorer.engine.ranking import rank_columns
 from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.frames.protocol import ChooseCells, Encode, Grid, GridCell, Picker
-from errorexplorer.frames.screen import PlotSettings, Screen, picker
+from errorexplorer.frames.screen import PlotSettings, Screen, between, picker
 from errorexplorer.inputs.columns import Column
 
 VIEW = "heatmap"
@@ -69,6 +70,7 @@ def heatmap(screen: Screen) -> Grid:
             )
         return {
             "text": kind.describe(mean),
+            "note": "",
             "heat": round(min(float(mean) / top, 1), 3),
             "is_error": True,
             "faint": not solid[at],
@@ -95,15 +97,12 @@ def heatmap(screen: Screen) -> Grid:
     }
 
 
-def choose_cells(screen: Screen, gesture: ChooseCells) -> Screen:
+def cell_clauses(screen: Screen, gesture: ChooseCells) -> list[Any]:
     pair = _pair(screen)
-    rows, columns = (
-        set(range(max(min(ends), 0), min(max(ends) + 1, len(each))))
-        for ends, each in ((gesture["rows"], pair.down), (gesture["columns"], pair.across))
+    return pair.selection(
+        set(between(gesture["rows"], len(pair.down))),
+        set(between(gesture["columns"], len(pair.across))),
     )
-    clauses = [{**clause, "view": VIEW} for clause in pair.selection(rows, columns)]
-    is_again = clauses == [clause.stored for clause in screen.selection.clauses if _owns(clause)]
-    return screen.selecting(screen.selection.replacing(_owns, [] if is_again else clauses))
 
 
 def encode(screen: Screen, gesture: Encode) -> Screen:

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from errorexplorer.frames import explanations, segments
+from errorexplorer.frames import class_tables, explanations, fit_tables, segments, settings
+from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.heatmap import has_heatmap
 from errorexplorer.frames.listing import Contents
-from errorexplorer.frames.protocol import ChooseLine, Open, SortListing
+from errorexplorer.frames.page import Card
+from errorexplorer.frames.protocol import ChooseLine, SortListing
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.values import Dates
 
@@ -18,9 +20,14 @@ LISTINGS: dict[str, Callable[[Screen], Contents]] = {
     "findings": explanations.findings,
     "groups": partial(explanations.groups, by="groups"),
     "time": partial(explanations.groups, by="time"),
+    "flags": fit_tables.flagged,
+    "bands": fit_tables.bands,
+    "refit": fit_tables.refitted,
+    "confusion": class_tables.confused_pairs,
+    "classes": class_tables.classes,
 }
 # A line of these adds a clause, as a bar does. A line of any other replaces the whole selection.
-_FILTERS = ("groups", "time", "contrast")
+_FILTERS = ("groups", "time", "contrast", "bands", "confusion", "classes")
 
 
 def panels(screen: Screen) -> dict[str, str]:
@@ -34,13 +41,33 @@ def panels(screen: Screen) -> dict[str, str]:
         titles["groups"] = "Groups"
     if time := screen.record.time:
         titles["time"] = "Days" if isinstance(time.values, Dates) else "Times"
-    return titles
+    return titles | ({"refit": "Refit"} if screen.refit else {})
 
 
-def open_panel(screen: Screen, gesture: Open) -> Screen:
-    if gesture["panel"] not in panels(screen):
-        raise ValueError(f"There is no panel {gesture['panel']!r}.")
-    return replace(screen, panel=gesture["panel"])
+def panel_card(screen: Screen) -> Card:
+    view, has_selection = screen.panel, bool(screen.selection.clauses)
+    controls = []
+    if view == "segments" and screen.searched:
+        controls.append(
+            button("search_all", "Search all rows", lambda screen: replace(screen, searched=None))
+        )
+    if view == "segments" and has_selection:
+        controls.append(
+            button(
+                "search_within",
+                "Search within selection",
+                lambda screen: replace(screen, searched=screen.selection),
+            )
+        )
+    if view == "contrast" and not has_selection:
+        controls.append(
+            Control("number", "worst", "Worst", settings.worst_percent(screen), (0.01, 99, 0), "%")
+        )
+    return Card(
+        "rows" if view == "rows" else "grid" if view == "heatmap" else "listing",
+        view,
+        controls=controls,
+    )
 
 
 def _contents(screen: Screen, view: str) -> Contents:
@@ -66,5 +93,4 @@ def choose_line(screen: Screen, gesture: ChooseLine) -> Screen:
     clauses = [] if entry.is_current else entry.selection()
     if view not in _FILTERS:
         return screen.selecting(screen.selection.replacing(lambda _: True, clauses))
-    tagged = [{**clause, "view": view} for clause in clauses]
-    return screen.selecting(screen.selection.replacing(lambda clause: clause.view == view, tagged))
+    return screen.filtering(view, clauses)

@@ -1,55 +1,60 @@
 """A scatter as the browser paints it."""
 
-import uuid
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from errorexplorer import text
 from errorexplorer.charts import cloud as clouds
-from errorexplorer.charts.axis import Axis, Span
+from errorexplorer.charts.axis import Axis, FixedAxis, Span
 from errorexplorer.charts.colouring import colouring_of
 from errorexplorer.charts.figure import framed
+from errorexplorer.charts.layers import Mark
 from errorexplorer.engine.ranking import rank_columns
 from errorexplorer.engine.selection import Clause, Selection, all_rows
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
 from errorexplorer.frames.cells import cells, index_labels
-from errorexplorer.frames.plots import PlotKind, ShownPlot, resolve
+from errorexplorer.frames.plots import ShownPlot, resolve
 from errorexplorer.frames.protocol import Hover, Plot, PlotBackdrop, Point, RowCard
 from errorexplorer.frames.screen import Screen, picker
-from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.memo import remember
 
 _FEATURES_ON_A_CARD = 8
+# Marks are few, so the pointer may be further from one than from a row.
+_MARK_REACH = 2
 
 
 def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
-    return _backdrop(shown.cloud, record, shown.kind, shown.colour, bool(shown.settings.viewport))
-
-
-@remember()
-def _backdrop(
-    cloud: clouds.Cloud, record: Record, kind: PlotKind, colour: Column | None, zoomed: bool
-) -> PlotBackdrop:
+    cloud, colour = shown.cloud, shown.colour
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
-    pickers = [
-        picker(record, channel, chosen[channel], each) for channel, each in kind.choices.items()
-    ]
     backdrop: PlotBackdrop = {
-        "key": uuid.uuid4().hex,
+        "title": shown.kind.title,
+        "selects": "areas"
+        if cloud.has_rows
+        else "nothing"
+        if isinstance(cloud.x, FixedAxis)
+        else "ranges",
         "x": cloud.viewport.x,
         "y": cloud.viewport.y,
-        "zoomed": zoomed,
-        "pickers": pickers,
+        "zoomed": shown.settings.viewport is not None,
+        "pickers": [
+            picker(record, channel, chosen[channel], each)
+            for channel, each in shown.kind.choices.items()
+        ],
         "points": cloud.point_places(),
         "raster": None,
         "legend": [],
         "point_colours": None,
     }
-    if everything := clouds.raster(all_rows(record), cloud):
-        size = {"width": clouds.WIDTH, "height": clouds.HEIGHT, "shades": clouds.SHADES}
-        backdrop["raster"] = {**size, "all": everything}  # type: ignore[typeddict-item]
+    if everything := clouds.raster(all_rows(record.origin), cloud):
+        backdrop["raster"] = {
+            "width": clouds.WIDTH,
+            "height": clouds.HEIGHT,
+            "shades": clouds.SHADES,
+            "all": everything,
+        }
     if colour:
         colouring = colouring_of(colour)
         swatches = zip(colouring.colours, colouring.labels, strict=True)
@@ -59,46 +64,56 @@ def _backdrop(
 
 
 def plot(selection: Selection, shown: ShownPlot) -> Plot:
-    record, cloud = selection.record, shown.cloud
-    selected, context = selection.rows, selection.without(shown.owns).rows
-    traces, caption = shown.kind.overlay(context, cloud)
+    record, cloud, layers = selection.record, shown.cloud, shown.layers(selection)
+    selected, context, drawing = layers.selected, layers.context, shown.kind.overlay(layers)
     titles = record.title(cloud.x.column), record.title(cloud.y.column)
-    states = sum(
-        np.ones(len(cloud.points), np.uint8)
-        if rows.mask is None
-        else rows.mask[cloud.points].view(np.uint8)
-        for rows in (context, selected)
-    )
+    states = np.zeros(len(cloud.points), np.uint8)
+    for rows in (context, selected):
+        states += True if rows.mask is None else rows.mask[cloud.points]
     outline, is_box = _outline(shown, [each for each in selection.clauses if shown.owns(each)])
     colours = shown.colour and clouds.colour_raster(selected, cloud, colouring_of(shown.colour))
+    has_context = context.mask is not None and context is not selected
     return {
-        "figure": framed(cloud, titles, traces),
+        "figure": framed(cloud, titles, drawing.traces),
         "description": f"{titles[1]} against {titles[0]}, {text.count(len(record), 'row')}",
-        "caption": caption,
+        "caption": drawing.caption,
         "outline": outline,
         "is_box": is_box,
-        "point_states": clouds.deflate(np.asarray(states)),
-        "context": None
-        if context.mask is None or context is selected
-        else clouds.raster(context, cloud),
+        "point_states": clouds.deflate(states),
+        "context": clouds.raster(context, cloud) if has_context else None,
         "selected": None if selected.mask is None else clouds.raster(selected, cloud),
         "colours": colours or None,
     }
 
 
+def corners(across: Span, up: Span) -> list[Point]:
+    (left, right), (foot, top) = across, up
+    return [(left, foot), (right, foot), (right, top), (left, top)]
+
+
 def _outline(shown: ShownPlot, own: list[Clause]) -> tuple[list[Point] | None, bool]:
     """The brush on the present axes, and whether it is a box."""
-    x, y = shown.cloud.x, shown.cloud.y
+    x, y, drawn = shown.cloud.x, shown.cloud.y, shown.settings.outline
     for clause in own:
-        if shown.settings.lasso and shown.settings.lasso[0] is clause:
-            return list(shown.settings.lasso[1]), False
+        if drawn and drawn[0] == clause.stored:
+            return list(drawn[1]), drawn[2]
         if isinstance(clause, PolygonClause) and (clause.x, clause.y) == (x.column, y.column):
             return [(across, up) for across, up in clause.vertices.tolist()], False
     across, up = _extent(x, own), _extent(y, own)
-    if across is None and up is None:
-        return None, False
-    (left, right), (foot, top) = across or x.span, up or y.span
-    return [(left, foot), (right, foot), (right, top), (left, top)], True
+    return (corners(across or x.span, up or y.span), True) if across or up else (None, False)
+
+
+def nearest_mark(marks: Sequence[Mark], at: Point, reach: Point) -> Mark | None:
+    if min(reach) <= 0:
+        raise ValueError("A pointer's reach must be above 0.")
+
+    def distance(mark: Mark) -> float:
+        return math.hypot(
+            (mark.x - at[0]) / reach[0], 0 if mark.y is None else (mark.y - at[1]) / reach[1]
+        )
+
+    nearest = min(marks, key=distance, default=None)
+    return nearest if nearest and distance(nearest) <= _MARK_REACH else None
 
 
 def _extent(axis: Axis, own: list[Clause]) -> Span | None:
@@ -111,16 +126,20 @@ def _extent(axis: Axis, own: list[Clause]) -> Span | None:
 def hover(screen: Screen, question: Hover) -> RowCard | None:
     record, shown = screen.record, resolve(screen, question["view"])
     cloud = shown.cloud
-    if min(question["reach"]) <= 0:
-        raise ValueError("A hover's reach must be above 0.")
-    row = cloud.nearest(*question["at"], *question["reach"])
+    at, reach = question["at"], question["reach"]
+    if mark := nearest_mark(
+        () if cloud.has_rows else shown.draw(screen.selection).marks, at, reach
+    ):
+        place = float(mark.x), float(at[1] if mark.y is None else mark.y)
+        return {"at": place, "title": mark.title, "details": mark.details}
+    row = cloud.nearest(*at, *reach) if cloud.has_rows else None
     if row is None:
         return None
     telling = [each for each in rank_columns(record).columns if each.cells is not None]
     names = [each for each in record.features if each.is_identifier][:1]
     columns = [
         *names,
-        *(record.derived[key] for key in ("actual", "predicted", "residual")),
+        *(record.derived[key] for key in record.export_names if key != "loss"),
         cloud.y.column,
         cloud.x.column,
         *filter(None, [shown.colour]),

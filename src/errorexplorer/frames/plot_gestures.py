@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from errorexplorer import text
-from errorexplorer.charts.axis import Axis, NumberAxis, Span
+from errorexplorer.arrays import Mask
+from errorexplorer.charts.axis import Axis, FixedAxis, NumberAxis, Span
 from errorexplorer.charts.cloud import Viewport
 from errorexplorer.engine.selection.polygon import MOST_VERTICES, inside
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.frames.plot_frames import corners, nearest_mark
 from errorexplorer.frames.plots import ShownPlot, resolve
-from errorexplorer.frames.protocol import Brush, Encode, Lasso, Zoom
+from errorexplorer.frames.protocol import Brush, Encode, Lasso, Point, Tap, Zoom
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.values import Dates
 
@@ -24,49 +26,69 @@ def _with_settings(screen: Screen, shown: ShownPlot, **changes: Any) -> Screen:
     return replace(screen, plots={**screen.plots, shown.view: replace(shown.settings, **changes)})
 
 
-def _with_clauses(screen: Screen, shown: ShownPlot, clauses: list[Any]) -> Screen:
-    tagged = [{**clause, "view": shown.view} for clause in clauses if clause]
-    return screen.selecting(screen.selection.replacing(shown.owns, tagged))
-
-
 def _inside_span(span: Span, limits: Span) -> Span:
     low, high = (min(max(end, limits[0]), limits[1]) for end in sorted(span))
     return low, high
 
 
+def _as_rows(
+    screen: Screen, shown: ShownPlot, caught: Mask, outline: list[Point], *, is_box: bool
+) -> Screen:
+    """For axes that no stored clause can name."""
+    cloud = shown.cloud
+    label = f"{text.count(int(caught.sum()), 'row')} from {shown.kind.title or 'a lasso'}"
+    outcome = cloud.x.column.on_outcome or cloud.y.column.on_outcome
+    stored = {**store_rows(screen.record.origin, caught), "label": label, "outcome": outcome}
+    screen = screen.filtering(shown.view, [stored])
+    clause = next(filter(shown.owns, screen.selection.clauses))
+    return _with_settings(screen, shown, outline=(clause.stored, tuple(outline), is_box))
+
+
 def brush(screen: Screen, gesture: Brush) -> Screen:
     shown = resolve(screen, gesture["view"])
     cloud = shown.cloud
-    clauses = [
-        cloud.x.clause(_inside_span(gesture["x"], cloud.x.span), cloud.viewport.x),
-        cloud.y.clause(_inside_span(gesture["y"], cloud.y.span), cloud.viewport.y),
-    ]
-    return _with_clauses(screen, shown, clauses)
+    across = _inside_span(gesture["x"], cloud.x.span)
+    up = _inside_span(gesture["y"], cloud.y.span) if cloud.has_rows else cloud.y.span
+    sides = [(cloud.x, across, cloud.viewport.x), (cloud.y, up, cloud.viewport.y)]
+    sides = [side for side in sides if not isinstance(side[0], FixedAxis)]
+    if all(axis.column.reference is not None for axis, _, _ in sides):
+        clauses = [axis.clause(span, view) for axis, span, view in sides]
+        return screen.filtering(shown.view, [each for each in clauses if each])
+    caught = np.logical_and.reduce(
+        [(axis.places >= low) & (axis.places <= high) for axis, (low, high), _ in sides]
+    )
+    return _as_rows(screen, shown, caught, corners(across, up), is_box=True)
 
 
 def lasso(screen: Screen, gesture: Lasso) -> Screen:
     shown = resolve(screen, gesture["view"])
     x, y, viewport = shown.cloud.x, shown.cloud.y, shown.cloud.viewport
-    if not 3 <= len(gesture["points"]) <= MOST_VERTICES:
-        raise ValueError(f"A lasso needs 3 to {MOST_VERTICES:,} points.")
+    if not 3 <= len(gesture["points"]) <= MOST_VERTICES or not shown.cloud.has_rows:
+        raise ValueError(f"A lasso needs a plot of rows, and 3 to {MOST_VERTICES:,} points.")
     points = [
         (_round(across, viewport.x), _round(up, viewport.y)) for across, up in gesture["points"]
     ]
     vertices = np.array(points)
     if _holds_values(x, vertices[:, 0].max()) and _holds_values(y, vertices[:, 1].max()):
-        polygon = {"x": x.column.reference, "y": y.column.reference, "polygon": points}
-        return _with_clauses(screen, shown, [polygon])
+        return screen.filtering(
+            shown.view, [{"x": x.column.reference, "y": y.column.reference, "polygon": points}]
+        )
+    return _as_rows(screen, shown, inside(x.places, y.places, vertices), points, is_box=False)
 
-    caught = inside(x.places, y.places, vertices)
-    label = f"lasso of {text.count(int(caught.sum()), 'row')}"
-    screen = _with_clauses(screen, shown, [{**store_rows(screen.record, caught), "label": label}])
-    clause = next(filter(shown.owns, screen.selection.clauses))
-    return _with_settings(screen, shown, lasso=(clause, tuple(points)))
+
+def tap(screen: Screen, gesture: Tap) -> Screen:
+    shown = resolve(screen, gesture["view"])
+    mark = nearest_mark(shown.draw(screen.selection).marks, gesture["at"], gesture["reach"])
+    return screen.toggling(shown.view, mark.selection() if mark and mark.selection else [])
 
 
 def _holds_values(axis: Axis, reach: float) -> bool:
     """Whether places on the axis, up to `reach`, are the column's own numbers."""
-    if not isinstance(axis, NumberAxis) or isinstance(axis.values, Dates):
+    if (
+        not isinstance(axis, NumberAxis)
+        or isinstance(axis.values, Dates)
+        or axis.column.reference is None
+    ):
         return False
     return (axis.strip is None or reach < axis.strip[0]) and not np.isinf(axis.values.data).any()
 
@@ -102,4 +124,4 @@ def encode(screen: Screen, gesture: Encode) -> Screen:
         raise ValueError(f"{screen.column(place).title!r} cannot be this plot's {channel}.")
     if channel == "colour":
         return _with_settings(screen, shown, colour=place)
-    return _with_settings(screen, shown, viewport=None, lasso=None, **{channel: place})
+    return _with_settings(screen, shown, viewport=None, outline=None, **{channel: place})

@@ -1,31 +1,16 @@
-"""The scatters that can be shown: their axes, what may replace those, and what lies over them."""
+"""A plot as it now stands: its kind, with the user's axes, colour and zoom."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from errorexplorer.charts.axis import axis_of
+from errorexplorer.charts.axis import Axis, FixedAxis, axis_of
 from errorexplorer.charts.cloud import Cloud, Viewport, cloud_of
-from errorexplorer.charts.figure import Trace
-from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
-from errorexplorer.engine.ranking import why_no_chart
-from errorexplorer.engine.selection import Clause
-from errorexplorer.engine.subset import Subset
-from errorexplorer.frames.protocol import Channel
+from errorexplorer.charts.layers import Drawing, Layers
+from errorexplorer.engine.selection import Clause, Selection, all_rows
+from errorexplorer.frames import class_plots, regression_plots
+from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import PlotSettings, Screen
 from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.record import Record
-from errorexplorer.memo import remember
-
-SCATTER = "scatter"
-
-
-@dataclass(frozen=True, eq=False)
-class PlotKind:
-    x: Column
-    y: Column
-    overlay: Callable[[Subset, Cloud], tuple[list[Trace], str]]
-    """Traces and a caption, given the rows that the other views select."""
-    choices: dict[Channel, list[Column]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,37 +24,36 @@ class ShownPlot:
     def owns(self, clause: Clause) -> bool:
         return clause.view == self.view
 
+    def layers(self, selection: Selection) -> Layers:
+        context = selection.without(self.owns).rows
+        return Layers(self.cloud, all_rows(selection.record), context, selection.rows)
+
+    def draw(self, selection: Selection) -> Drawing:
+        return self.kind.overlay(self.layers(selection))
+
+
+def _kinds(screen: Screen) -> dict[str, Callable[[Screen], PlotKind]]:
+    errors = screen.record.errors
+    if errors.labels is None:
+        return regression_plots.KINDS
+    return regression_plots.FOR_ANY_MODEL | (class_plots.KINDS if errors.has_probabilities else {})
+
+
+def has_scatter(screen: Screen) -> bool:
+    return SCATTER in _kinds(screen)
+
 
 def resolve(screen: Screen, view: str) -> ShownPlot:
-    kind = _kinds(screen.record).get(view)
-    if kind is None:
+    if view not in _kinds(screen):
         raise ValueError(f"There is no plot {view!r}.")
-    settings = screen.plots.get(view, PlotSettings())
-    x = axis_of(kind.x if settings.x is None else screen.column(settings.x))
-    y = axis_of(kind.y if settings.y is None else screen.column(settings.y))
-    colour = None if settings.colour is None else screen.column(settings.colour)
-    cloud = cloud_of(x, y, settings.viewport or Viewport(x.span, y.span))
-    return ShownPlot(view, kind, settings, cloud, colour)
+    kind, settings = _kinds(screen)[view](screen), screen.plots.get(view, PlotSettings())
 
+    def axis(default: Column | FixedAxis, place: int | None) -> Axis:
+        chosen = default if place is None else screen.column(place)
+        return chosen if isinstance(chosen, FixedAxis) else axis_of(chosen)
 
-@remember()
-def _kinds(record: Record) -> dict[str, PlotKind]:
-    derived = record.derived
-    features = [column for column in record.features if not why_no_chart(column)]
-    choices: dict[Channel, list[Column]] = {
-        "y": [derived[key] for key in ("residual", "absolute_error", "percent_error", "actual")],
-        "x": [derived["predicted"], derived["actual"], derived["row"], *features],
-        "colour": [*features, derived["loss"], derived["actual"], derived["row"]],
-    }
-
-    def overlay(rows: Subset, cloud: Cloud) -> tuple[list[Trace], str]:
-        x, y = cloud.x.column, cloud.y.column
-        guides = [] if y is derived["actual"] else [zero_line(cloud)]
-        if y is derived["actual"] and x is derived["predicted"]:
-            guides = [diagonal(cloud)]
-        caption = "Line: binned mean" + " with its 95% interval" * (not rows.on_outcome)
-        if x is derived["actual"]:
-            caption = "Against the actual value, even a correct model's residuals slope upwards"
-        return guides + mean_traces(rows, cloud), caption
-
-    return {SCATTER: PlotKind(derived["predicted"], derived["residual"], overlay, choices)}
+    x, y = axis(kind.x, settings.x), axis(kind.y, settings.y)
+    colour = kind.colour if settings.colour is None else screen.column(settings.colour)
+    return ShownPlot(
+        view, kind, settings, cloud_of(x, y, settings.viewport or Viewport(x.span, y.span)), colour
+    )

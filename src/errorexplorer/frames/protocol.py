@@ -11,6 +11,8 @@ from errorexplorer.charts.bars import BarChart, BarMeasure
 Span = tuple[float, float]
 Point = tuple[float, float]
 Channel = Literal["x", "y", "colour"]
+CardKind = Literal["plot", "deciles", "rows", "listing", "grid"]
+ControlKind = Literal["slider", "number", "switch", "menu", "button"]
 Tone = Literal["accent", "alert", "badge"]
 
 
@@ -80,12 +82,12 @@ class Remove(TypedDict):
 
 class Clear(TypedDict):
     type: Literal["clear"]
-    view: str | None
 
 
 class Open(TypedDict):
     type: Literal["open"]
-    panel: str
+    slot: Literal["page", "topic", "panel"]
+    key: str
 
 
 class Complete(TypedDict):
@@ -113,11 +115,6 @@ class ChooseCells(TypedDict):
     columns: tuple[int, int]
 
 
-class SearchWithin(TypedDict):
-    type: Literal["search_within"]
-    on: bool
-
-
 class Keep(TypedDict):
     type: Literal["keep"]
     name: str
@@ -128,9 +125,19 @@ class Forget(TypedDict):
     name: str
 
 
-class SetWorst(TypedDict):
-    type: Literal["worst"]
-    percent: float
+class SetControl(TypedDict):
+    type: Literal["set"]
+    key: str
+    value: float
+
+
+class Tap(TypedDict):
+    """A click: on a mark it selects, and elsewhere it clears the plot's brush."""
+
+    type: Literal["tap"]
+    view: str
+    at: Point
+    reach: Point
 
 
 Gesture = (
@@ -149,10 +156,10 @@ Gesture = (
     | SortListing
     | ChooseLine
     | ChooseCells
-    | SearchWithin
+    | Tap
     | Keep
     | Forget
-    | SetWorst
+    | SetControl
 )
 
 
@@ -256,7 +263,8 @@ class Raster(TypedDict):
 class PlotBackdrop(TypedDict):
     """What a brush cannot change."""
 
-    key: str
+    title: str
+    selects: Literal["areas", "ranges", "nothing"]
     x: Span
     y: Span
     zoomed: bool
@@ -295,7 +303,9 @@ class Pager(TypedDict):
 
 class Deciles(TypedDict):
     measure: BarMeasure
-    loss_name: str
+    measures: list[tuple[BarMeasure, str, str]]
+    """Each with its name and its meaning."""
+    is_split: bool
     search: str
     pager: Pager
     charts: list[Decile]
@@ -315,8 +325,8 @@ class Row(TypedDict):
     position: int
     cells: list[str | None]
     """Null where missing."""
-    bar: float
-    at: Point
+    bar: float | None
+    at: Point | None
 
 
 class Rows(TypedDict):
@@ -324,6 +334,7 @@ class Rows(TypedDict):
     rows: list[Row]
     pager: Pager
     column_pager: Pager
+    note: str | None
 
 
 class Cell(TypedDict):
@@ -352,6 +363,7 @@ class Listing(TypedDict):
 
 class GridCell(TypedDict):
     text: str
+    note: str
     heat: float
     is_error: bool
     faint: bool
@@ -372,6 +384,33 @@ class Grid(TypedDict):
 class Tab(TypedDict):
     key: str
     title: str
+    alarm: bool
+
+
+class ControlState(TypedDict):
+    kind: ControlKind
+    key: str
+    label: str
+    value: float
+    limits: tuple[float, float, float]
+    readout: str
+    options: list[str]
+    mark: float | None
+    enabled: bool
+
+
+class CardState(TypedDict):
+    kind: CardKind
+    view: str
+    title: str
+    controls: list[ControlState]
+
+
+class Verdict(TypedDict):
+    badge: str | None
+    is_alarm: bool
+    text: str
+    advice: str
 
 
 class Frame(TypedDict):
@@ -380,15 +419,20 @@ class Frame(TypedDict):
     selected_rows: int
     is_partial: bool
     header: Header
-    panel: str
+    page: str
+    pages: list[Tab]
+    topic: str | None
+    topics: list[Tab]
+    verdict: Verdict | None
+    controls: list[ControlState]
+    cards: list[CardState]
+    panel: CardState
     panels: list[Tab]
     plots: dict[str, Plot]
-    deciles: Deciles
+    deciles: Deciles | None
     rows: Rows | None
     listings: dict[str, Listing]
     grids: dict[str, Grid]
-    is_searched_within: bool
-    worst_percent: float
 
 
 class Backdrop(TypedDict):

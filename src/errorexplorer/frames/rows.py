@@ -1,6 +1,7 @@
 """The Rows table: one page of the selection, in the order of any column."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,20 +11,30 @@ import pandas as pd
 from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions, ratio
 from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.influence.table import caveat, measures
 from errorexplorer.engine.ordering import page_of
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.summary import expected_meaning
 from errorexplorer.frames.cells import cells, index_labels
-from errorexplorer.frames.plots import SCATTER, resolve
+from errorexplorer.frames.plot_kind import SCATTER
+from errorexplorer.frames.plots import has_scatter, resolve
 from errorexplorer.frames.protocol import ArrangeRows, Heading, Pick, Row, Rows
 from errorexplorer.frames.screen import Screen, paged
 from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.derived import numbers_column
+from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.reading import read
-from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.record import ModelChanged, Record
 from errorexplorer.inputs.values import Dates, Numbers, Values
 from errorexplorer.memo import remember
 
 _PER_PAGE = 10
 _COLUMNS_PER_PAGE = 40
+_MEANINGS = {
+    "residual": "Actual minus predicted.",
+    "probability": "Of the positive class or, among several, of the predicted one.",
+    "probability_actual": "The probability given to the actual class.",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,7 @@ class _Field:
     words: Callable[[Positions], list[str | None] | list[str]]
     numeric: bool = True
     help: str | None = None
+    starts_high: bool = False
 
 
 def _of_column(record: Record, column: Column, meaning: str | None = None) -> _Field:
@@ -56,34 +68,55 @@ def _index_values(record: Record) -> Values:
     return read(pd.Series(record.index.to_flat_index()))
 
 
+def _loss_field(record: Record) -> _Field:
+    errors, labels = record.errors, record.errors.labels
+    if errors.loss_kind is not MISTAKE or labels is None:
+        return replace(_of_column(record, record.derived["loss"]), title=errors.loss_kind.name)
+    meaning = "Sorts the mistakes first, the most confident on top."
+    field = replace(_of_column(record, record.derived["result"], meaning), starts_high=True)
+    if labels.probabilities is None:
+        return replace(field, values=lambda: record.derived["loss"].values)
+    order = numbers_column("", lambda: 2 * errors.loss - labels.probability_of(labels.actual))
+    return replace(field, values=lambda: order.values)
+
+
 @remember()
 def _leading_fields(record: Record) -> dict[str, _Field]:
-    errors, derived = record.errors, record.derived
+    errors = record.errors
     index_name = ", ".join(str(name) for name in record.index.names if name is not None)
-    return {
+    fields = {
         "index": _Field(
             index_name or "row",
             partial(_index_values, record),
             partial(index_labels, record),
             False,
         ),
-        "loss": replace(_of_column(record, derived["loss"]), title=errors.loss_kind.name),
-        "share": _of_figures(
-            "share of error",
-            errors.weighted_loss / (errors.total_loss or np.nan),
-            text.percent,
-            "This row's part of the total loss of all rows.",
-        ),
-        "excess": _of_figures(
-            "vs expected",
-            ratio(errors.loss, expected_loss(errors)),
-            text.times,
-            "This row's loss over the mean loss of rows with a similar prediction.",
-        ),
-        "actual": _of_column(record, derived["actual"]),
-        "predicted": _of_column(record, derived["predicted"]),
-        "residual": _of_column(record, derived["residual"], "Actual minus predicted."),
+        "loss": _loss_field(record),
     }
+    if errors.loss_kind is not MISTAKE:
+        share = errors.weighted_loss / (errors.total_loss or np.nan)
+        fields["share"] = _of_figures(
+            "share of error", share, text.percent, "This row's part of the total loss of all rows."
+        )
+        excess = ratio(errors.loss, expected_loss(errors))
+        fields["excess"] = _of_figures(
+            "vs expected", excess, text.times, f"This row's loss over {expected_meaning(errors)}."
+        )
+    for key in record.export_names:
+        fields.setdefault(key, _of_column(record, record.derived[key], _MEANINGS.get(key)))
+    # A model that has been fitted again costs the table these columns, and nothing else.
+    with suppress(ModelChanged):
+        for key, measure in measures(record.origin).items():
+            if not (key == "loss_change" and errors.labels):
+                fields[key] = _of_column(record, measure.column, measure.meaning)
+    return fields
+
+
+def _note(record: Record) -> str | None:
+    try:
+        return caveat(record)
+    except ModelChanged as error:
+        return str(error)
 
 
 @remember()
@@ -121,26 +154,39 @@ def rows(screen: Screen) -> Rows:
             heading["sorted"] = "descending" if settings.descending else "ascending"
 
     words = [field.words(positions) for field in fields.values()]
-    cloud = resolve(screen, SCATTER).cloud
+    cloud = (
+        resolve(screen, SCATTER).cloud if screen.page == "explore" and has_scatter(screen) else None
+    )
+    has_bar = record.errors.loss_kind is not MISTAKE
     worst = record.derived["loss"].numbers.extent[1] or 1
     page_rows: list[Row] = [
         {
             "position": position,
             "cells": [column[at] for column in words],
-            "bar": round(float(record.errors.loss[position] / worst), 3),
-            "at": (float(cloud.x.places[position]), float(cloud.y.places[position])),
+            "bar": round(float(record.errors.loss[position] / worst), 3) if has_bar else None,
+            "at": (float(cloud.x.places[position]), float(cloud.y.places[position]))
+            if cloud
+            else None,
         }
         for at, position in enumerate(positions.tolist())
     ]
-    return {"headings": headings, "rows": page_rows, "pager": pager, "column_pager": column_pager}
+    return {
+        "headings": headings,
+        "rows": page_rows,
+        "pager": pager,
+        "column_pager": column_pager,
+        "note": _note(record),
+    }
 
 
 def arrange_rows(screen: Screen, gesture: ArrangeRows) -> Screen:
     settings = screen.rows
     if (key := gesture["sort"]) is not None:
         # Numbers start with the largest, text with A; a second click turns the order round.
-        numeric = _field(screen.record, key).numeric
-        descending = not settings.descending if key == settings.sort else numeric
+        field = _field(screen.record, key)
+        descending = (
+            not settings.descending if key == settings.sort else field.numeric or field.starts_high
+        )
         settings = replace(settings, sort=key, descending=descending, page=0)
     if gesture["page"] is not None:
         settings = replace(settings, page=gesture["page"])
@@ -163,5 +209,5 @@ def pick(screen: Screen, gesture: Pick) -> Screen:
     ]
     for clause in own if leave_out else []:
         picked |= ~clause.mask
-    stored = {**store_rows(record, picked), "negate": leave_out, "view": "rows"}
+    stored = {**store_rows(record.origin, picked), "negate": leave_out, "view": "rows"}
     return screen.selecting(screen.selection.replacing(own.__contains__, [stored]))

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from errorexplorer.charts.bars import BarMeasure
 from errorexplorer.charts.cloud import Viewport
-from errorexplorer.engine.selection import Clause, Selection
+from errorexplorer.engine.refit import Refit
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.selection.stored import StoredClause
 from errorexplorer.frames.protocol import Channel, Pager, Picker, Point
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
@@ -19,8 +22,8 @@ class PlotSettings:
     y: int | None = None
     colour: int | None = None
     viewport: Viewport | None = None
-    lasso: tuple[Clause, tuple[Point, ...]] | None = None
-    """The outline of a lasso whose clause lists rows, and so has no shape of its own."""
+    outline: tuple[StoredClause, tuple[Point, ...], bool] | None = None
+    """A clause that lists rows, the shape that made it, and whether that was a box."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,11 @@ class Screen:
     searched: Selection | None = None
     """The rows that the Segments table was asked to search, if not all."""
     kept: Mapping[str, Selection] = field(default_factory=dict)
-    worst_percent: float = 10
+    page: str = "explore"
+    topic: str | None = None
+    settings: Mapping[str, float] = field(default_factory=dict)
+    refit: tuple[str, Refit] | None = None
+    """The rows left out, in words, and the result."""
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""
 
@@ -59,6 +66,21 @@ class Screen:
 
     def selecting(self, selection: Selection) -> "Screen":
         return replace(self, selection=selection, rows=replace(self.rows, page=0))
+
+    def filtering(self, view: str, clauses: list[Any]) -> "Screen":
+        """With these as the view's clauses."""
+        tagged = [{**clause, "view": view} for clause in clauses]
+        return self.selecting(self.selection.replacing(lambda clause: clause.view == view, tagged))
+
+    def toggling(self, view: str, clauses: list[Any]) -> "Screen":
+        """As `filtering`, but the same choice a second time clears it."""
+        own = [clause.stored for clause in self.selection.clauses if clause.view == view]
+        return self.filtering(
+            view, [] if own == [{**each, "view": view} for each in clauses] else clauses
+        )
+
+    def with_threshold(self, threshold: float | None) -> "Screen":
+        return self.moved_to(self.record.with_threshold(threshold))
 
     def moved_to(self, record: Record) -> "Screen":
         """The same selection and settings, on a record with the same rows."""
@@ -74,6 +96,11 @@ class Screen:
         if not 0 <= place < len(self.record.columns):
             raise ValueError(f"There is no column number {place}.")
         return self.record.columns[place]
+
+
+def between(ends: tuple[int, int], count: int) -> list[int]:
+    """The places from one end to the other, among `count`."""
+    return list(range(max(min(ends), 0), min(max(ends) + 1, count)))
 
 
 def picker(

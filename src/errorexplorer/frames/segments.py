@@ -1,25 +1,35 @@
 """The Segments table: what the search found, and the selections that the user keeps."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from errorexplorer import text
-from errorexplorer.engine.findings import no_segment
+from errorexplorer.engine.class_metrics import base_rate
+from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_segment
 from errorexplorer.engine.metrics import metric, share_of_loss
 from errorexplorer.engine.segments.table import Segment, describe, find_segments
 from errorexplorer.engine.selection import Selection, all_rows, everything
+from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.engine.units import count_units, units_of
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
-from errorexplorer.frames.protocol import Forget, Keep, SearchWithin
+from errorexplorer.frames.protocol import Forget, Keep
 from errorexplorer.frames.screen import Screen
+from errorexplorer.inputs.errors import Errors
 from errorexplorer.memo import remember
 
 _KINDS = {
     "biased": "The model is systematically high or low here, which a better model can mend.",
     "noisy": "The errors spread more widely here than the prediction's level implies.",
     "expected": "Much of the error sits here, but no more than the prediction's level implies.",
+}
+_CLASS_KINDS = {
+    "biased": "The probabilities are wrong here, which a better model can mend.",
+    "expected": "These rows are hard, and the model's probabilities say so.",
 }
 _SECTIONS = {
     "expected": "Large, but as the prediction implies",
@@ -28,6 +38,8 @@ _SECTIONS = {
 }
 _LONGEST_NAME = 80
 _METER_EXCESS = 3
+# Each class costs a sort of its own.
+_MOST_CLASSES_FOR_AUC = 10
 
 
 def headline(screen: Screen) -> str:
@@ -35,9 +47,12 @@ def headline(screen: Screen) -> str:
     segments = find_segments(everything(screen.record))
     worst = next((each for each in segments if each.confirmed and each.kind != "expected"), None)
     if worst is None:
+        if segments and segments[0].confirmed and screen.record.errors.has_probabilities:
+            return f"Hardest where {segments[0].rule}, and the model knows it"
         return "No segment stands out beyond chance"
-    if worst.kind == "biased":
-        return f"Predictions are too {'low' if worst.bias.value > 0 else 'high'} where {worst.rule}"
+    if has_direction(worst):
+        claim = is_off(worst.rows.errors, worst.bias)
+        return f"{claim[0].upper()}{claim[1:]} where {worst.rule}"
     return f"{text.times(worst.excess)} the expected error where {worst.rule}"
 
 
@@ -78,10 +93,10 @@ def _titles(screen: Screen) -> list[Title]:
         Title("kind", "Biased, noisy or expected. Hover on one for its meaning.", numeric=False),
         Title("rows"),
         Title(loss.mean_name, "The mean loss, with its 95% interval."),
-        Title("median", "The median absolute error."),
-        Title("vs expected", "The mean loss over that of all rows with similar predictions."),
+        *(title for title, _ in _extra_figures(screen.record.errors)),
+        Title("vs expected", f"The mean loss over {expected_meaning(screen.record.errors)}."),
         Title("share of error", "The segment's part of the total loss."),
-        Title("bias", "Mean of actual minus predicted. Above 0, the model predicts too low."),
+        Title(bias_name(screen.record.errors).lower(), bias_meaning(screen.record.errors)),
     ]
     if units_of(screen.record):
         titles.insert(
@@ -94,6 +109,33 @@ def _titles(screen: Screen) -> list[Title]:
     return titles
 
 
+def _extra_figures(errors: Errors) -> list[tuple[Title, Callable[[Subset], Value]]]:
+    def of(name: str, describe: Callable[[float], str]) -> Callable[[Subset], Value]:
+        def value(rows: Subset) -> Value:
+            figure = base_rate(rows) if name == "base_rate" else metric(rows, name)
+            return Value(describe(figure), figure)
+
+        return value
+
+    if errors.labels is None:
+        return [(Title("median", "The median absolute error."), of("median_error", text.number))]
+    figures = [
+        (Title("precision"), of("precision", text.percent)),
+        (Title("recall"), of("recall", text.percent)),
+    ]
+    if errors.labels.positive is not None:
+        figures.insert(
+            0,
+            (
+                Title("base rate", "The positive class's share of the rows."),
+                of("base_rate", text.percent),
+            ),
+        )
+    if errors.has_probabilities and len(errors.labels.classes) <= _MOST_CLASSES_FOR_AUC:
+        figures.append((Title("AUC"), of("auc", partial(text.fixed, decimals=2))))
+    return figures
+
+
 @remember()
 def _kept(selection: Selection, name: str) -> Segment:
     return describe(selection, name, all_rows(selection.record))
@@ -102,23 +144,29 @@ def _kept(selection: Selection, name: str) -> Segment:
 @remember()
 def _values(segment: Segment, is_kept: bool) -> tuple[Value, ...]:
     rows, loss, kind = segment.rows, segment.loss, segment.rows.errors.loss_kind
-    median, share = metric(rows, "median_error"), share_of_loss(rows)
+    share = share_of_loss(rows)
+    bias = segment.bias.value if rows.errors.has_bias else math.nan
     label = "yours" if is_kept else segment.kind
     is_failure = segment.confirmed and segment.kind != "expected"
+    ends = text.percent if kind.is_share else text.number
     interval = (
-        None if math.isnan(loss.low) else f"{kind.describe(loss.low)}–{kind.describe(loss.high)}"
+        None if math.isnan(loss.low) else f"{ends(loss.low).removesuffix('%')}–{ends(loss.high)}"
     )
     values = [
         words(segment.rule, help=segment.selection.text if is_kept else None),
-        words(label, tone="alert" if is_failure else "badge", help=_KINDS.get(label)),
+        words(
+            label,
+            tone="alert" if is_failure else "badge",
+            help=(_CLASS_KINDS if rows.errors.has_probabilities else _KINDS).get(label),
+        ),
         Value(f"{len(rows):,}", len(rows)),
         Value(kind.describe(loss.value), loss.value, note=interval),
-        Value(text.number(median), median),
+        *(value(rows) for _, value in _extra_figures(rows.errors)),
         Value(
             text.times(segment.excess), segment.excess, (segment.excess - 1) / (_METER_EXCESS - 1)
         ),
         Value(text.percent(share), share, share),
-        Value(text.number(segment.bias.value), segment.bias.value),
+        Value(rows.errors.describe_bias(bias), bias),
     ]
     if units_of(rows.record):
         values.insert(3, Value(f"{count_units(rows):,}", count_units(rows)))
@@ -129,11 +177,6 @@ def _overlap(segment: Segment, selection: Selection) -> Value:
     shared = np.count_nonzero(segment.rows.as_mask() & selection.rows.as_mask())
     share = float(shared / len(segment.rows)) if len(segment.rows) else math.nan
     return Value(text.percent(share), share, share, tone="accent")
-
-
-def search_within(screen: Screen, gesture: SearchWithin) -> Screen:
-    selection = screen.selection
-    return replace(screen, searched=selection if gesture["on"] and selection.clauses else None)
 
 
 def keep(screen: Screen, gesture: Keep) -> Screen:

@@ -53,6 +53,10 @@ class Labels:
             return complete
         return np.asarray(complete & np.isfinite(self.probabilities.sum(axis=1)))
 
+    @property
+    def unseen(self) -> list[str]:
+        return [str(each) for each in self.classes[self.known :]]
+
     def name(self, code: int) -> str:
         return str(self.classes[code])
 

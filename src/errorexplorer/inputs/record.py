@@ -25,6 +25,10 @@ _ROWS_COMPARED_FIRST = 16
 _ROWS_PREDICTED_AGAIN = 8
 
 
+class ModelChanged(ValueError):
+    """The user has fitted the model again, in place."""
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     table: Table
@@ -103,7 +107,7 @@ class Record:
                 errors.labels.classes[errors.labels.predicted[at]]
             )
         if not is_same:
-            raise ValueError(
+            raise ModelChanged(
                 f"{model.name} no longer predicts what it did, so it has been fitted again. "
                 "Run the cell that made this explorer once more."
             )
@@ -176,13 +180,15 @@ class Record:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return (*self.derived.values(), *self.features)
+        """All that can be an axis. A column added later leaves the others in their places."""
+        time = [self.time] if self.time and self.time.reference is None else []
+        return (*self.derived.values(), *time, *self.features)
 
     @cached_property
     def time(self) -> Column | None:
         """What orders the rows in time: as declared, else the only date column or index."""
-        if self.declared_time:
-            return self.declared_time
+        if self.declared_time or self.unthresholded:
+            return self.declared_time or self.origin.time
         dates = [column for column in self.features if holds_dates(column)]
         if isinstance(self.index, pd.DatetimeIndex | pd.PeriodIndex):
             dates.append(unlisted(str(self.index.name or "date"), self.index.to_series()))

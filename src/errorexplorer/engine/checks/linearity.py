@@ -104,8 +104,7 @@ def _score_test(
     statistic = min(
         float(total @ np.linalg.pinv(sums.T @ sums) @ total) for sums in [parts, *groupings]
     )
-    return (
-        statistic,
-        chi_squared_tail(statistic, len(total)),
-        float(total @ total / (residual @ residual)),
-    )
+    share = float(total @ total / (residual @ residual or 1))
+    # The robust form errs where the few far-out rows have small residuals; the plain one does not.
+    statistic = min(statistic, share * len(at))
+    return statistic, chi_squared_tail(statistic, len(total)), share

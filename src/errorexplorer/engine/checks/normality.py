@@ -7,7 +7,7 @@ from errorexplorer.arrays import Floats
 from errorexplorer.engine.checks.result import Outcome
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import units_of
+from errorexplorer.engine.units import correlation_within, units_of
 from errorexplorer.inputs.values import Numbers
 
 # The p-value's approximation holds no further.
@@ -32,14 +32,12 @@ def normality(rows: Subset) -> Outcome:
 
     residual, at = pearson_residual(rows.record), rows.sample(_SAMPLE)
     statistic, p_value = map(float, shapiro(residual[at] / residual[at].std()))
-    among_units = 0.0
+    inflation = 1.0
     for units in units_of(rows.record):
-        # Companions repeat one another's evidence, so one row of each unit must show it too.
-        alone = residual[at[np.unique(units.codes[at], return_index=True)[1]]]
-        among_units = max(
-            among_units,
-            float(shapiro(alone / alone.std())[1]) if len(alone) > 3 and alone.std() else 1,
-        )
+        # Companions repeat one another's evidence: on the shape, by their correlation cubed.
+        sizes = np.bincount(units.codes[at])
+        alike = correlation_within(units.codes[at], residual[at] - residual[at].mean()) ** 3
+        inflation = max(inflation, 1 + alike * (float(sizes @ sizes) / len(at) - 1))
     skewness, kurtosis = shape_of(rows.take(residual))
     sampled = f" The test used {_SAMPLE:,} random rows." * (len(at) < len(rows))
     is_skewed = abs(skewness) > _NOTABLE_SKEW and kurtosis < 6 * skewness**2
@@ -54,7 +52,7 @@ def normality(rows: Subset) -> Outcome:
         "Transform the target, for example by its log. Prediction intervals are off."
         if is_skewed
         else "Read the worst rows, and try a robust regression. Prediction intervals are off.",
-        among_units,
+        p_value ** (1 / inflation),
     )
 
 

@@ -97,6 +97,15 @@ def _why_not(rows: Subset, name: str) -> str | None:
 def _judge(name: str, outcome: Outcome, adjusted: float) -> Check:
     if np.isnan(adjusted):
         return Check(outcome, "not applicable", False, adjusted, outcome.evidence)
+    if adjusted >= ALPHA and outcome.p_value < ALPHA and outcome.is_sizeable:
+        reason = (
+            "rows that are not independent"
+            if outcome.p_among_units > outcome.p_value * 1.01
+            else "running four checks"
+        )
+        return Check(
+            outcome, "unclear", False, adjusted, f"It could be chance, after allowing for {reason}."
+        )
     if adjusted >= ALPHA:
         return Check(outcome, "ok", False, adjusted, "No departure beyond chance.")
     if not outcome.is_sizeable:

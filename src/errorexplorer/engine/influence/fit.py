@@ -58,11 +58,10 @@ def _fit(record: Record) -> Fit | None:
         return None
     response = record.errors.actual if labels is None else (labels.actual == 1).astype(np.float64)
     training = source.training.table if source.training else None
-    linear = record.unchanged_model().linear(
-        source.table, record.kept_positions, response, training
-    )
+    linear = source.model.linear(source.table, record.kept_positions, response, training)
     if linear is None or linear.design.shape[1] > MOST_COLUMNS:
         return None
+    record.unchanged_model()
     if labels and labels.positive == 0:
         # Residuals take their sign from the positive class.
         deviance = None if linear.deviance is None else -linear.deviance

@@ -95,7 +95,7 @@ def caveat(record: Record) -> str | None:
     if record.source.model is None:
         return "Leverage and Cook's distance need a linear model, not only its predictions."
     if fit is None:
-        return f"{name} has no Cook's distance: that needs least squares, ridge or a GLM."
+        return f"{name} is not least squares, ridge or a GLM, so it has no Cook's distance."
     if (is_trained := in_sample(record.origin)) is None:
         return (
             "These seem not to be the training rows, so they have no influence on the fit. If "

@@ -58,7 +58,7 @@ class Scores:
         self._record, self._at = record, at
         weights = None if record.errors.weights is None else record.errors.weights[at]
         weight = live.astype(np.float64) if weights is None else weights * live
-        self._weight = weight
+        self._weights = weights
         mean = float(target.values @ weight / weight.sum())
         centred = target.values - mean
         levels = target.levels
@@ -90,7 +90,7 @@ class Scores:
     def _skew(self, at: Positions) -> float:
         """Matches the third cumulant, or the fourth where that implies the heavier tail."""
         second, third, fourth = self._moments
-        weight = self._weight[at] / self.unit
+        weight = (np.ones(len(at)) if self._weights is None else self._weights[at]) / self.unit
         squared = weight * weight
         levels = self.target.levels
         sums = [

@@ -29,7 +29,7 @@ _SHUFFLE_UP_TO = 25_000
 _SHUFFLES = 16
 _MOST_SLACK = 4.0
 # Allows for the error of an estimate from so few shuffles.
-_CAUTION = 0.4
+_CAUTION = 0.25
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,17 @@ class Search:
                 if z > clearest and (alone := self._judge(((facet, (slot,)),), scores)).margin > 0:
                     sharpest, clearest = alone, z
         return sharpest
+
+    def single_conditions(self, target: Target) -> Iterator[Found]:
+        """The best confirmed condition on each of the few best columns. They may overlap."""
+        scores = Scores(target, self._record, self.at, self._counted)
+        if self._space.facets and not scores.is_flat and len(self.at) >= FEWEST_TO_SEARCH:
+            for _, rule in Beam(
+                self._space, scores, self._proposing, self._inflation(scores)
+            ).extend([()]):
+                if (margin := self._judge(rule, scores).margin) > 0:
+                    clauses, mask = clauses_of(self._space, rule, scores)
+                    yield Found(clauses, target.name, margin, self.at[mask])
 
     def bold_leads(self) -> Iterator[Found]:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""

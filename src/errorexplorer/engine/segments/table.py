@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from errorexplorer.engine.class_metrics import base_rate
 from errorexplorer.engine.expected import expected_loss
 from errorexplorer.engine.means import Estimate, overall
 from errorexplorer.engine.metrics import metric, share_of_loss
@@ -18,13 +19,15 @@ from errorexplorer.engine.segments.targets import excess_targets, level_target
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import count_units
+from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
 Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
-_STAGES = ((25_000, 100_000), (200_000, 400_000))
+_STAGES = ((25_000, 100_000), (300_000, 600_000))
 _DECISIVE_MARGIN = 100
-_MOST_CONFIRMED, _MOST_LEADS, _MOST_EXPECTED, _MOST_TRIES = 8, 3, 2, 14
+_MOST_CONFIRMED, _MOST_LEADS, _MOST_EXPECTED, _MOST_TRIES = 8, 3, 3, 14
+_MOSTLY_TAKEN = 0.85
 NOTABLE_EXCESS = 1.1
 _NOTABLE_LIFT = 1.25
 # Bias is judged against the root mean square of the segment's own residuals.
@@ -63,14 +66,19 @@ def describe(
     if _is_biased(rows, bias, _MAINLY_BIAS):
         kind = "biased"
     elif loss.value >= NOTABLE_EXCESS * expected:
-        kind = "noisy"
+        # A classifier that errs more than its own probabilities imply has those wrong.
+        kind = "biased" if rows.errors.has_probabilities else "noisy"
     lift = loss.value / everywhere if (everywhere := metric(population, "loss")) else math.nan
     return Segment(rule, selection, rows, kind, confirmed, loss, bias, expected, lift)
 
 
 def _is_biased(rows: Subset, bias: Estimate, least_share: float) -> bool:
     is_clear = rows.on_outcome or abs(bias.t) >= _CLEAR_T
-    return is_clear and abs(bias.value) >= least_share * math.sqrt(rows.mean(rows.residual**2))
+    return (
+        is_clear
+        and rows.errors.has_bias
+        and abs(bias.value) >= least_share * math.sqrt(rows.mean(rows.residual**2))
+    )
 
 
 @remember()
@@ -79,6 +87,8 @@ def find_segments(within: Selection) -> list[Segment]:
     rows = within.rows
     if not rows.weight:
         return []
+    if within.record.unthresholded:
+        return _at_threshold(within)
     for proposing, judging in _STAGES:
         search = Search(rows, proposing, judging, partial(excess_targets, rows.errors))
         failures = list(_failures(within, search))
@@ -96,8 +106,23 @@ def find_segments(within: Selection) -> list[Segment]:
     return confirmed + _hard_rows(within, search, confirmed) + (bold + leads)[: _MOST_LEADS + 1]
 
 
+def _at_threshold(within: Selection) -> list[Segment]:
+    """The same rules with new figures, so that the table holds still while the threshold moves."""
+    record, found = within.record, []
+    for each in find_segments(Selection.from_stored(record.origin, within.stored)):
+        selection = Selection.from_stored(record, each.selection.stored)
+        moved = describe(selection, each.rule, within.rows, confirmed=each.confirmed)
+        found.append(replace(moved, kind=each.kind))
+    return found
+
+
 def _severity(segment: Segment) -> float:
     """The excess that the interval vouches for, so that a small segment leads only if far worse."""
+    if segment.rows.errors.has_probabilities:
+        beyond = (
+            (segment.loss.low - segment.expected_loss) / (segment.loss.value or 1) * _NOTABLE_BIAS
+        )
+        return max(segment.bias.low, -segment.bias.high, beyond)
     return segment.loss.low / segment.expected_loss if segment.loss.low > 0 else 0
 
 
@@ -148,18 +173,25 @@ def _hard_rows(within: Selection, search: Search, failures: list[Segment]) -> li
     if np.quantile(expected, 0.95) <= _NOTABLE_LIFT * expected.mean():
         return []
     kept: list[Segment] = []
-    for found in islice(search.run([level_target(errors, search.at)]), _MOST_EXPECTED):
-        if found.margin < 0 or errors.loss[found.new_rows].mean() < _NOTABLE_LIFT * metric(
-            within.rows, "loss"
-        ):
-            break
-        segment = _segment(within, found)
+    target, high = level_target(errors, search.at), _NOTABLE_LIFT * metric(within.rows, "loss")
+    for found in chain(islice(search.run([target]), 1), search.single_conditions(target)):
+        # Judged on the sample first: most candidates are the same rows by another name.
+        taken = (each.rows.as_mask()[found.new_rows].mean() for each in kept)
         if (
-            segment.expected_loss >= _NOTABLE_LIFT * metric(within.rows, "loss")
-            and segment.excess < _NOTABLE_LIFT
-            and not _repeats(segment, failures + kept)
+            found.margin < 0
+            or errors.loss[found.new_rows].mean() < high
+            or any(share > _MOSTLY_TAKEN for share in taken)
         ):
-            kept.append(replace(segment, kind="expected"))
+            continue
+        segment = _segment(within, found)
+        is_failure = segment.loss.low > _NOTABLE_LIFT * segment.expected_loss
+        is_hard = segment.expected_loss >= high and (
+            errors.has_probabilities or segment.excess < _NOTABLE_LIFT
+        )
+        if is_hard and not _repeats(segment, failures + kept):
+            kept.append(segment if is_failure else replace(segment, kind="expected"))
+        if len(kept) == _MOST_EXPECTED:
+            break
     return kept
 
 
@@ -171,7 +203,11 @@ def _repeats(segment: Segment, earlier: list[Segment], overlap: float = _NEAR_DU
     return False
 
 
-def segment_table(segments: list[Segment]) -> pd.DataFrame:
+def _metric_of(key: str, segment: Segment) -> float:
+    return metric(segment.rows, key)
+
+
+def segment_table(record: Record, segments: list[Segment]) -> pd.DataFrame:
     fields: dict[str, tuple[Callable[[Segment], object], Any]] = {
         "rule": (lambda each: each.rule, str),
         "rows": (lambda each: len(each.rows), int),
@@ -189,6 +225,11 @@ def segment_table(segments: list[Segment]) -> pd.DataFrame:
         "confirmed": (lambda each: each.confirmed, bool),
         "selection": (lambda each: each.selection.stored, object),
     }
+    if record.errors.labels:
+        del fields["median_error"]
+        fields["base_rate"] = (lambda each: base_rate(each.rows), float)
+        for key in ("precision", "recall", "auc"):
+            fields[key] = (partial(_metric_of, key), float)
     return pd.DataFrame(
         {
             name: pd.Series(list(map(read, segments)), dtype=dtype)

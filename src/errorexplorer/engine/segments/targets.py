@@ -21,10 +21,24 @@ def excess_targets(errors: Errors, at: Positions) -> list[Target]:
     loss, all_levels = errors.loss[at], prediction_levels(errors)
     levels = all_levels.codes[at].astype(np.intp) if all_levels.count > 1 else None
     targets = []
+    if errors.labels and errors.has_probabilities:
+        # Whatever the loss: more mistakes than the confidence implies, and a probability that is
+        # off.
+        wrong = (errors.labels.actual[at] != errors.labels.predicted[at]).astype(float)
+        return [
+            Target("spread", wrong, levels, _ALPHA["bias"]),
+            Target(
+                "bias",
+                errors.residual[at],
+                levels,
+                _ALPHA["spread"],
+                signed=True,
+                centred_by_level=False,
+            ),
+        ]
     if _is_two_valued(loss):
-        targets.append(
-            Target("spread", (loss > loss.min()).astype(float), levels, _ALPHA["spread"])
-        )
+        alpha = _ALPHA["spread"] + _ALPHA["tail"]
+        targets.append(Target("spread", (loss > loss.min()).astype(float), levels, alpha))
     else:
         rarity = _rarity(np.nan_to_num(ratio(loss, expected_loss(errors)[at])))
         targets.append(Target("spread", np.minimum(rarity, _TOP_SCORE), levels, _ALPHA["spread"]))
@@ -36,7 +50,7 @@ def excess_targets(errors: Errors, at: Positions) -> list[Target]:
     # Never ranks: on a signed score they mistake spread for bias.
     sizes = np.nan_to_num(ratio(errors.residual[at], expected_size(errors)[at]))
     sizes = sizes.clip(-_MOST_SIZES, _MOST_SIZES)
-    if sizes.min() < 0 < sizes.max():
+    if sizes.min() < 0 < sizes.max() and not errors.labels:
         targets.append(
             Target("bias", sizes, levels, _ALPHA["bias"], signed=True, centred_by_level=False)
         )
@@ -53,7 +67,7 @@ def level_target(errors: Errors, at: Positions) -> Target:
         None,
         _ALPHA["level"],
         largest_share=0.5,
-        most_conditions=2,
+        most_conditions=3,
     )
 
 

@@ -1,25 +1,15 @@
 import { useState } from "preact/hooks";
 import { useExplorer } from "../explorer";
 
-export function SegmentTools({
-  hasSelection,
-  isWithin,
-}: {
-  hasSelection: boolean;
-  isWithin: boolean;
-}) {
+export function KeepSegment() {
   const { root, transport } = useExplorer();
   const [isNaming, setNaming] = useState(false);
-  const search = (on: boolean) => {
-    root.focus({ preventScroll: true });
-    transport.send({ type: "search_within", on });
-  };
   const stopNaming = () => {
     root.focus({ preventScroll: true });
     setNaming(false);
   };
 
-  if (isNaming && hasSelection) {
+  if (isNaming) {
     return (
       <form
         class="ee-field"
@@ -54,22 +44,8 @@ export function SegmentTools({
     );
   }
   return (
-    <>
-      {isWithin && (
-        <button type="button" class="ee-button" onClick={() => search(false)}>
-          Search all rows
-        </button>
-      )}
-      {hasSelection && (
-        <>
-          <button type="button" class="ee-button" onClick={() => search(true)}>
-            Search within selection
-          </button>
-          <button type="button" class="ee-button" onClick={() => setNaming(true)}>
-            Keep as segment
-          </button>
-        </>
-      )}
-    </>
+    <button type="button" class="ee-button" onClick={() => setNaming(true)}>
+      Keep as segment
+    </button>
   );
 }

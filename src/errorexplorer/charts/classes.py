@@ -1,0 +1,204 @@
+"""A classifier's curves, under the selection and with all rows behind."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats, Positions
+from errorexplorer.charts import palette
+from errorexplorer.charts.diagnostics import equal_bins, steps
+from errorexplorer.charts.figure import Trace, dots, label, line
+from errorexplorer.charts.layers import Drawing, Layers, Mark
+from errorexplorer.charts.scatter import diagonal
+from errorexplorer.engine.curves import Curve, Event, calibration_of, curve_of
+from errorexplorer.engine.subset import Subset
+from errorexplorer.memo import remember
+
+_CURVE_POINTS = 80
+
+
+def upright(x: float, layers: Layers, name: str, colour: str = palette.GUIDE) -> list[Trace]:
+    foot, top = layers.cloud.viewport.y
+    side = "right" if x < sum(layers.cloud.viewport.x) / 2 else "left"
+    height = top if colour == palette.GUIDE else top - 0.08 * (top - foot)
+    return [
+        line(np.array([x, x]), np.array([foot, top]), colour, dash="dash"),
+        label(x, height, name, f"bottom {side}"),
+    ]
+
+
+def calibration(layers: Layers, event: Event) -> Drawing:
+    rows, overall = layers.context, calibration_of(layers.everything, event)
+    traces = [diagonal(layers.cloud), _joined(overall.predicted, overall.observed, palette.BEHIND)]
+    if rows.on_outcome:
+        return Drawing(
+            traces, "All rows. Those selected were chosen by their outcome, so have none"
+        )
+    found = calibration_of(rows, event)
+    gaps = np.full(len(found.rows), np.nan)
+    across, up = (
+        np.column_stack(each).ravel()
+        for each in ((found.predicted, found.predicted, gaps), (found.low, found.high, gaps))
+    )
+    traces += [
+        line(across, up, palette.ACCENT),
+        _joined(found.predicted, found.observed, palette.ACCENT),
+        dots(found.predicted, found.observed),
+    ]
+    marks = [
+        Mark(
+            found.predicted[at],
+            found.observed[at],
+            found.binning.bins[at].label,
+            [
+                ("Rows", f"{found.rows[at]:,}"),
+                ("Predicted", text.percent(found.predicted[at], 3)),
+                ("Observed", text.percent(found.observed[at], 3)),
+                (
+                    "95% interval",
+                    f"{text.percent(found.low[at], 3)} to {text.percent(found.high[at], 3)}",
+                ),
+            ],
+            partial(found.selection, rows.record, at),
+        )
+        for at in np.flatnonzero(found.weight).tolist()
+    ]
+    return Drawing(traces, "Bins of equal count with 95% intervals. Click one to select it", marks)
+
+
+def _joined(x: Floats, y: Floats, colour: str) -> Trace:
+    known = ~np.isnan(y)
+    return line(x[known], y[known], colour, width=2)
+
+
+def histograms(layers: Layers, event: Event, names: tuple[str, str]) -> Drawing:
+    """The event's rows above the line and the others below, each as shares of its own total."""
+    edges, codes = equal_bins(layers.cloud, len(layers.everything), most=40)
+    totals, chosen = (
+        np.bincount(
+            rows.take(codes) + len(edges) * rows.take(event.happened), rows.weights, 2 * len(edges)
+        ).reshape(2, -1)[:, :-1]
+        for rows in (layers.everything, layers.selected)
+    )
+    scale = np.array([[-1], [1]]) / np.maximum(totals.max(axis=1, keepdims=True), 1e-9)
+    traces = [steps(edges, each, palette.BEHIND) for each in totals * scale]
+    fills = palette.SECOND_FILL, palette.ACCENT_FILL
+    traces += [steps(edges, each, fill) for each, fill in zip(chosen * scale, fills, strict=True)]
+    middle = sum(layers.cloud.viewport.x) / 2
+    traces += [
+        label(middle, 1.15, names[1], "bottom center"),
+        label(middle, -1.15, names[0], "top center"),
+    ]
+    marks = [
+        Mark(
+            (edges[at] + edges[at + 1]) / 2,
+            None,
+            f"{text.number(edges[at])} to {text.number(edges[at + 1])}",
+            [(names[side], f"{chosen[side, at]:,.0f}") for side in (1, 0)],
+        )
+        for at in range(len(edges) - 1)
+    ]
+    return Drawing(traces, "Each half has its own scale", marks)
+
+
+@remember(last=2)
+def _thinned(rows: Subset, event: Event) -> tuple[Curve, Curve]:
+    """The whole curve, and points spaced evenly along each of its axes."""
+    curve = curve_of(rows, event)
+    picks: list[Positions] = [np.arange(min(len(curve.thresholds), 10))]
+    for each in (curve.true_positives, curve.false_positives) if len(curve.thresholds) else ():
+        reached = each.searchsorted(np.linspace(0, each[-1], _CURVE_POINTS).astype(each.dtype))
+        picks += [reached, np.maximum(reached - 1, 0), np.array([len(each) - 1])]
+    at = np.unique(np.concatenate(picks))
+    return curve, Curve(curve.thresholds[at], curve.true_positives[at], curve.false_positives[at])
+
+
+def _curves(
+    layers: Layers, event: Event, axes: Callable[[Curve], tuple[Floats, Floats]]
+) -> tuple[list[Trace], list[Mark]]:
+    behind, shown = (_thinned(rows, event)[1] for rows in (layers.everything, layers.selected))
+    x, y = axes(shown)
+    figures = zip(
+        x[-len(shown.thresholds) :],
+        y[-len(shown.thresholds) :],
+        shown.thresholds,
+        shown.recall,
+        shown.precision,
+        shown.false_positive_rate,
+        strict=False,
+    )
+    marks = [
+        Mark(
+            across,
+            up,
+            f"Threshold {text.number(threshold)}",
+            [
+                ("Recall", text.percent(recall, 3)),
+                ("Precision", text.percent(precision, 3)),
+                ("False positive rate", text.percent(alarms, 3)),
+            ],
+        )
+        for across, up, threshold, recall, precision, alarms in figures
+        if not math.isnan(across + up)
+    ]
+    return [
+        line(*axes(behind), palette.BEHIND, width=3),
+        line(x, y, palette.ACCENT, width=2),
+    ], marks
+
+
+def _area(layers: Layers, event: Event, name: str, area: Callable[[Curve], float]) -> str:
+    own, overall = (area(_thinned(rows, event)[0]) for rows in (layers.selected, layers.everything))
+    words = (
+        f"{name} {'is undefined: it needs both classes' if math.isnan(own) else text.fixed(own, 3)}"
+    )
+    return words + f" (all rows {text.fixed(overall, 3)})" * (layers.selected.mask is not None)
+
+
+def roc(layers: Layers, event: Event) -> Drawing:
+    traces, marks = _curves(
+        layers, event, lambda curve: (np.r_[0, curve.false_positive_rate], np.r_[0, curve.recall])
+    )
+    return Drawing(
+        [diagonal(layers.cloud), *traces],
+        _area(layers, event, "AUC", lambda curve: curve.roc_area),
+        marks,
+    )
+
+
+def precision_recall(layers: Layers, event: Event) -> Drawing:
+    traces, marks = _curves(layers, event, lambda curve: (curve.recall, curve.precision))
+    rate = layers.selected.mean(layers.selected.take(event.happened))
+    guide = line(np.array([0.0, 1]), np.full(2, rate))
+    return Drawing(
+        [guide, *traces],
+        _area(layers, event, "Average precision", lambda curve: curve.average_precision),
+        marks,
+    )
+
+
+def cost(
+    layers: Layers,
+    event: Event,
+    costs: tuple[float, float],
+    cheapest: float,
+    threshold: float | None,
+) -> Drawing:
+    """As a share of the dearer of two blanket answers: all positive, or all negative."""
+
+    def axes(curve: Curve) -> tuple[Floats, Floats]:
+        events, others = curve.true_positives[-1:].sum(), curve.false_positives[-1:].sum()
+        spent = costs[0] * curve.false_positives + costs[1] * (events - curve.true_positives)
+        return curve.thresholds, spent / (max(costs[0] * others, costs[1] * events) or np.nan)
+
+    traces, marks = _curves(layers, event, axes)
+    if not math.isnan(cheapest):
+        traces += upright(cheapest, layers, "cheapest", palette.ERROR)
+    if threshold is not None:
+        traces += upright(threshold, layers, "threshold")
+    return Drawing(
+        traces, "100% is the dearer of calling all rows positive and calling none", marks
+    )

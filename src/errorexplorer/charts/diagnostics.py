@@ -1,0 +1,126 @@
+"""What lies over the regression diagnostics: histograms, bands, contours and limits."""
+
+import math
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Array, Floats
+from errorexplorer.charts import palette
+from errorexplorer.charts.axis import NumberAxis
+from errorexplorer.charts.cloud import Cloud
+from errorexplorer.charts.figure import Trace, band, label, line
+from errorexplorer.charts.layers import Drawing, Layers, Mark
+from errorexplorer.charts.scatter import diagonal
+from errorexplorer.engine.means import Pack, Tally
+from errorexplorer.engine.residuals import normal_band
+from errorexplorer.memo import remember
+
+_MOST_BINS, _MOST_PERIODS = 60, 150
+
+
+def equal_bins(cloud: Cloud, rows: int, most: int = _MOST_BINS) -> tuple[Floats, Array]:
+    """Edges across the view, and each row's bin; one past the last for rows out of view."""
+    return _equal_bins(cloud, int(np.clip(2 * rows ** (1 / 3), 5, most)))
+
+
+@remember()
+def _equal_bins(cloud: Cloud, count: int) -> tuple[Floats, Array]:
+    low, high = cloud.viewport.x
+    if isinstance(cloud.x, NumberAxis):
+        low, high = max(low, cloud.x.values.extent[0]), min(high, cloud.x.values.extent[1])
+    if not low < high:
+        low, high = cloud.viewport.x
+    places = cloud.x.places
+    codes = ((places - low) * (count / (high - low))).clip(0, count - 1).astype(np.uint8)
+    codes[(places < low) | (places > high)] = count
+    return np.linspace(low, high, count + 1), codes
+
+
+def steps(edges: Floats, heights: Floats, colour: str, base: float = 0) -> Trace:
+    return band(
+        edges.repeat(2)[1:-1], np.full(2 * len(heights), base), (base + heights).repeat(2), colour
+    )
+
+
+def histogram(layers: Layers) -> Drawing:
+    cloud, everything = layers.cloud, layers.everything
+    edges, codes = equal_bins(cloud, len(everything))
+    totals, chosen = (
+        np.bincount(rows.take(codes), rows.weights, len(edges))[:-1]
+        for rows in (everything, layers.selected)
+    )
+    across = np.linspace(*cloud.viewport.x, 120)
+    normal = (
+        np.exp(-(across**2) / 2)
+        / math.sqrt(2 * math.pi)
+        * (edges[1] - edges[0])
+        * everything.weight
+    )
+    tallest = max(totals.max(), normal.max(), 1e-9)
+    traces = [
+        steps(edges, totals / tallest, palette.BEHIND),
+        steps(edges, chosen / tallest, palette.ACCENT_FILL),
+        line(across, normal / tallest, palette.ERROR, width=1.5),
+    ]
+    marks = [
+        Mark(
+            (low + high) / 2,
+            None,
+            f"{text.number(low)} to {text.number(high)}",
+            [("Selected", f"{part:,.0f}"), ("All rows", f"{total:,.0f}")],
+        )
+        for low, high, part, total in zip(edges, edges[1:], chosen, totals, strict=False)
+    ]
+    return Drawing(traces, "Line: the normal curve", marks)
+
+
+def quantile_band(layers: Layers) -> Drawing:
+    values = layers.cloud.y.column.numbers
+    places, low, high = normal_band(max(int((~values.missing).sum()), 1))
+    return Drawing(
+        [band(places, low, high), diagonal(layers.cloud)],
+        "Band: holds all of a normal sample 95 times in 100",
+    )
+
+
+def over_time(layers: Layers) -> Drawing:
+    cloud, rows = layers.cloud, layers.context
+    edges, codes = _equal_bins(cloud, min(_MOST_PERIODS, len(layers.everything)))
+    tally = Tally(rows, [Pack.single(codes, len(edges))])
+    filled = tally.weight[0][:-1] > 0
+    when, actual, predicted = (
+        tally.averages(rows.take(each))[0][:-1][filled]
+        for each in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
+    )
+    traces = [
+        line(when, actual, "#1a3f8f", width=1.5),
+        line(when, predicted, palette.ERROR, width=1.5),
+    ]
+    return Drawing(traces, "Lines: mean actual in blue, mean predicted in orange")
+
+
+def cook_contours(cloud: Cloud, rows: int, parameters: float) -> list[Trace]:
+    leverage = np.linspace(max(cloud.viewport.x[0], 1e-9), min(cloud.viewport.x[1], 1 - 1e-9), 100)
+    (foot, top), traces = cloud.viewport.y, []
+    for name, distance in (("4/n", 4 / rows), ("0.5", 0.5), ("1", 1)):
+        size = np.sqrt(distance * parameters * (1 - leverage) / leverage)
+        for side in (size, -size):
+            shown = side.clip(2 * foot - top, 2 * top - foot)
+            traces.append(
+                line(leverage, shown, palette.ERROR, dash="dot" if name == "4/n" else "dash")
+            )
+        traces.append(label(leverage[-1], size[-1], f"D = {name}"))
+    return traces
+
+
+def limits(cloud: Cloud, relative: float | None, absolute: float | None) -> list[Trace]:
+    """A limit on the error, as it lies on percentage error against the actual value."""
+    across = np.linspace(*cloud.viewport.x, 120)
+    reach = 2 * max(map(abs, cloud.viewport.y))
+    size = (
+        np.full(len(across), relative)
+        if relative is not None
+        else (absolute or 0) / np.abs(across).clip(1e-300)
+    )
+    return [band(across, -size.clip(0, reach), size.clip(0, reach), "rgba(59, 116, 224, 0.1)")]

@@ -1,0 +1,46 @@
+"""All the findings, in order."""
+
+from errorexplorer.engine.findings import of_classes, of_features, of_model, of_segments
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.segments.table import find_segments
+from errorexplorer.engine.selection import Selection
+from errorexplorer.memo import remember
+
+_MOST_SEGMENTS = 4
+
+
+@remember()
+def find_findings(within: Selection) -> list[Finding]:
+    """Most important first."""
+    rows = within.rows
+    if not rows.weight:
+        return [Finding("No rows are selected.", "Widen the selection.")]
+    if rows.on_outcome:
+        reason = "These rows were chosen by their error, so no finding within them would be honest."
+        return [Finding(reason, "Read the contrast, or select by features or by the prediction.")]
+    confirmed = [each for each in find_segments(within) if each.confirmed]
+    failures = [each for each in confirmed if each.kind != "expected"][:_MOST_SEGMENTS]
+    findings = [
+        *of_model.caveats(within),
+        *of_segments.overall_bias(within),
+        *map(of_segments.of_segment, failures),
+    ]
+    if rows.errors.labels:
+        hard = [
+            each for each in confirmed if each.kind == "expected" and rows.errors.has_probabilities
+        ]
+        findings = [
+            *of_classes.unseen_labels(within),
+            *findings,
+            *of_classes.blind_spots(within),
+            *of_classes.doubtful_labels(within),
+        ]
+        context = list(map(of_segments.of_segment, hard[:1]))
+    else:
+        context = list(of_features.growth(within))
+    findings += [
+        *of_features.suspect_values(within),
+        *of_features.drivers_of(within, failures),
+        *of_model.failed_checks(within),
+    ]
+    return findings + [of_segments.of_no_segment(within)] * (not failures) + context

@@ -1,0 +1,120 @@
+"""Findings that only a classifier has: blind spots, doubtful labels and unknown classes."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.engine.binning import bin_column
+from errorexplorer.engine.curves import labels_of
+from errorexplorer.engine.findings.finding import ALPHA, Finding
+from errorexplorer.engine.means import Tally
+from errorexplorer.engine.metrics import metric
+from errorexplorer.engine.ranking import rank_columns
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.units import count_units
+
+_MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
+_FEWEST_EVENTS = 10
+_BLIND_RECALL, _USEFUL_AUC = 0.05, 0.6
+_CONFIDENT, _NOTABLE_EXCESS = 0.9, 1.25
+
+
+def blind_spots(within: Selection) -> Iterator[Finding]:
+    """Rows whose accuracy looks good only because the positive class is rare there."""
+    rows, labels = within.rows, labels_of(within.record.errors)
+    if labels.positive is None or rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
+        return
+    if metric(rows, "recall") <= _BLIND_RECALL:
+        yield _blind(within, "On all these rows")
+        return
+    columns = [
+        each for each in rank_columns(within.record).columns if each in within.record.explanatory
+    ]
+    binnings = [bin_column(each) for each in columns[:_MOST_COLUMNS]]
+    tally, is_event = Tally.of(rows, binnings), rows.take(rows.errors.actual)
+    is_hit = is_event * (rows.take(labels.predicted) == labels.positive)
+    told = 0
+    for binning, events, hits, count in zip(
+        binnings, tally.averages(is_event), tally.averages(is_hit), tally.rows, strict=True
+    ):
+        is_blind = (events * count >= 1) & (hits <= _BLIND_RECALL * events)
+        missed = float((events * count)[is_blind].sum())
+        # With the usual recall, chance must be unable to miss so many in any set of these bins.
+        is_clear = missed * -math.log1p(-min(metric(rows, "recall"), 0.99)) * 0.7 > len(
+            binning
+        ) * math.log(2) + math.log(len(binnings) / ALPHA)
+        if missed > _FEWEST_EVENTS and is_clear and (told := told + 1) <= _MOST_BLIND_SPOTS:
+            rule = Selection.from_stored(
+                within.record, [binning.clause(set(np.flatnonzero(is_blind).tolist()))]
+            )
+            yield _blind(
+                Selection(within.record, within.clauses + rule.clauses), f"Where {rule.text}"
+            )
+
+
+def _blind(selection: Selection, place: str) -> Finding:
+    rows, labels = selection.rows, labels_of(selection.record.errors)
+    name, auc = labels.name(labels.positive or 0), metric(rows, "auc")
+    events = int(rows.take(rows.errors.actual).sum())
+    claim = (
+        f"{place}, accuracy is {text.percent(metric(rows, 'accuracy'))} but recall is "
+        f"{text.percent(metric(rows, 'recall'))} on {events:,} rows of {name}."
+    )
+    if not auc > _USEFUL_AUC:
+        return Finding(
+            claim,
+            f"The model cannot find {name} here. Look for features that can.",
+            selection.stored,
+        )
+    highest = text.fixed(float(rows.take(rows.errors.predicted).max()), 2)
+    return Finding(
+        f"{claim} That is an effect of the threshold: no probability here passes {highest}, yet "
+        f"the AUC is {text.fixed(auc, 2)}.",
+        "If these cases matter, lower the threshold, or give these rows one of their own.",
+        selection.stored,
+    )
+
+
+def doubtful_labels(within: Selection) -> Iterator[Finding]:
+    """Confident mistakes, but only beyond the number that the probabilities themselves predict."""
+    from scipy.special import gammainc
+
+    record, rows = within.record, within.rows
+    labels = labels_of(record.origin.errors)
+    if labels.probabilities is None:
+        return
+    confidence = labels.probability_of(labels.predicted)
+    is_sure = (confidence >= _CONFIDENT) & rows.as_mask()
+    suspects = is_sure & (labels.actual != labels.predicted) & (labels.actual < labels.known)
+    count, expected = int(suspects.sum()), float((1 - confidence[is_sure]).sum())
+    repeats = len(rows) / count_units(rows)
+    if (
+        count > max(_NOTABLE_EXCESS * expected, 2)
+        and gammainc(count / repeats, expected / repeats) < ALPHA
+    ):
+        yield Finding(
+            f"{text.count(count, 'mistake')} were made with over 90% confidence, where the "
+            f"probabilities allow for {expected:,.0f}. Up to {count - expected:,.0f} are likely "
+            "label errors, unless the model is too sure throughout.",
+            "Check these rows' labels. If they are right, recalibrate the model.",
+            [{**store_rows(record, suspects), "label": "confident mistakes"}],
+        )
+
+
+def unseen_labels(within: Selection) -> Iterator[Finding]:
+    labels = labels_of(within.record.errors)
+    if count := int((within.rows.take(labels.actual) >= labels.known).sum()):
+        yield Finding(
+            f"The model never saw the label {text.listing(labels.unseen)}, so it must miss "
+            f"{text.count(count, 'row')}.",
+            "Check the label's spelling, or train on rows that have it.",
+            [
+                {
+                    **store_rows(within.record, labels.actual >= labels.known),
+                    "label": "unseen labels",
+                }
+            ],
+        )

@@ -1,0 +1,112 @@
+"""Findings on single columns: drivers, suspect values, and the prediction's level."""
+
+import math
+from collections.abc import Iterator
+
+from errorexplorer import text
+from errorexplorer.engine.binning import bin_column
+from errorexplorer.engine.by_feature import bar_clause
+from errorexplorer.engine.drivers import Cause, Driver, find_drivers
+from errorexplorer.engine.explained import loss_score
+from errorexplorer.engine.findings.finding import ALPHA, Finding
+from errorexplorer.engine.means import bin_errors
+from errorexplorer.engine.patterns import pattern_of
+from errorexplorer.engine.segments.table import Segment
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.engine.suspects import find_suspects
+
+_MOST_DRIVERS, _MOST_SUSPECTS = 3, 2
+_NOTABLE_GROWTH, _NOTABLE_DRIVER = 1.5, 0.004
+
+_DRIVER_ADVICE: dict[Cause | None, str] = {
+    "missing values": "Check how {} is imputed, and give the model a flag for its being missing.",
+    "a non-linear effect": "Let the model bend in {}: add a square or a spline, or use trees.",
+    "an effect that the model misses": "Give the model {}, or let it weigh it more freely.",
+    "rare levels": "Gather more rows of the rare levels of {}, or pool them with similar ones.",
+    "spread that grows": "Let prediction intervals widen with {}, or weight the rows by it.",
+    "spread that shrinks": "Let prediction intervals narrow with {}, or weight the rows by it.",
+    None: "Look at its decile chart, and at the rows behind the highest bars of {}.",
+}
+
+
+def suspect_values(within: Selection) -> Iterator[Finding]:
+    for suspect in find_suspects(within.rows)[:_MOST_SUSPECTS]:
+        first, *others = suspect.columns
+        value = text.exact(suspect.value)
+        also = f" ({text.listing([each.title for each in others])} too, in some)" * bool(others)
+        yield Finding(
+            f"Suspect value: {first.title} is {value} in "
+            f"{text.count(len(suspect.rows), 'row')}{also}, "
+            f"far from all its other values, and the error there is {text.times(suspect.excess)} "
+            "the expected.",
+            f"If {value} is a slip or a code for unknown, set it to missing before fitting.",
+            [*within.stored, {"column": first.stored_name, "levels": [suspect.value]}],
+        )
+
+
+def drivers_of(within: Selection, told: list[Segment]) -> Iterator[Finding]:
+    # A rule on one column has already said what its driver would, unless that names a cause.
+    alone = [
+        each.selection.clauses[-1]
+        for each in told
+        if len(each.selection.clauses) == len(within.clauses) + 1
+    ]
+    covered = {clause.column for clause in alone if isinstance(clause, ColumnClause)}
+    drivers = find_drivers(within.rows)
+    strong = [
+        each
+        for each in drivers
+        if each.leader is each.column
+        and each.p_value < ALPHA
+        and each.explained > _NOTABLE_DRIVER
+        and (each.cause or not (each.column in covered or within.record.errors.labels))
+    ]
+    for driver in strong[:_MOST_DRIVERS]:
+        yield _of_driver(
+            within, driver, [each for each in drivers if each.leader is driver.column][1:]
+        )
+
+
+def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Finding:
+    name, words = driver.column.title, driver.pattern.words if driver.pattern else ""
+    verb = "" if words.startswith(("rises", "falls")) else "is "
+    sentence = (
+        f"{name} explains {text.percent(driver.explained)} of the variation in the error, which "
+        f"{verb}{words}."
+    )
+    if driver.cause:
+        sentence += f" Likely cause: {driver.cause}."
+    if alike:
+        sentence += f" The same shows in {text.listing([each.column.title for each in alike])}."
+    return Finding(
+        sentence, _DRIVER_ADVICE[driver.cause].format(name), [*within.stored, *driver.selection]
+    )
+
+
+def growth(within: Selection) -> Iterator[Finding]:
+    rows, kind = within.rows, within.record.errors.loss_kind
+    binning = bin_column(within.record.derived["predicted"])
+    explained = loss_score(rows).explained_by(binning)
+    if not loss_score(rows).p_value(binning, explained) < ALPHA:
+        return
+    (errors,) = bin_errors(rows, [binning], "loss")
+    means = {
+        at: mean for at, mean in enumerate(errors.observed.mean.tolist()) if not math.isnan(mean)
+    }
+    least, most = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+    if means[most] < _NOTABLE_GROWTH * means[least]:
+        return
+    pattern = pattern_of(binning, explained)
+    is_steady = pattern.shape in ("rising", "falling", "step") or len(means) == 2
+    how = ("grows" if most > least else "shrinks") if is_steady else "varies"
+    yield Finding(
+        f"The error {how} with the prediction: {kind.mean_name} {kind.describe(means[least])} at "
+        f"{binning.bins[least].label}, and {kind.describe(means[most])} at "
+        f"{binning.bins[most].label}. "
+        "The other findings allow for this.",
+        "If relative errors are what matter, model the log of the target or use loss='percent'."
+        if how == "grows" and not kind.is_share
+        else "Let prediction intervals follow the prediction's level.",
+        [*within.stored, bar_clause(binning, {most})],
+    )

@@ -1,0 +1,110 @@
+"""The plots of a classifier that gives probabilities."""
+
+from collections.abc import Callable
+from functools import partial
+
+from errorexplorer.charts import classes
+from errorexplorer.charts.axis import FixedAxis
+from errorexplorer.charts.layers import Drawing, Layers
+from errorexplorer.engine.curves import Event, cheapest_threshold, class_event, event_of, labels_of
+from errorexplorer.frames import settings
+from errorexplorer.frames.plot_kind import SCATTER, PlotKind, plottable
+from errorexplorer.frames.screen import Screen
+
+
+def _share_axis(title: str) -> FixedAxis:
+    return FixedAxis(title, (-0.02, 1.02), is_share=True)
+
+
+_OBSERVED, _RECALL, _PRECISION = map(_share_axis, ("observed", "recall", "precision"))
+_ALARMS, _COST = _share_axis("false positive rate"), _share_axis("cost")
+_THRESHOLD = FixedAxis("threshold", (-0.02, 1.02))
+_BOTH_WAYS = FixedAxis("rows", (-1.15, 1.15), has_ticks=False)
+
+
+def chosen_event(screen: Screen) -> tuple[Event, tuple[str, str]]:
+    """The event, and names for the rows without it and with it."""
+    record, labels = screen.record, labels_of(screen.record.errors)
+    if labels.positive is not None:
+        return event_of(record), (labels.name(1 - labels.positive), labels.name(labels.positive))
+    if (code := settings.chosen_class(screen)) is None:
+        return event_of(record), ("wrong", "right")
+    return class_event(record.origin, code), ("the rest", labels.name(code))
+
+
+def _scatter(screen: Screen) -> PlotKind:
+    record = screen.record
+    derived, features, threshold = (
+        record.derived,
+        plottable(record.origin),
+        labels_of(record.errors).threshold,
+    )
+    x = derived.get("probability_actual", derived["probability"])
+
+    def overlay(layers: Layers) -> Drawing:
+        is_shown = threshold is not None and layers.cloud.x.column is derived["probability"]
+        return Drawing(classes.upright(threshold or 0, layers, "threshold") if is_shown else [], "")
+
+    choices = {
+        "y": [derived["actual"], derived["predicted"], derived["probability"]],
+        "x": list(dict.fromkeys([x, derived["probability"], derived["row"], *features])),
+        "colour": [derived["result"], derived["predicted"], derived["actual"], *features],
+    }
+    return PlotKind("", x, derived["actual"], overlay, choices, derived["result"])  # type: ignore[arg-type]
+
+
+def _calibration(screen: Screen) -> PlotKind:
+    event = chosen_event(screen)[0]
+    return PlotKind(
+        "Calibration", event.column, _OBSERVED, partial(classes.calibration, event=event)
+    )
+
+
+def _histograms(screen: Screen) -> PlotKind:
+    event, names = chosen_event(screen)
+    return PlotKind(
+        "Probability by class",
+        event.column,
+        _BOTH_WAYS,
+        partial(classes.histograms, event=event, names=names),
+    )
+
+
+def _roc(screen: Screen) -> PlotKind:
+    return PlotKind(
+        "ROC curve", _ALARMS, _RECALL, partial(classes.roc, event=chosen_event(screen)[0])
+    )
+
+
+def _precision_recall(screen: Screen) -> PlotKind:
+    return PlotKind(
+        "Precision against recall",
+        _RECALL,
+        _PRECISION,
+        partial(classes.precision_recall, event=chosen_event(screen)[0]),
+    )
+
+
+def _cost(screen: Screen) -> PlotKind:
+    costs, threshold = settings.costs(screen), labels_of(screen.record.errors).threshold
+
+    def overlay(layers: Layers) -> Drawing:
+        return classes.cost(
+            layers,
+            event_of(screen.record),
+            costs,
+            cheapest_threshold(layers.selected, *costs),
+            threshold,
+        )
+
+    return PlotKind("Cost by threshold", _THRESHOLD, _COST, overlay)
+
+
+KINDS: dict[str, Callable[[Screen], PlotKind]] = {
+    SCATTER: _scatter,
+    "calibration": _calibration,
+    "probabilities": _histograms,
+    "roc": _roc,
+    "precision_recall": _precision_recall,
+    "cost": _cost,
+}

@@ -1,0 +1,108 @@
+"""The tables of influence flags, tolerance bands, and a refit."""
+
+from functools import partial
+from typing import Any
+
+from errorexplorer import text
+from errorexplorer.engine.influence.flags import Flag, flags
+from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.tolerance import tolerance_bands
+from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
+from errorexplorer.frames.screen import Screen
+
+_MOST_COEFFICIENTS = 200
+_METRIC_NAMES = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "r2": "R²",
+    "bias": "bias",
+    "accuracy": "accuracy",
+    "auc": "AUC",
+    "log_loss": "log loss",
+}
+
+
+def flagged(screen: Screen) -> Contents:
+    record = screen.record
+    labels = [clause.stored.get("label") for clause in screen.selection.clauses]
+
+    def selection(flag: Flag) -> list[Any]:
+        return [{**store_rows(record.origin, flag.rows), "label": flag.rule}]
+
+    entries = [
+        Entry(
+            flag.name,
+            [
+                words(flag.rule),
+                Value(f"{flag.rows.sum():,}", int(flag.rows.sum())),
+                Value(text.fixed(flag.by_chance, int(flag.by_chance < 10)), flag.by_chance),
+            ],
+            partial(selection, flag),
+            is_current=flag.rule in labels,
+        )
+        for flag in flags(record.origin)
+    ]
+    chance = "How many a correct model would flag. For leverage, if the features were normal."
+    return Contents(
+        [Title("rule", numeric=False), Title("rows"), Title("by chance", chance)], entries
+    )
+
+
+def bands(screen: Screen) -> Contents:
+    table = tolerance_bands(screen.selection.without(lambda clause: clause.view == "bands").rows)
+    own = [clause.stored for clause in screen.selection.clauses if clause.view == "bands"]
+    entries = [
+        Entry(
+            line["band"],
+            [
+                Value(line["band"], at),
+                Value(f"{line['rows']:,}", line["rows"]),
+                Value(text.percent(line["share"], 3), line["share"], line["share"], "accent"),
+                Value(text.percent(line["cumulative"], 3), line["cumulative"]),
+            ],
+            partial(list, line["selection"]),
+            is_current={**line["selection"][0], "view": "bands"} in own,
+        )
+        for at, line in enumerate(table.to_dict("records"))
+    ]
+    return Contents(
+        [Title("error", numeric=False), Title("rows"), Title("share"), Title("cumulative")], entries
+    )
+
+
+def refitted(screen: Screen) -> Contents:
+    if screen.refit is None:
+        return Contents()
+    without, refit = screen.refit
+
+    def figures(name: object, line: Any) -> list[Value]:
+        return [
+            words(str(name)),
+            *(Value(text.number(line[key], 4), line[key]) for key in ("before", "after")),
+        ]
+
+    entries = []
+    if (table := refit.coefficients) is not None:
+        if len(table) > _MOST_COEFFICIENTS:
+            table = table.iloc[(-table["change"].abs().fillna(0)).argsort()[:_MOST_COEFFICIENTS]]
+        for at, (name, line) in enumerate(table.iterrows()):
+            change = Value(
+                text.fixed(line["change"], 2), abs(line["change"]), abs(line["change"]) / 2
+            )
+            entries.append(
+                Entry(f"coefficient {at}", [*figures(name, line), change], section="Coefficients")
+            )
+    section = f"On the {refit.metrics['before']['rows']:,.0f} rows kept"
+    # Least squares leaves a bias such as 3e-15, which is 0.
+    metrics = refit.metrics.mask(refit.metrics.abs() < 1e-9 * refit.metrics.loc["loss"], 0)
+    entries += [
+        Entry(key, [*figures(name, metrics.loc[key]), Value("")], section=section)
+        for key, name in _METRIC_NAMES.items()
+        if key in refit.metrics.index
+    ]
+    last = Title("change", "After minus before, in the original fit's standard errors.")
+    return Contents(
+        [Title("term", numeric=False), Title("before"), Title("after"), last],
+        entries,
+        caption=f"Without {without}",
+    )

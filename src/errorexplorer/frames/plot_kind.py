@@ -1,0 +1,31 @@
+"""What makes one plot differ from another."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from errorexplorer.charts.axis import FixedAxis
+from errorexplorer.charts.layers import Drawing, Layers
+from errorexplorer.engine.ranking import why_no_chart
+from errorexplorer.frames.protocol import Channel
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
+
+SCATTER = "scatter"
+
+
+@dataclass(frozen=True, eq=False)
+class PlotKind:
+    """With a column on both axes it shows every row; otherwise, only its overlay."""
+
+    title: str
+    x: Column | FixedAxis
+    y: Column | FixedAxis
+    overlay: Callable[[Layers], Drawing]
+    choices: Mapping[Channel, list[Column]] = field(default_factory=dict)
+    colour: Column | None = None
+
+
+@remember()
+def plottable(record: Record) -> list[Column]:
+    return [column for column in record.features if not why_no_chart(column)]
