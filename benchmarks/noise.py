@@ -20,7 +20,7 @@ def _with_noise(draw):
 
 
 def zero_one(rng, rows):
-    return features(rng, rows), rng.random(rows) < 0.1, np.zeros(rows), {}
+    return features(rng, rows), rng.random(rows) < 0.1, np.zeros(rows), {"task": "regression"}
 
 
 def weighted(rng, rows):
@@ -71,6 +71,12 @@ def daily(rng, rows):
     )
 
 
+def own_probabilities(rng, rows):
+    X = features(rng, rows)
+    chance = 1 / (1 + np.exp(1.5 - 1.5 * X["gauss1"] - (X["three"] == "k0"))).to_numpy()
+    return X, rng.random(rows) < chance, None, {"y_proba": chance}
+
+
 CASES = {
     "0/1 loss": zero_one,
     "heavy tails": _with_noise(lambda rng, mean: mean + rng.standard_t(3, len(mean))),
@@ -82,4 +88,5 @@ CASES = {
     "grouped": grouped,
     "autocorrelated": autocorrelated,
     "shared by day": daily,
+    "own probabilities": own_probabilities,
 }

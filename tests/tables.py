@@ -87,3 +87,17 @@ def small_regression(rows=400, seed=0):
     predicted = X["age"].to_numpy()
     y = predicted + rng.normal(size=rows) * (0.5 + 4 * X["size"]) + 3 * (X["shop"] == "C")
     return X, y, predicted
+
+
+def small_classification(classes=("no", "yes"), rows=600, seed=0):
+    """X, y and the true probabilities, rounded so that some tie."""
+    X, *_ = small_regression(rows, seed)
+    rng = np.random.default_rng(seed + 1)
+    odds = np.exp(
+        np.outer((X["age"] - 50) / 15, np.linspace(-1, 1, len(classes)))
+        + rng.normal(0, 0.5, (rows, len(classes)))
+    )
+    counts = np.maximum((odds / odds.sum(axis=1, keepdims=True) * 200).round(), 1)
+    probabilities = counts / counts.sum(axis=1, keepdims=True)
+    drawn = (rng.random((rows, 1)) > probabilities.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    return X, pd.Series(np.array(classes)[drawn], X.index), probabilities

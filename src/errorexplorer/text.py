@@ -71,7 +71,9 @@ def percent(share: float, digits: int = 2) -> str:
 
 def points(gap: float) -> str:
     """A difference of two shares."""
-    return UNDEFINED if math.isnan(gap) else f"{'+' * (round(gap, 3) > 0)}{fixed(100 * gap, 1)} pt"
+    return (
+        UNDEFINED if math.isnan(gap) else f"{'+' if gap >= 0.0005 else ''}{fixed(100 * gap, 1)} pt"
+    )
 
 
 def times(ratio: float) -> str:

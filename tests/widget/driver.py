@@ -43,6 +43,17 @@ class Driver:
         last = first if last is None else last
         return self.send("bars", column=self.place(title), first=first, last=last, mode=mode)
 
+    def open(self, slot, key):
+        return self.send("open", slot=slot, key=key)
+
+    def visit_everything(self):
+        """The frame of each lower panel, and of each page and topic."""
+        frames = [self.open("panel", tab["key"]) for tab in self.frame["panels"]]
+        for page in self.frame["pages"][::-1]:
+            frames.append(self.open("page", page["key"]))
+            frames += [self.open("topic", tab["key"]) for tab in self.frame["topics"]]
+        return frames
+
     def chart(self, title):
         return next(each for each in self.frame["deciles"]["charts"] if each["title"] == title)
 

@@ -95,7 +95,7 @@ def _holds_values(axis: Axis, reach: float) -> bool:
 
 def _round(place: float, view: Span) -> float:
     """To a tenth of a pixel or so, which keeps the stored clause short."""
-    return round(place, 4 - math.floor(math.log10(view[1] - view[0])))
+    return round(float(place), 4 - math.floor(math.log10(view[1] - view[0])))
 
 
 def zoom(screen: Screen, gesture: Zoom) -> Screen:

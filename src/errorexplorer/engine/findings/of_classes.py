@@ -70,8 +70,13 @@ def _blind(selection: Selection, place: str) -> Finding:
             selection.stored,
         )
     highest = text.fixed(float(rows.take(rows.errors.predicted).max()), 2)
+    reach = (
+        "almost no probability here reaches it"
+        if metric(rows, "recall")
+        else f"no probability here passes {highest}"
+    )
     return Finding(
-        f"{claim} That is an effect of the threshold: no probability here passes {highest}, yet "
+        f"{claim} That is an effect of the threshold: {reach}, yet "
         f"the AUC is {text.fixed(auc, 2)}.",
         "If these cases matter, lower the threshold, or give these rows one of their own.",
         selection.stored,

@@ -70,6 +70,12 @@ class Scores:
         self._moments = _moments(centred * live, live, levels)
         second = self._moments[0]
         variance = weight**2 * (second[0] if len(second) == 1 else second[levels])
+        if target.signed and len(second) > 1:
+            # A shift of all rows moves each by its variance, as on the logit scale of a
+            # probability.
+            centred = target.values - second[levels] * (
+                mean * weight.sum() / (second[levels] @ weight)
+            )
         self.count = int(np.count_nonzero(live))
         self.unit = math.sqrt(variance.sum() / self.count)
         self.is_flat = not self.unit > 1e-9
@@ -87,7 +93,7 @@ class Scores:
     def dependence(self) -> Dependence:
         return Dependence(self._record, self._at[self.live], self.deviation[self.live])
 
-    def _skew(self, at: Positions) -> float:
+    def _skew(self, at: Positions, direction: float = 0) -> float:
         """Matches the third cumulant, or the fourth where that implies the heavier tail."""
         second, third, fourth = self._moments
         weight = (np.ones(len(at)) if self._weights is None else self._weights[at]) / self.unit
@@ -100,9 +106,11 @@ class Scores:
             for power in (squared, squared * weight, squared * squared)
         ]
         variance = float(sums[0] @ second)
-        by_third = abs(float(sums[1] @ third)) / variance
+        by_third = float(sums[1] @ third) / variance
         by_fourth = math.sqrt(max(float(sums[2] @ (fourth - 3 * second**2)), 0) / variance)
-        return max(by_third, by_fourth, _LEAST_SKEW)
+        # Rare events have one long tail. The other way, the normal curve is cautious already.
+        is_short_side = direction * by_third < 0 and by_fourth <= 1.1 * abs(by_third)
+        return _LEAST_SKEW if is_short_side else max(abs(by_third), by_fourth, _LEAST_SKEW)
 
     def directed(self, excess: Array, variance: Array) -> Array:
         """For a signed target, the departure both from the other rows and from zero."""
@@ -132,7 +140,12 @@ class Scores:
             # A noisy segment's mean wanders further than the others' do, and is not biased for it.
             variance = max(variance, float(deviation.var()) * len(at))
         nats = float(
-            surprise(np.array(excess), np.array(variance), np.array(share), self._skew(at))
+            surprise(
+                np.array(excess),
+                np.array(variance),
+                np.array(share),
+                self._skew(at, deviation.sum()),
+            )
         )
         if units := units_of(self._record):
             nats /= self.dependence.design_effect(inside[self.live].view(np.uint8))

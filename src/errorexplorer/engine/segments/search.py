@@ -22,14 +22,14 @@ _CLEARLY_WORSE = 2.5
 # A lead may fall this many nats short of its cost.
 _LEAD_SHORTFALL = 2
 # With fewer errors than this, no rule of several conditions can pay its cost.
-_FEW_ERRORS = 300
+_FEW_ERRORS, _RARE_ERRORS = 300, 0.05
 _BOLDNESS, _BOLD_SHORTFALL = 1.4, 4
 # The union bound is too strict by a few nats, which matters only on small tables.
 _SHUFFLE_UP_TO = 25_000
 _SHUFFLES = 16
 _MOST_SLACK = 4.0
 # Allows for the error of an estimate from so few shuffles.
-_CAUTION = 0.25
+_CAUTION = 0.45
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Search:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
         target, live = self.targets[0], self._counted
         if (
-            np.count_nonzero(target.values) >= _FEW_ERRORS
+            np.count_nonzero(target.values) >= min(_FEW_ERRORS, _RARE_ERRORS * len(self.at))
             or target.values.max() != 1
             or not self._space.facets
         ):

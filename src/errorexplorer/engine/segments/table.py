@@ -32,6 +32,8 @@ NOTABLE_EXCESS = 1.1
 _NOTABLE_LIFT = 1.25
 # Bias is judged against the root mean square of the segment's own residuals.
 _NOTABLE_BIAS, _MAINLY_BIAS = 0.1, 0.25
+# An outcome of 0 or 1 always leaves large residuals: this is a gap of at most 2 points.
+_NOTABLE_GAP = 0.04
 _LOW_LIFT, _TRIFLE = 0.75, 0.003
 _CLEAR_T = 3
 # As shared rows over all the rows of both. A bold lead is meant to sharpen another rule.
@@ -141,9 +143,11 @@ def _failures(within: Selection, search: Search) -> Iterator[tuple[float, Segmen
         segment = _segment(within, found)
         # The search ran on a bounded score. The claim must hold in the target's own units too.
         if found.target == "bias":
-            is_real = _is_biased(segment.rows, segment.bias, _NOTABLE_BIAS)
+            is_real = _is_biased(
+                segment.rows, segment.bias, _NOTABLE_GAP if errors.labels else _NOTABLE_BIAS
+            )
             is_real &= errors.residual[found.new_rows].sum() * segment.bias.value > 0
-            is_real &= not _is_trifling(segment, within.rows)
+            is_real &= bool(errors.labels) or not _is_trifling(segment, within.rows)
             segment = replace(segment, kind="biased")
         else:
             is_real = segment.excess >= NOTABLE_EXCESS

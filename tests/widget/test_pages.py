@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+from errorexplorer import ErrorExplorer
+from tests.tables import small_classification, small_regression
+from tests.widget.driver import Driver
+
+
+def classifier(classes, rows=300, probabilities=True, **options):
+    X, y, chances = small_classification(classes, rows)
+    predicted = np.array(classes)[chances.argmax(axis=1)]
+    return ErrorExplorer.from_predictions(
+        X, y, predicted, y_proba=chances if probabilities else None, classes=classes, **options
+    )
+
+
+def formula(kind, words, rows=300, **options):
+    X, y, _ = small_regression(rows)
+    return ErrorExplorer(
+        kind(words, X.assign(y=y, n=y.round(), late=y > X["age"]), **options).fit()
+    )
+
+
+EXPLORERS = {
+    "ols": lambda: formula(smf.ols, "y ~ age + shop"),
+    "ols on many rows": lambda: formula(smf.ols, "y ~ age + shop", 9_000),
+    "ols on four rows": lambda: formula(smf.ols, "y ~ age + size", 4),
+    "intercept alone": lambda: formula(smf.ols, "y ~ 1"),
+    "poisson": lambda: formula(smf.glm, "n ~ age", family=sm.families.Poisson()),
+    "gamma": lambda: formula(smf.glm, "y ~ age", family=sm.families.Gamma(sm.families.links.Log())),
+    "binomial": lambda: formula(smf.glm, "late ~ shop + age", family=sm.families.Binomial()),
+    "one row": lambda: ErrorExplorer.from_predictions(*small_regression(1)),
+    "binary": lambda: classifier(["no", "yes"], 9_000, sample_weight="size", groups="hour"),
+    "binary on two rows": lambda: classifier(["no", "yes"], 2),
+    "binary labels": lambda: classifier([False, True], probabilities=False),
+    "log loss": lambda: classifier([0, 1], loss="log"),
+    "three classes": lambda: classifier(list("abc"), loss="brier"),
+    "forty classes": lambda: classifier(list(range(40))),
+    "class labels": lambda: classifier(list("abc"), probabilities=False),
+}
+
+
+@pytest.mark.parametrize("name", EXPLORERS)
+def test_every_view_paints_under_every_kind_of_selection(name):
+    driver = Driver(EXPLORERS[name]())
+    for query in ("age > 0", "age > 50", "loss > 0.2", "age < 0"):
+        driver.explorer.select(query)
+        assert {frame["selected_rows"] for frame in driver.visit_everything()} == {
+            len(driver.explorer.to_frame())
+        }
+
+
+@pytest.mark.parametrize("name", ["ols", "ols on many rows", "binomial", "three classes"])
+def test_two_brushes_part_the_rows_of_every_plot(name):
+    driver = Driver(EXPLORERS[name]())
+    rows = driver.frame["selected_rows"]
+    for topic in driver.open("page", "diagnostics")["topics"]:
+        for view in driver.open("topic", topic["key"])["plots"]:
+            backdrop, counts = driver.backdrop(view), []
+            if backdrop["selects"] != "nothing":
+                left, right = backdrop["x"]
+                for span in (
+                    [left, 0.618 * left + 0.382 * right],
+                    [0.618 * left + 0.382 * right, right],
+                ):
+                    frame = driver.send("brush", view=view, x=span, y=backdrop["y"])
+                    counts.append(frame["selected_rows"])
+                    assert frame["plots"][view]["outline"]
+                # Both edges move to the same round number, and a row may lie on it.
+                assert rows <= sum(counts) <= rows + 1, view
+                driver.send("clear")
+
+
+def test_a_calibration_bin_selects():
+    driver = Driver(EXPLORERS["log loss"]())
+    line = driver.explorer.analysis.calibration().iloc[4]
+    driver.open("page", "diagnostics")
+    driver.send(
+        "tap", view="calibration", at=[line["predicted"], line["observed"]], reach=[0.01, 0.01]
+    )
+    assert driver.explorer.to_frame().equals(driver.explorer.analysis.rows(line["selection"]))
+
+
+def test_rows_start_with_the_most_confident_mistakes():
+    driver = Driver(classifier(["no", "yes"]))
+    driver.explorer.threshold = 0.8
+    rows = driver.explorer.to_frame().query("loss == 1")
+    worst = (
+        (rows["probability"] - (rows["actual"] == "yes"))
+        .abs()
+        .sort_values(ascending=False, kind="stable")
+    )
+    assert [row["cells"][0] for row in driver.open("panel", "rows")["rows"]["rows"]] == worst.index[
+        :10
+    ].astype(str).tolist()
