@@ -15,6 +15,12 @@ from benchmarks.tables import mixed_table
 from errorexplorer import ErrorExplorer
 X, y, predicted = mixed_table({rows})
 """
+CLASSES = """
+import numpy as np
+ex.close()
+chance = 1 / (1 + np.exp((100 - predicted) / 8))
+label = np.random.default_rng(0).random(len(X)) < chance + 0.1 * (X["word"] == "east")
+"""
 # Resolves with the time from the event to the end of the first paint that leaves nothing pending.
 WATCH = """(event) => {
     const old = document.querySelector(".errorexplorer");
@@ -95,7 +101,26 @@ def measure(lab, rows):
                 times.append(timed_drag(screen, pixels))
             figures[f"mouse-up to painted, {tool.split()[-1]} (ms)"] = statistics.median(times)
         figures["rows selected (%)"] = 100 * screen.count / rows
-        return figures
+        return figures | classifier(notebook)
+
+
+def classifier(notebook):
+    notebook.run(CLASSES)
+    code = "ex = ErrorExplorer.from_predictions(X, label, y_proba=chance); ex"
+    figures = {"classifier: first paint (ms)": first_paint(notebook, code)}
+    screen, brushes, moves = Screen(notebook), [], []
+    for at in range(REPEATS):
+        brushes.append(
+            timed_drag(screen, [screen.pixel(0.5 + at / 1_000, -0.45), screen.pixel(1, 1.45)])
+        )
+        screen.click("Clear")
+    screen.root.get_by_label("Threshold").focus()
+    for _ in range(REPEATS):
+        notebook.page.evaluate(WATCH, "change")
+        notebook.page.keyboard.press("ArrowLeft")
+        moves.append(notebook.page.evaluate("timing"))
+    figures["classifier: mouse-up to painted (ms)"] = statistics.median(brushes)
+    return figures | {"classifier: threshold move (ms)": statistics.median(moves)}
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ export type Span = [number, number];
 
 export type Point = [number, number];
 
-export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
 
 export type Question = Hover | AskCode | AskCsv;
 
@@ -83,6 +83,11 @@ export interface Complete {
   type: "complete";
 }
 
+export interface Work {
+  type: "work";
+  goes_on: boolean;
+}
+
 export interface SortListing {
   type: "sort";
   view: string;
@@ -143,7 +148,7 @@ export interface AskCsv {
 
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
 }
 
 export interface RowCard {
@@ -215,6 +220,11 @@ export interface CardState {
   controls: Array<ControlState>;
 }
 
+export interface JobState {
+  name: string;
+  progress: number;
+}
+
 export interface Plot {
   figure: Record<string, unknown>;
   description: string;
@@ -240,6 +250,7 @@ export interface Bar {
   low: number | null;
   high: number | null;
   expected: number | null;
+  other: number | null;
   part: number | null;
   count: number | null;
   stands_out: boolean;
@@ -272,6 +283,7 @@ export interface Deciles {
   measure: "loss" | "bias" | "rows";
   measures: Array<["loss" | "bias" | "rows", string, string]>;
   is_split: boolean;
+  beside: string | null;
   search: string;
   pager: Pager;
   charts: Array<Decile>;
@@ -308,6 +320,7 @@ export interface Cell {
   meter: number | null;
   tone: "accent" | "alert" | "badge" | null;
   help: string | null;
+  spark: Array<Array<number>> | null;
 }
 
 export interface Line {
@@ -369,6 +382,8 @@ export interface Frame {
   verdict: Verdict | null;
   controls: Array<ControlState>;
   cards: Array<CardState>;
+  placeholder: string | null;
+  job: JobState | null;
   panel: CardState;
   panels: Array<Tab>;
   plots: Record<string, Plot>;

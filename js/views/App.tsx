@@ -10,7 +10,8 @@ import { Tooltip } from "./Tooltip";
 
 export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   const { root, transport, kernel } = useExplorer();
-  const state = useStore(kernel);
+  const kernelState = useStore(kernel);
+  const state = frame.job && kernelState === "slow" ? "ready" : kernelState;
   useLayoutEffect(() => {
     const clearOnEscape = (event: KeyboardEvent) => {
       if (event.key === "Escape" && !event.defaultPrevented) transport.send({ type: "clear" });
@@ -21,6 +22,11 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   useLayoutEffect(() => {
     if (frame.is_partial) transport.send({ type: "complete" });
   }, [frame.is_partial, transport]);
+  // Long work advances only while a page asks it to, a step for each frame.
+  useLayoutEffect(() => {
+    if (frame.job && !transport.waiting.value)
+      transport.send({ type: "work", goes_on: true }, { key: "work" });
+  }, [frame, transport]);
 
   return (
     <>
@@ -29,7 +35,7 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
         <Page frame={frame} backdrop={backdrop} />
         <LowerPanel frame={frame} />
       </div>
-      <Notice />
+      <Notice state={state} />
       <Tooltip />
     </>
   );

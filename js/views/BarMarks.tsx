@@ -23,6 +23,7 @@ export function BarMarks({
     bar.expected !== null && `M${at + gap} ${y(bar.expected)}H${at + 1 - gap}`;
   const interval = ({ low, high }: Bar, at: number) =>
     low !== null && high !== null && `M${at + 0.5} ${y(low)}V${y(high)}`;
+  const other = (bar: Bar, at: number) => bar.other !== null && `M${at + 0.5} ${y(bar.other)}h0`;
   const count = (bar: Bar, at: number) =>
     !!bar.count && `M${at + 0.5 - (0.5 - gap) * bar.count} 1h${(1 - 2 * gap) * bar.count}`;
   const box = `0 0 ${bars.length} 1`;
@@ -55,6 +56,8 @@ export function BarMarks({
         <path class="ee-zero" d={`M0 ${y(zero)}H${bars.length}`} />
         <path class="ee-interval" d={path(interval)} />
         <path class="ee-expected" d={path(expected)} />
+        <path class="ee-other-halo" d={path(other)} />
+        <path class="ee-other" d={path(other)} />
       </svg>
       <svg class="ee-marks ee-counts" viewBox={box} preserveAspectRatio="none" aria-hidden="true">
         <path d={path(count)} />

@@ -71,10 +71,15 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
   );
 }
 
-function Key({ deciles: { measure, has_intervals, is_split } }: { deciles: DecilesFrame }) {
+function Key({ deciles: { measure, has_intervals, is_split, beside } }: { deciles: DecilesFrame }) {
   if (measure === "rows") return <span>Rows in each decile or level</span>;
   return (
     <>
+      {beside && (
+        <span>
+          <i class="ee-swatch ee-key-other" /> {beside}
+        </span>
+      )}
       {is_split && (
         <>
           <span>
@@ -92,7 +97,7 @@ function Key({ deciles: { measure, has_intervals, is_split } }: { deciles: Decil
       )}
       <span
         class="ee-optional"
-        hidden={is_split}
+        hidden={is_split || !!beside}
         data-tip="Where bars differ in size, a longer line beneath means more rows."
       >
         <i class="ee-key-count" /> rows

@@ -96,13 +96,28 @@ export function Listing({
   );
 }
 
-function Content({ cell: { text, note, meter, tone, help } }: { cell: Cell }) {
+function Content({ cell: { text, note, meter, tone, help, spark } }: { cell: Cell }) {
   const isBadge = tone === "alert" || tone === "badge";
   return (
     <>
       <span class={isBadge ? `ee-badge ee-tone-${tone}` : undefined} data-tip={help ?? undefined}>
         {text}
       </span>
+      {spark && (
+        <svg
+          class="ee-spark"
+          viewBox={`0 0 ${spark[0]?.length} 1`}
+          preserveAspectRatio="none"
+          aria-hidden="true"
+        >
+          {spark.map((heights, side) => (
+            <path
+              key={side}
+              d={heights.map((height, at) => `M${at + 0.42 * side} 1v${-height}h.42V1`).join("")}
+            />
+          ))}
+        </svg>
+      )}
       {note && <small> {note}</small>}
       {meter !== null && <i class={`ee-meter ee-tone-${tone}`} style={{ "--share": meter }} />}
     </>

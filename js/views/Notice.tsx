@@ -1,11 +1,10 @@
-import { useExplorer } from "../explorer";
+import { type KernelState, useExplorer } from "../explorer";
 import { useStore } from "../store";
 import { IconButton } from "./Icon";
 
 /** Floats over the views, so that nothing moves when it appears. */
-export function Notice() {
-  const { kernel, transport } = useExplorer();
-  const state = useStore(kernel);
+export function Notice({ state }: { state: KernelState }) {
+  const { transport } = useExplorer();
   const failure = useStore(transport.failure);
 
   if (state === "gone") {

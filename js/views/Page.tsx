@@ -2,6 +2,7 @@ import type { Backdrop, CardState, Frame } from "../protocol";
 import { Controls } from "./Controls";
 import { Deciles } from "./Deciles";
 import { Grid } from "./Grid";
+import { JobProgress } from "./JobProgress";
 import { Listing } from "./Listing";
 import { PlotPanel } from "./plot/PlotPanel";
 import { Tabs } from "./Tabs";
@@ -11,7 +12,7 @@ export function Page({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) 
   return (
     <>
       {frame.topics.length > 0 && (
-        <Tabs label="Diagnostics" slot="topic" tabs={frame.topics} chosen={frame.topic} />
+        <Tabs label="Topics" slot="topic" tabs={frame.topics} chosen={frame.topic} />
       )}
       {verdict && (
         <div class="ee-verdict" data-view="verdict">
@@ -23,10 +24,11 @@ export function Page({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) 
           <p>
             {verdict.text} <small>{verdict.advice}</small>
           </p>
-          <Controls controls={frame.controls} />
+          {frame.job ? <JobProgress job={frame.job} /> : <Controls controls={frame.controls} />}
         </div>
       )}
-      <div class={`ee-cards ee-cards-${cards.length} ee-${frame.page}`}>
+      <div class={`ee-cards ee-cards-${cards.length} ee-page-${frame.page}`}>
+        {frame.placeholder && <p class="ee-placeholder">{frame.placeholder}</p>}
         {cards.map((card) => (
           <Card key={card.view} card={card} frame={frame} backdrop={backdrop} />
         ))}

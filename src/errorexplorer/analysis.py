@@ -17,6 +17,17 @@ from errorexplorer.engine.drivers import driver_table, find_drivers
 from errorexplorer.engine.findings import Finding, find_findings
 from errorexplorer.engine.influence.fit import in_sample
 from errorexplorer.engine.influence.table import influence_table
+from errorexplorer.engine.loop.comparison import Comparison, rival
+from errorexplorer.engine.loop.headroom import Headroom, headroom
+from errorexplorer.engine.loop.importance import importance
+from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
+from errorexplorer.engine.loop.training import (
+    Standing,
+    shared_rows,
+    shift_table,
+    standing,
+    training_record,
+)
 from errorexplorer.engine.metrics import metric_series
 from errorexplorer.engine.refit import Refit, refit_without
 from errorexplorer.engine.rows import native_rows
@@ -239,6 +250,58 @@ class Analysis:
     ) -> float:
         """The threshold at which these rows' mistakes cost least, given each kind's cost."""
         return curves.cheapest_threshold(self._rows(within), false_positive, false_negative)
+
+    def compare(
+        self,
+        other: Any = None,
+        *,
+        X: Any = None,
+        y_proba: Any = None,
+        name: str | None = None,
+        within: Within = None,
+    ) -> Comparison:
+        """Against another model, or its predictions, on the same rows.
+
+        `X` is the other model's table, if it takes other columns. The result has `metrics`,
+        `segments`, `findings` and `by_feature()`.
+        """
+        return Comparison(self._selection(within), rival(self._record, other, X, y_proba, name))
+
+    def headroom(self) -> Headroom:
+        """The share of the squared error, or Brier score, that these features could still remove.
+
+        Cross-fits a model of the residuals. Has `estimate`, `low`, `high`, `features`, `findings`.
+        """
+        return headroom(self._record).run()
+
+    def shift(self, within: Within = None) -> pd.DataFrame:
+        """Each feature here against `train`: `distance`, `p_value`, `outside`, `unseen_levels`."""
+        return shift_table(self._rows(within))
+
+    def in_training(self) -> Mask:
+        """One boolean for each row of `X`: whether the same row, target and all, is in `train`."""
+        return self._record.widen(shared_rows(self._record.origin))
+
+    def against_training(self, within: Within = None) -> Standing:
+        """Some rows' share of each set and their loss in each, with a `verdict` on why they differ.
+
+        `within` must carry over to the training rows, so it is clauses on columns, or a query.
+        """
+        return standing(
+            self._rows(within), Selection.from_any(training_record(self._record), within).rows
+        )
+
+    def learning_curve(self) -> LearningCurve:
+        """Fits copies of the model on `train`, else on these rows. Has `table` and `diagnosis`."""
+        return learning_curve(self._record).run()
+
+    def importance(self, within: Within = None) -> pd.DataFrame:
+        """`permutation` (the rise in loss) and its spread, beside the `built_in` shares.
+
+        `disagrees` marks ranks more than three places apart, and `lead` a column that drives the
+        error and that the model ignores.
+        """
+        return importance(self._rows(within)).run().table.copy()
 
     def findings(self, within: Within = None) -> list[Finding]:
         """Plain sentences, most important first, each with `text`, `advice` and `selection`."""

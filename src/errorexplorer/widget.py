@@ -4,6 +4,7 @@ import copy
 import threading
 import traceback
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self, Unpack
@@ -13,6 +14,7 @@ import ipywidgets
 import traitlets
 
 from errorexplorer.analysis import Analysis
+from errorexplorer.engine.loop.comparison import Comparison, rival
 from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.selection import Selection, Within, everything
 from errorexplorer.frames import gestures, segments
@@ -156,6 +158,25 @@ class ErrorExplorer(anywidget.AnyWidget):
         """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
         with self._lock:
             self._show(self._screen.moved_to(self._screen.record.with_column(name, values)))
+
+    def compare(
+        self, other: Any = None, *, X: Any = None, y_proba: Any = None, name: str | None = None
+    ) -> Comparison:
+        """As `Analysis.compare`, and shows the comparison in the Model tab and in the bars."""
+        with self._lock:
+            screen = self._screen
+            theirs = rival(screen.record, other, X, y_proba, name)
+            self._show(
+                replace(
+                    screen,
+                    rival=theirs,
+                    page="model",
+                    topic="compare",
+                    panel="changes",
+                    is_first_paint=False,
+                )
+            )
+            return Comparison(everything(screen.record), theirs)
 
     @property
     def kept(self) -> dict[str, list[Any]]:

@@ -71,3 +71,32 @@ def test_false_negatives_follow_the_threshold_into_the_export(notebook):
     assert set(saved["predicted"]) == {"No"}
     notebook.run("ex.threshold = 0.9")
     expect(screen.root.get_by_label("Threshold")).to_have_value("0.9")
+
+
+SLOW = """
+import time, numpy as np, pandas as pd
+from errorexplorer import ErrorExplorer
+df = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 3)), columns=list("abc"))
+pause = 0.3
+def model(table):
+    time.sleep(pause)
+    return 2 * table.a
+ex = ErrorExplorer(model, df, 2 * df.a + df.b)
+ex.compare(2 * df.a + df.b * (df.c > 0))
+ex
+"""
+
+
+def test_long_work_shows_progress_and_can_be_stopped(notebook):
+    screen = Screen.show(notebook, SLOW)
+    screen.view("changes").locator("tbody tr").first.click()
+    assert screen.chips[0].startswith("c ≥")
+    screen.click("Clear")
+    screen.open("Importance")
+    screen.root.get_by_role("button", name="Run").click()
+    notebook.page.wait_for_function("document.querySelector('.errorexplorer progress')?.value > 0")
+    screen.click("Stop")
+    assert screen.view("importance").count() == 0
+    notebook.run("pause = 0")
+    screen.click("Run")
+    assert screen.table_column("feature", "importance")[0] == "a"

@@ -65,6 +65,17 @@ def test_box_lasso_bar_and_sort(notebook, rows):
     assert screen.count == rows
 
 
+def test_nothing_moves_under_a_drag_in_a_narrow_output(notebook):
+    screen = show(notebook)
+    screen.root.evaluate("(root) => (root.style.width = '600px')")
+    notebook.page.wait_for_function("document.querySelector('.ee-axes')._fullLayout.width < 310")
+    before = screen.view("scatter").bounding_box()
+    screen.bars("shop").nth(1).click()
+    screen.drag(*BOX)
+    assert_selected(screen, f"{IN_BOX} and shop == 'B'")
+    assert screen.view("scatter").bounding_box() == before
+
+
 def test_views_follow_during_a_drag_and_a_box_slides(notebook):
     screen = show(notebook)
     screen.drag(*BOX, release=False)

@@ -197,3 +197,35 @@ def test_telco_shows_a_withheld_contract(telco):
     X, y = telco
     found = out_of_fold(X.drop(columns="contract"), y, extra=X[["contract"]]).segments()
     assert found.query("confirmed and kind == 'biased'")["rule"].str.contains("contract").any()
+
+
+def test_probabilities_pair_with_the_right_class():
+    expected = Analysis.from_predictions(X, Y, y_proba=CHANCES).metrics()
+    frame = pd.DataFrame(CHANCES, X.index, ["no", "yes"])
+    for table, options in (
+        (X, {"y_proba": frame[["yes", "no"]], "classes": ["no", "yes"]}),
+        (X.assign(p=frame["yes"]), {"y_proba": "p"}),
+    ):
+        assert Analysis.from_predictions(table, Y, **options).metrics().to_dict() == pytest.approx(
+            expected.to_dict()
+        )
+    with pytest.raises(ValueError, match="contradict"):
+        Analysis.from_predictions(
+            X, Y, np.where(frame["yes"] > 0.5, "yes", "no"), y_proba=frame["no"]
+        )
+
+
+def test_an_unseen_label_leaves_a_binary_model_binary():
+    model, y = LogisticRegression().fit(NUMBERS, Y), Y.mask(X["hour"] == 3, "maybe")
+    rows = Analysis(model, NUMBERS, y, pos_label="no").with_threshold(0.3).rows()
+    assert (rows["predicted"] == "no").tolist() == list(model.predict_proba(NUMBERS)[:, 0] >= 0.3)
+
+
+def test_overconfidence_is_not_called_label_errors():
+    X, y, chances = small_classification(rows=5_000)
+    sharp = chances**3 / (chances**3).sum(axis=1, keepdims=True)
+    sentences = " ".join(
+        each.text for each in Analysis.from_predictions(X, y, y_proba=sharp).findings()
+    )
+    assert "The model is too sure" in sentences
+    assert "label errors" not in sentences

@@ -126,7 +126,7 @@ def test_findings_are_silent_on_noise(case):
     for seed in range(20):
         table, y, predicted, options = noise.CASES[case](np.random.default_rng(seed), 1_000)
         findings = Analysis.from_predictions(table, y, predicted, **options).findings()
-        alarms += [each.text for each in findings] != ["No segment stands out beyond chance."]
+        alarms += any(not each.text.startswith("No segment stands out") for each in findings)
     assert alarms <= 2
 
 

@@ -73,6 +73,38 @@ def test_two_brushes_part_the_rows_of_every_plot(name):
                 driver.send("clear")
 
 
+@pytest.mark.parametrize("name", ["ols", "binomial", "log loss", "class labels"])
+def test_the_model_tab_runs_on_a_click_and_joins_the_findings(name):
+    driver = Driver(explorer := EXPLORERS[name]())
+    explorer.compare(
+        explorer.to_frame()["actual"].to_numpy(), name="Oracle"
+    ) if name != "log loss" else explorer.compare(y_proba=np.full(300, 0.5), name="Oracle")
+    for topic in driver.frame["topics"]:
+        if driver.open("topic", topic["key"])["controls"]:
+            driver.send("set", key="start", value=0)
+            while driver.frame["job"]:
+                driver.send("work", goes_on=True)
+            assert driver.frame["cards"]
+    findings = driver.open("panel", "findings")["listings"]["findings"]["lines"]
+    assert findings[0]["key"].startswith("Oracle is")
+    for query in ("age > 50", "loss > 0.2", "age < 0"):
+        explorer.select(query)
+        driver.visit_everything()
+
+
+def test_training_loss_is_marked_on_the_bars():
+    (X, y, _), (X_train, y_train, _) = small_regression(), small_regression(seed=1)
+    driver = Driver(ErrorExplorer(lambda table: table["age"], X, y, train=(X_train, y_train)))
+    driver.open("page", "model")
+    driver.open("topic", "training")
+    marked = [dict(bar["details"])["Training"] for bar in driver.chart("shop")["chart"]["bars"]]
+    assert marked == [
+        f"{each:.2f}" for each in (y_train - X_train["age"]).abs().groupby(X_train["shop"]).mean()
+    ]
+    driver.bars("shop", 2)
+    assert driver.frame["verdict"]["badge"] == "hard everywhere"
+
+
 def test_a_calibration_bin_selects():
     driver = Driver(EXPLORERS["log loss"]())
     line = driver.explorer.analysis.calibration().iloc[4]

@@ -33,6 +33,7 @@ class Bar(TypedDict):
     low: float | None
     high: float | None
     expected: float | None
+    other: float | None
     part: float | None
     """The lower part of the bar: false negatives, under the false positives."""
     count: float | None
@@ -77,10 +78,12 @@ def bar_chart(
     measure: BarMeasure,
     errors: Errors,
     comparisons: int,
+    beside: tuple[str, Floats] | None = None,
 ) -> BarChart:
     """`comparisons` is the number of bars in all charts, for which a highlight is corrected."""
     series = _series(shown, population, measure, errors)
-    foot, top = _scale(series)
+    second = np.full(len(binning), np.nan) if beside is None else beside[1]
+    foot, top = _scale(series, second)
     rows = shown.observed.rows
     stands_out = shown.stands_out(comparisons) & (measure != "rows")
 
@@ -88,7 +91,7 @@ def bar_chart(
         shares = ((values - foot) / (top - foot)).round(3).tolist()
         return [None if math.isnan(share) else share for share in shares]
 
-    part = heights(series.part)
+    part, other = heights(series.part), heights(second)
     value, behind, low, high, expected = map(
         heights, (series.value, series.population, series.low, series.high, series.expected)
     )
@@ -103,9 +106,11 @@ def bar_chart(
             "high": high[at],
             "expected": expected[at],
             "part": part[at],
+            "other": other[at],
             "count": counts[at],
             "stands_out": bool(stands_out[at]),
-            "details": _details(series, at, int(rows[at]), measure, shown is not population),
+            "details": _details(series, at, int(rows[at]), measure, shown is not population)
+            + ([(beside[0].capitalize(), series.describe(second[at]))] if beside else []),
         }
         for at, each in enumerate(binning.bins)
     ]
@@ -140,8 +145,10 @@ def _series(
     return _Series(loss.mean_name, loss.describe, *means, *interval, shown.expected, part)
 
 
-def _scale(series: _Series) -> tuple[float, float]:
-    marks = np.nan_to_num(np.concatenate([series.value, series.population, series.expected, [0]]))
+def _scale(series: _Series, second: Floats) -> tuple[float, float]:
+    marks = np.nan_to_num(
+        np.concatenate([series.value, series.population, series.expected, second, [0]])
+    )
     ends = np.nan_to_num(np.concatenate([series.low, series.high, marks]))
     room = (_INTERVAL_ROOM - 1) * np.ptp(marks)
     foot, top = max(ends.min(), marks.min() - room), min(ends.max(), marks.max() + room)
@@ -206,5 +213,7 @@ def _short(values: Numbers, value: float) -> str:
     if isinstance(values, Dates):
         first, last = (values.timestamp(end).date() for end in values.extent)
         return values.timestamp(value).strftime("%H:%M:%S" if first == last else "%Y-%m-%d")
+    # An end that is next to nothing, against the column's range, reads better as 0.
+    value *= abs(value) > 1e-3 * (values.extent[1] - values.extent[0]) or abs(value) >= 0.01
     rounded = value if 1_000 <= value < 10_000 and values.is_integer else float(f"{value:.3g}")
     return text.compact(rounded) if values.style == "plain" else values.describe(rounded)

@@ -123,4 +123,4 @@ def limits(cloud: Cloud, relative: float | None, absolute: float | None) -> list
         if relative is not None
         else (absolute or 0) / np.abs(across).clip(1e-300)
     )
-    return [band(across, -size.clip(0, reach), size.clip(0, reach), "rgba(59, 116, 224, 0.1)")]
+    return [band(across, -size.clip(0, reach), size.clip(0, reach), palette.ACCENT_BAND)]

@@ -30,8 +30,8 @@ def line(x: Floats, y: Floats, colour: str = palette.GUIDE, **style: Any) -> Tra
     return {"type": "scatter", "mode": "lines", "x": numbers(x), "y": numbers(y), "line": stroke}
 
 
-def dots(x: Floats, y: Floats) -> Trace:
-    return {**line(x, y), "mode": "markers", "marker": {"color": palette.ACCENT, "size": 7}}
+def dots(x: Floats, y: Floats, colour: str = palette.ACCENT) -> Trace:
+    return {**line(x, y), "mode": "markers", "marker": {"color": colour, "size": 7}}
 
 
 def label(x: float, y: float, words: str, position: str = "top left") -> Trace:

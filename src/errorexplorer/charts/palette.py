@@ -13,6 +13,7 @@ CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#b8a800", 
 ORDERED = ("#5b3c99", "#3b5fa0", "#26828e", "#22a884", "#6ec850", "#cfc41c")
 ACCENT = "#3b74e0"
 ACCENT_FILL = "rgba(59, 116, 224, 0.6)"
+ACCENT_BAND = "rgba(59, 116, 224, 0.12)"
 SECOND_FILL = "rgba(38, 130, 142, 0.6)"
 BEHIND = "rgba(140, 148, 162, 0.3)"
 # Right, false positive (or wrong) and false negative.

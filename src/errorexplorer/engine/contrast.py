@@ -72,14 +72,14 @@ def find_differences(rows: Subset) -> list[Difference]:
     for binning, inside, total in zip(binnings, chosen.weight, everything.weight, strict=True):
         inflation = weighting * (membership.design_effect(binning) if membership else 1)
         found.append(
-            _difference(binning, inside / inflation, np.maximum(total - inside, 0) / inflation)
+            difference(binning, inside / inflation, np.maximum(total - inside, 0) / inflation)
         )
     adjusted = holm(np.array([each.p_value for each in found])).tolist()
     found = [replace(each, p_value=p) for each, p in zip(found, adjusted, strict=True)]
     return sorted(found, key=lambda each: (-each.effect, each.p_value))
 
 
-def _difference(binning: Binning, inside: Floats, outside: Floats) -> Difference:
+def difference(binning: Binning, inside: Floats, outside: Floats) -> Difference:
     selected, rest = inside / inside.sum(), outside / outside.sum()
     pooled = (inside + outside) / (inside.sum() + outside.sum())
     variance = pooled * (1 / inside.sum() + 1 / outside.sum())
@@ -94,7 +94,9 @@ def _difference(binning: Binning, inside: Floats, outside: Floats) -> Difference
         )
     else:
         p_value = _least_bin_tail(smaller[filled], pooled[filled])
-    return Difference(binning.column, effect, p_value, _gathering(binning, gap), selected, rest)
+    return Difference(
+        binning.column, effect, p_value, _gathering(binning, gap[: len(binning)]), selected, rest
+    )
 
 
 def _least_bin_tail(counts: Array, shares: Floats) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause
-from errorexplorer.engine.explained import Score, excess_score, signed_score
+from errorexplorer.engine.explained import Score, signed_score
 from errorexplorer.engine.patterns import Pattern, pattern_of
 from errorexplorer.engine.ranking import explanations
 from errorexplorer.engine.selection.stored import StoredColumnClause
@@ -56,7 +56,7 @@ def find_drivers(rows: Subset) -> list[Driver]:
     p_values = holm(
         np.array(
             [
-                np.nan if rows.on_outcome else excess_score(rows).p_value(bin_column(column), each)
+                np.nan if rows.on_outcome else each.score.p_value(bin_column(column), each)
                 for column, each in found.items()
             ]
         )
@@ -93,8 +93,8 @@ def _leaders(rows: Subset, columns: list[Column]) -> dict[Column, Column]:
         if leader in leaders or not rest:
             continue
         fitted = found[leader].means[rows.take(bin_column(leader).codes)]
-        left = Score(rows, excess_score(rows).values - fitted)
-        for column in rest:
+        left = Score(rows, found[leader].score.values - fitted)
+        for column in (each for each in rest if found[each].score is found[leader].score):
             if (
                 left.explained_by(bin_column(column)).share
                 < _LEFT_AFTER_LEADER * found[column].share
@@ -104,7 +104,7 @@ def _leaders(rows: Subset, columns: list[Column]) -> dict[Column, Column]:
 
 
 def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
-    if pattern.shape == "missing":
+    if pattern.shape == "missing" or all(binning.bins[at].is_missing for at in pattern.highest):
         return "missing values" if len(binning) - 1 in pattern.highest else None
     own, bias = explanations(rows)[binning.column], signed_score(rows).explained_by(binning)
     is_level = isinstance(binning.column.values, Levels)

@@ -29,6 +29,7 @@ class Explained:
     means: Floats
     """Of each bin, shrunken, in standard deviations."""
     weight: Floats
+    score: "Score"
 
 
 class Score:
@@ -54,7 +55,7 @@ class Score:
         fitted = (sums.sum(axis=0) - sums) / (weight.sum(axis=0) - weight + _PRIOR_ROWS)
         share = float((2 * fitted * sums - fitted**2 * weight).sum()) / rows.weight
         total = weight.sum(axis=0).astype(np.float64)
-        return Explained(share, sums.sum(axis=0) / (total + _PRIOR_ROWS), total)
+        return Explained(share, sums.sum(axis=0) / (total + _PRIOR_ROWS), total, self)
 
     def p_value(self, binning: Binning, explained: Explained) -> float:
         """Chi-squared between bins. Shrinkage keeps a bin of two odd rows from deciding it."""
@@ -115,8 +116,19 @@ def excess_score(rows: Subset) -> Score:
     return _capped(rows, rows.take(expected_loss(rows.errors)))
 
 
-def _capped(rows: Subset, expected: Floats) -> Score:
-    excess = np.nan_to_num(ratio(rows.loss, expected), nan=1)
+def spread_score(rows: Subset, biased_along: list[Binning]) -> Score:
+    """The size of the residuals, once the bias along these columns is taken out."""
+    residual = rows.residual
+    for binning in biased_along:
+        codes = rows.take(binning.codes).astype(np.intp)
+        means = ratio(np.bincount(codes, rows.weigh(residual)), np.bincount(codes, rows.weights))
+        residual = residual - np.nan_to_num(means)[codes]
+    sizes, expected = np.abs(residual), rows.take(expected_size(rows.errors))
+    return _capped(rows, expected * (rows.mean(sizes) / (rows.mean(expected) or 1)), sizes)
+
+
+def _capped(rows: Subset, expected: Floats, sizes: Floats | None = None) -> Score:
+    excess = np.nan_to_num(ratio(rows.loss if sizes is None else sizes, expected), nan=1)
     capped = np.minimum(excess, _MOST_EXCESS)
     # The cap bites harder at some levels of the prediction, which is no feature's doing.
     if expected.min() < expected.max():

@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass
 
-from errorexplorer.engine.binning import bin_column
-from errorexplorer.engine.explained import Explained, excess_score, loss_score
+from errorexplorer.engine.binning import DECILES, MOST_BARS, bin_column
+from errorexplorer.engine.explained import (
+    Explained,
+    excess_score,
+    loss_score,
+    signed_score,
+    spread_score,
+)
 from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
+
+_MOST_BIASED, _MASKING_BIAS = 3, 0.05
+_ROWS_A_FINE_BIN, _MOST_FINE_BINS = 100, 40
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,22 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
         [each for each in rows.record.explanatory if not why_no_chart(each)] if rows.weight else []
     )
     found = {each: excess_score(rows).explained_by(bin_column(each)) for each in columns}
+    strongest = sorted(found, key=lambda each: -found[each].share)[
+        : _MOST_BIASED * (not rows.errors.labels)
+    ]
+    biased = [
+        each
+        for each in strongest
+        if signed_score(rows).explained_by(bin_column(each)).share > _MASKING_BIAS
+    ]
+    if biased:
+        # A large bias along one column hides how the spread varies with the others.
+        fine = min(max(len(rows) // _ROWS_A_FINE_BIN, DECILES), _MOST_FINE_BINS)
+        spread = spread_score(rows, [bin_column(each, MOST_BARS, fine) for each in biased])
+        for column in found.keys() - set(biased):
+            found[column] = max(
+                found[column], spread.explained_by(bin_column(column)), key=lambda each: each.share
+            )
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 

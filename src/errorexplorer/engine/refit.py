@@ -10,12 +10,13 @@ from errorexplorer.arrays import Floats
 from errorexplorer.engine.influence.fit import in_sample, training_fit
 from errorexplorer.engine.metrics import metric_series
 from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
 # A copy counts as the same fit if it lies no further off than this many reseeded copies do.
-_SEEDS_APART = 1.5
+_SEEDS_APART, _AS_GOOD = 1.5, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,14 @@ def refit_without(without: Subset) -> Refit:
     kept = Subset(record, ~without.as_mask())
     if not len(kept):
         raise ValueError("That would leave no row to fit on. Select the rows to leave out.")
-    _check_training_rows(record.origin)
     try:
+        weights = _training_weights(record.origin)
         refitted = model.fit_copy(
-            source.table, source.target, record.kept_positions[kept.positions]
+            source.table, source.target, record.kept_positions[kept.positions], weights
         )
     except (ValueError, np.linalg.LinAlgError) as error:
         raise ValueError(
-            f"{model.name} could not be fitted on the {len(kept):,} rows left: {error}"
+            f"{model.name} could not be fitted on the {len(kept):,} rows left. {error}"
         ) from error
     after = record.predicted_by(refitted, kept.positions)
     metrics = pd.DataFrame({"before": metric_series(kept), "after": metric_series(Subset(after))})
@@ -51,29 +52,39 @@ def refit_without(without: Subset) -> Refit:
 
 
 @remember()
-def _check_training_rows(record: Record) -> None:
-    known = in_sample(record)
-    if known is False or (known is None and not _fits_alike(record)):
-        raise ValueError(
-            "A refit leaves out training rows, and these are not the rows that the model was "
-            "fitted on. Explore the training rows or, if these are they, pass in_sample=True."
-        )
+def _training_weights(record: Record) -> Floats | None:
+    """Makes sure that these are the training rows, and finds whether the fit had their weights."""
+    known, weights = in_sample(record), record.source.weights
+    if known and weights is None:
+        return None
+    for candidate in () if known is False else [None, *([] if weights is None else [weights])]:
+        if _fits_alike(record, candidate):
+            return candidate
+    if known:
+        return weights
+    raise ValueError(
+        "A refit leaves out training rows, and these are not the rows that the model was "
+        "fitted on. Explore the training rows or, if these are they, pass in_sample=True."
+    )
 
 
-def _fits_alike(record: Record) -> bool:
-    """Whether a copy fitted on these rows predicts as the model does, up to its random seed."""
+def _fits_alike(record: Record, weights: Floats | None) -> bool:
+    """Whether a copy fitted on these rows errs as the model does, up to its random seed."""
     model, source, everything = record.unchanged_model(), record.source, np.arange(len(record))
 
-    def fit_again() -> Floats:
-        copy = model.fit_copy(source.table, source.target, record.kept_positions)
-        return record.predicted_by(copy, everything).errors.predicted
+    def misses(errors: Errors) -> Floats:
+        return errors.residual if errors.has_bias else errors.loss
 
-    own, first = record.errors.predicted, fit_again()
-    gap = np.linalg.norm(first - own)
-    return bool(
-        gap <= 1e-4 * np.linalg.norm(own - own.mean())
-        or gap <= _SEEDS_APART * np.linalg.norm(first - fit_again())
-    )
+    def fit_again() -> Floats:
+        copy = model.fit_copy(source.table, source.target, record.kept_positions, weights)
+        return misses(record.predicted_by(copy, everything).errors)
+
+    own, first = misses(record.errors), fit_again()
+    size, gap = np.linalg.norm(own), np.linalg.norm(first - own)
+    if gap <= 1e-3 * size:
+        return True
+    is_as_good = abs(np.linalg.norm(first) - size) <= _AS_GOOD * size
+    return bool(is_as_good and gap <= _SEEDS_APART * np.linalg.norm(first - fit_again()))
 
 
 def _coefficients(record: Record, model: Model, refitted: Model) -> pd.DataFrame | None:

@@ -61,8 +61,8 @@ class Subset:
     def weight(self) -> float:
         return len(self) if self.weights is None else float(self.weights.sum())
 
-    def weigh(self, values: Floats) -> Floats:
+    def weigh(self, values: Array) -> Floats:
         return values if self.weights is None else values * self.weights
 
-    def mean(self, values: Floats) -> float:
+    def mean(self, values: Array) -> float:
         return float(self.weigh(values).sum()) / self.weight if self.weight else np.nan

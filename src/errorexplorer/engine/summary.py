@@ -123,6 +123,11 @@ def expected_meaning(errors: Errors) -> str:
     return "what the model's own probabilities imply"
 
 
+def metric_names(errors: Errors) -> dict[str, str]:
+    """The header's metrics, by their keys."""
+    return {key: name for key, (name, _) in _shown(errors).items()}
+
+
 def bias_name(errors: Errors) -> str:
     return "Gap" if errors.labels else "Bias"
 

@@ -163,11 +163,11 @@ def _copies(record: Record) -> Units | None:
     by_chance = _repeats([rng.permutation(codes) for codes in sampled])
     if repeats * thinning < _NOTABLE_REPEATS or by_chance > _CHANCE_REPEATS * repeats:
         return None
-    codes = _combine([distinct_codes(column) for column in columns])
+    codes = combine([distinct_codes(column) for column in columns])
     return Units(codes, int(codes.max()) + 1, "distinct records")
 
 
-def _combine(columns: list[Positions]) -> Positions:
+def combine(columns: list[Positions]) -> Positions:
     combined = np.zeros(len(columns[0]), dtype=np.intp)
     for codes in columns:
         combined = pd.factorize(combined * (int(codes.max()) + 2) + codes + 1)[0]
@@ -176,7 +176,7 @@ def _combine(columns: list[Positions]) -> Positions:
 
 def _repeats(columns: list[Positions]) -> float:
     """The mean number of other rows that equal a row."""
-    sizes = np.bincount(_combine(columns))
+    sizes = np.bincount(combine(columns))
     return float(sizes @ (sizes - 1) / sizes.sum())
 
 

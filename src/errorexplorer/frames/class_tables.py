@@ -95,7 +95,7 @@ def matrix(screen: Screen) -> Grid:
         if rows.mask is not None:
             details.append(("Rows, unfiltered", f"{overall[actual, predicted]:,.0f}"))
         kind = ""
-        if labels.positive is not None:
+        if labels.positive is not None and max(actual, predicted) < 2:
             kind = (
                 f"{'true' if actual == predicted else 'false'} "
                 f"{'positive' if predicted == labels.positive else 'negative'}"

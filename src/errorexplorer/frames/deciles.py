@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from errorexplorer import text
+from errorexplorer.arrays import Floats
 from errorexplorer.charts.bars import bar_chart
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
-from errorexplorer.engine.means import BinErrors, Measure, bin_errors
+from errorexplorer.engine.loop.comparison import Rival
+from errorexplorer.engine.loop.training import in_training, training_loss
+from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.selection import Clause, Selection, all_rows
 from errorexplorer.engine.subset import Subset
@@ -20,10 +24,32 @@ from errorexplorer.inputs.values import Levels
 from errorexplorer.memo import remember
 
 _PER_PAGE = 6
+Beside = Rival | Literal["training"] | None
+
+
+def beside(screen: Screen) -> Beside:
+    """The Training topic marks the training loss on the bars; elsewhere a rival's is marked."""
+    source = screen.record.source
+    if screen.page == "model" and screen.topic == "training":
+        return "training" if source.training and source.model else None
+    return screen.rival
+
+
+def _second_loss(selection: Selection, binning: Binning, other: Beside) -> Floats | None:
+    if isinstance(other, Rival):
+        rows = selection.rows
+        return Tally.of(rows, [binning]).averages(
+            rows.take(other.beside(selection.record).errors.loss)
+        )[0]
+    trained = in_training(selection) if other else None
+    found = None if trained is None else training_loss(trained, binning)
+    return found[1] if found else None
 
 
 @remember()
-def deciles(selection: Selection, settings: BarSettings) -> Deciles:
+def deciles(selection: Selection, settings: BarSettings, other: Beside) -> Deciles:
+    other = other if settings.measure == "loss" else None
+    other_name = "other model" if isinstance(other, Rival) else other
     record, wanted = selection.record, settings.search.strip().casefold()
     found = [
         each for each in rank_columns(record).columns if wanted in record.title(each).casefold()
@@ -36,14 +62,21 @@ def deciles(selection: Selection, settings: BarSettings) -> Deciles:
     charts: list[Decile] = []
     for at, binning in enumerate(binnings):
         column = binning.column
-        rows = selection.without(partial(is_bar_clause, column=column)).rows
+        context = selection.without(partial(is_bar_clause, column=column))
+        rows, second = context.rows, _second_loss(context, binning, other)
         if rows is selection.rows or rows.mask is None:
             shown = _bin_errors(rows, binnings, measure)[at]
         else:
             (shown,) = _bin_errors(rows, (binning,), measure)
         chosen = _chosen(selection, column)
         chart = bar_chart(
-            binning, shown, population[at], settings.measure, errors, _all_bars(record)
+            binning,
+            shown,
+            population[at],
+            settings.measure,
+            errors,
+            _all_bars(record.origin),
+            None if second is None else (str(other_name), second),
         )
         charts.append(
             {
@@ -67,11 +100,12 @@ def deciles(selection: Selection, settings: BarSettings) -> Deciles:
         ],
         "is_split": settings.measure == "loss"
         and any(each.missed is not None for each in population),
+        "beside": other_name,
         "search": settings.search,
         "pager": pager,
         "charts": charts,
         "has_intervals": not selection.rows.on_outcome,
-        "note": _note(record, wanted),
+        "note": _note(record.origin, wanted),
     }
 
 

@@ -13,6 +13,7 @@ from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.frames import settings
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
+from errorexplorer.frames.model_topics import finished_findings
 from errorexplorer.frames.screen import Screen
 
 _MOST_LINES = 40
@@ -111,7 +112,7 @@ def findings(screen: Screen) -> Contents:
                 partial(list, each.selection) if each.selection else None,
                 is_current=bool(stored) and each.selection == stored,
             )
-            for each in find_findings(everything(screen.record))
+            for each in [*finished_findings(screen), *find_findings(everything(screen.record))]
         ]
     )
 

@@ -6,20 +6,12 @@ from typing import Any
 from errorexplorer import text
 from errorexplorer.engine.influence.flags import Flag, flags
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.summary import metric_names
 from errorexplorer.engine.tolerance import tolerance_bands
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen
 
 _MOST_COEFFICIENTS = 200
-_METRIC_NAMES = {
-    "mae": "MAE",
-    "rmse": "RMSE",
-    "r2": "R²",
-    "bias": "bias",
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "log_loss": "log loss",
-}
 
 
 def flagged(screen: Screen) -> Contents:
@@ -97,12 +89,16 @@ def refitted(screen: Screen) -> Contents:
     metrics = refit.metrics.mask(refit.metrics.abs() < 1e-9 * refit.metrics.loc["loss"], 0)
     entries += [
         Entry(key, [*figures(name, metrics.loc[key]), Value("")], section=section)
-        for key, name in _METRIC_NAMES.items()
-        if key in refit.metrics.index
+        for key, name in metric_names(screen.record.errors).items()
     ]
     last = Title("change", "After minus before, in the original fit's standard errors.")
     return Contents(
-        [Title("term", numeric=False), Title("before"), Title("after"), last],
+        [
+            Title(str((table is not None and table.index.name) or "term"), numeric=False),
+            Title("before"),
+            Title("after"),
+            last,
+        ],
         entries,
         caption=f"Without {without}",
     )

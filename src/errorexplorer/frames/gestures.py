@@ -16,7 +16,7 @@ from errorexplorer.frames import (
     segments,
 )
 from errorexplorer.frames.header import chip
-from errorexplorer.frames.protocol import Encode, Gesture, Remove, SetControl
+from errorexplorer.frames.protocol import Encode, Gesture, Remove, SetControl, Work
 from errorexplorer.frames.screen import Screen
 
 
@@ -32,6 +32,14 @@ def _set(screen: Screen, gesture: SetControl) -> Screen:
         if control.key == gesture["key"]:
             return control.apply(screen, gesture["value"]) if control.is_enabled else screen
     raise ValueError(f"There is no control {gesture['key']!r} on screen.")
+
+
+def _work(screen: Screen, gesture: Work) -> Screen:
+    return (
+        screen
+        if gesture["goes_on"] and screen.job and screen.job.advance()
+        else replace(screen, job=None)
+    )
 
 
 def _encode(screen: Screen, gesture: Encode) -> Screen:
@@ -50,6 +58,7 @@ _HANDLERS: dict[str, Callable[[Screen, Any], Screen]] = {
     "pick": rows.pick,
     "open": pages.open_tab,
     "complete": lambda screen, _: screen,
+    "work": _work,
     "sort": panels.sort_listing,
     "line": panels.choose_line,
     "cells": grids.choose_cells,

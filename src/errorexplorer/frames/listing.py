@@ -20,6 +20,8 @@ class Value:
     note: str | None = None
     """Smaller, after the text."""
     help: str | None = None
+    spark: list[list[float]] | None = None
+    """Two small histograms, one behind the other."""
 
 
 @dataclass(frozen=True)
@@ -112,4 +114,5 @@ def _cell(value: Value) -> Cell:
         "meter": meter,
         "tone": value.tone,
         "help": value.help,
+        "spark": value.spark,
     }

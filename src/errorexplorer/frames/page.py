@@ -21,6 +21,8 @@ class Page:
     cards: Sequence[Card]
     verdict: Verdict | None = None
     controls: Sequence[Control] = ()
+    placeholder: str | None = None
+    """In place of cards: what to pass, or what a click would start."""
 
 
 @dataclass(frozen=True)

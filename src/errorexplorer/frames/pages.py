@@ -1,8 +1,8 @@
-"""What stands between the header and the lower panel: Explore, or a topic of Diagnostics."""
+"""What stands between the header and the lower panel: Explore, or a topic of another tab."""
 
 from dataclasses import replace
 
-from errorexplorer.frames import class_topics, regression_topics
+from errorexplorer.frames import class_topics, model_topics, regression_topics
 from errorexplorer.frames.class_tables import matrix_card
 from errorexplorer.frames.page import Card, Page, Topic
 from errorexplorer.frames.panels import panels
@@ -11,13 +11,19 @@ from errorexplorer.frames.plots import has_scatter
 from errorexplorer.frames.protocol import Open
 from errorexplorer.frames.screen import Screen
 
-PAGES = {"explore": "Explore", "diagnostics": "Diagnostics"}
+PAGES = {"explore": "Explore", "diagnostics": "Diagnostics", "model": "Model"}
 
 
 def topics(screen: Screen) -> dict[str, Topic]:
     if screen.page == "explore":
         return {}
-    return (class_topics if screen.record.errors.labels else regression_topics).topics(screen)  # type: ignore[no-any-return]
+    if screen.page == "model":
+        return model_topics.topics(screen)
+    return (
+        class_topics.topics(screen)
+        if screen.record.errors.labels
+        else regression_topics.topics(screen)
+    )
 
 
 def current_topic(screen: Screen) -> str | None:

@@ -1,7 +1,7 @@
 """A screen as one frame, for the views now visible."""
 
 from errorexplorer.frames import pages
-from errorexplorer.frames.deciles import deciles
+from errorexplorer.frames.deciles import beside, deciles
 from errorexplorer.frames.grids import GRIDS
 from errorexplorer.frames.header import header
 from errorexplorer.frames.listing import listing
@@ -54,10 +54,12 @@ def paint(screen: Screen, answers: str | None = None) -> tuple[Backdrop, Frame]:
         "verdict": page.verdict,
         "controls": [each.state() for each in page.controls],
         "cards": list(map(_card, page.cards)),
+        "placeholder": page.placeholder,
+        "job": {"name": screen.job.name, "progress": screen.job.progress} if screen.job else None,
         "panel": _card(panel),
         "panels": _tabs(panels(screen)),
         "plots": {each.view: plot(selection, each) for each in plots},
-        "deciles": deciles(selection, screen.bars) if views["deciles"] else None,
+        "deciles": deciles(selection, screen.bars, beside(screen)) if views["deciles"] else None,
         "rows": rows(screen) if views["rows"] else None,
         "listings": {
             view: listing(LISTINGS[view](screen), screen.sorts.get(view))

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from errorexplorer.frames import class_tables, explanations, fit_tables, segments, settings
+from errorexplorer.frames import (
+    class_tables,
+    explanations,
+    fit_tables,
+    model_tables,
+    segments,
+    settings,
+)
 from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.heatmap import has_heatmap
 from errorexplorer.frames.listing import Contents
@@ -20,6 +27,12 @@ LISTINGS: dict[str, Callable[[Screen], Contents]] = {
     "findings": explanations.findings,
     "groups": partial(explanations.groups, by="groups"),
     "time": partial(explanations.groups, by="time"),
+    "changes": model_tables.changes,
+    "paired": model_tables.paired,
+    "carriers": model_tables.carriers,
+    "shift": model_tables.shift,
+    "sizes": model_tables.sizes,
+    "importance": model_tables.importances,
     "flags": fit_tables.flagged,
     "bands": fit_tables.bands,
     "refit": fit_tables.refitted,
@@ -41,6 +54,8 @@ def panels(screen: Screen) -> dict[str, str]:
         titles["groups"] = "Groups"
     if time := screen.record.time:
         titles["time"] = "Days" if isinstance(time.values, Dates) else "Times"
+    if screen.rival:
+        titles["changes"] = "Changes"
     return titles | ({"refit": "Refit"} if screen.refit else {})
 
 

@@ -96,6 +96,11 @@ class Complete(TypedDict):
     type: Literal["complete"]
 
 
+class Work(TypedDict):
+    type: Literal["work"]
+    goes_on: bool
+
+
 class SortListing(TypedDict):
     type: Literal["sort"]
     view: str
@@ -153,6 +158,7 @@ Gesture = (
     | Clear
     | Open
     | Complete
+    | Work
     | SortListing
     | ChooseLine
     | ChooseCells
@@ -306,6 +312,8 @@ class Deciles(TypedDict):
     measures: list[tuple[BarMeasure, str, str]]
     """Each with its name and its meaning."""
     is_split: bool
+    beside: str | None
+    """What the second mark on each bar stands for."""
     search: str
     pager: Pager
     charts: list[Decile]
@@ -343,6 +351,7 @@ class Cell(TypedDict):
     meter: float | None
     tone: Tone | None
     help: str | None
+    spark: list[list[float]] | None
 
 
 class Line(TypedDict):
@@ -406,6 +415,11 @@ class CardState(TypedDict):
     controls: list[ControlState]
 
 
+class JobState(TypedDict):
+    name: str
+    progress: float
+
+
 class Verdict(TypedDict):
     badge: str | None
     is_alarm: bool
@@ -426,6 +440,8 @@ class Frame(TypedDict):
     verdict: Verdict | None
     controls: list[ControlState]
     cards: list[CardState]
+    placeholder: str | None
+    job: JobState | None
     panel: CardState
     panels: list[Tab]
     plots: dict[str, Plot]

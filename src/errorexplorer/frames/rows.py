@@ -1,7 +1,6 @@
 """The Rows table: one page of the selection, in the order of any column."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,7 +23,7 @@ from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.derived import numbers_column
 from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.reading import read
-from errorexplorer.inputs.record import ModelChanged, Record
+from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Numbers, Values
 from errorexplorer.memo import remember
 
@@ -104,19 +103,10 @@ def _leading_fields(record: Record) -> dict[str, _Field]:
         )
     for key in record.export_names:
         fields.setdefault(key, _of_column(record, record.derived[key], _MEANINGS.get(key)))
-    # A model that has been fitted again costs the table these columns, and nothing else.
-    with suppress(ModelChanged):
-        for key, measure in measures(record.origin).items():
-            if not (key == "loss_change" and errors.labels):
-                fields[key] = _of_column(record, measure.column, measure.meaning)
+    for key, measure in measures(record.origin).items():
+        if not (key == "loss_change" and errors.labels):
+            fields[key] = _of_column(record, measure.column, measure.meaning)
     return fields
-
-
-def _note(record: Record) -> str | None:
-    try:
-        return caveat(record)
-    except ModelChanged as error:
-        return str(error)
 
 
 @remember()
@@ -175,7 +165,7 @@ def rows(screen: Screen) -> Rows:
         "rows": page_rows,
         "pager": pager,
         "column_pager": column_pager,
-        "note": _note(record),
+        "note": caveat(record),
     }
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 from errorexplorer.charts.bars import BarMeasure
 from errorexplorer.charts.cloud import Viewport
+from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.refit import Refit
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.stored import StoredClause
+from errorexplorer.frames.job import Job
 from errorexplorer.frames.protocol import Channel, Pager, Picker, Point
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
@@ -57,6 +59,8 @@ class Screen:
     settings: Mapping[str, float] = field(default_factory=dict)
     refit: tuple[str, Refit] | None = None
     """The rows left out, in words, and the result."""
+    rival: Rival | None = None
+    job: Job | None = None
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""
 

@@ -10,6 +10,7 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.engine.class_metrics import base_rate
 from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_segment
+from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.metrics import metric, share_of_loss
 from errorexplorer.engine.segments.table import Segment, describe, find_segments
 from errorexplorer.engine.selection import Selection, all_rows, everything
@@ -66,6 +67,12 @@ def segments(screen: Screen) -> Contents:
         is_kept = segment in kept
         section = "kept" if is_kept else segment.kind if segment.confirmed else "lead"
         values = list(_values(segment, is_kept))
+        if screen.rival:
+            theirs = _rival_loss(segment, screen.rival)
+            values.insert(
+                4 + bool(units_of(screen.record)),
+                Value(screen.record.errors.loss_kind.describe(theirs), theirs),
+            )
         if selection.clauses:
             values.insert(1, _overlap(segment, selection))
         entries.append(
@@ -101,6 +108,11 @@ def _titles(screen: Screen) -> list[Title]:
     if units_of(screen.record):
         titles.insert(
             3, Title("units", "Independent units of evidence: groups, periods or distinct records.")
+        )
+    if screen.rival:
+        titles.insert(
+            4 + bool(units_of(screen.record)),
+            Title("other", f"The mean loss of: {screen.rival.name}."),
         )
     if screen.selection.clauses:
         titles.insert(
@@ -171,6 +183,11 @@ def _values(segment: Segment, is_kept: bool) -> tuple[Value, ...]:
     if units_of(rows.record):
         values.insert(3, Value(f"{count_units(rows):,}", count_units(rows)))
     return tuple(values)
+
+
+@remember()
+def _rival_loss(segment: Segment, rival: Rival) -> float:
+    return metric(Subset(rival.beside(segment.rows.record), segment.rows.mask), "loss")
 
 
 def _overlap(segment: Segment, selection: Selection) -> Value:

@@ -11,10 +11,10 @@ from errorexplorer.arrays import Floats
 from errorexplorer.inputs import markers, outcomes
 from errorexplorer.inputs.derived import derived_columns
 from errorexplorer.inputs.errors import LossOption
-from errorexplorer.inputs.models import Model, Prediction, StatsmodelsFit, Task, adapt
+from errorexplorer.inputs.models import Model, Prediction, StatsmodelsFit, Task, adapt, is_model
 from errorexplorer.inputs.record import Record, Source, Training, columns_of
 from errorexplorer.inputs.tables import Table, as_extra, as_table, check_width
-from errorexplorer.inputs.vectors import as_cells, as_numbers, check_same_rows
+from errorexplorer.inputs.vectors import as_cells, as_numbers, check_length, check_same_rows
 
 
 class Options(TypedDict, total=False):
@@ -52,6 +52,73 @@ def from_predictions(
     return _build(None, X, y, Prediction(y_pred, y_proba), classes, options)
 
 
+def training_of(record: Record) -> Record:
+    """The training rows under the same model. With no model, only their features mean anything."""
+    source, labels = record.source, record.errors.labels
+    assert source.training
+    table, target = source.training.table, source.training.target
+    options: Options = {
+        "task": "classification" if labels else "regression",
+        "random_state": record.random_state,
+    }
+    for name, column in (("groups", record.groups), ("time", record.declared_time)):
+        if column and column.label in table.frame.columns:
+            options[name] = column.label  # type: ignore[literal-required]
+    if source.model is None:
+        return _build(None, table.native, target, Prediction(target), None, options)
+    positive = labels.classes[labels.positive] if labels and labels.positive is not None else None
+    options |= {"loss": record.errors.loss_option, "pos_label": positive}
+    model = record.unchanged_model()
+    try:
+        return _build(model.like(model.fitted), table.native, target, None, None, options)
+    except ValueError as error:
+        raise ValueError(f"In train=: {error}") from error
+
+
+def rival_of(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
+    """Another model, or its predictions, on exactly the same rows."""
+    origin, everything = record.origin, np.arange(len(record))
+    source, rows = origin.source, origin.kept_positions
+    if is_model(other):
+        model, table = adapt(other), source.table
+        model.hidden = source.model.hidden if source.model else None
+        if X is not None:
+            check_same_rows(X, "The other X", origin.table.index)
+            check_length(len(table := as_table(X)), "The other X", len(source.table))
+        if model.task not in (None, "classification" if origin.errors.labels else "regression"):
+            raise ValueError(f"{model.name} does {model.task}, and this model does not.")
+        model.check_target(table, source.target)
+        judged = origin.judged(model.predict(table, rows), everything, model)
+    else:
+        if X is not None or (other is None and y_proba is None):
+            raise TypeError(
+                "Pass a model, with X= if it takes other columns; or its predictions, with "
+                "y_proba=."
+            )
+        # Predictions may be given for the rows of X, or for those of rows().
+        index = (
+            origin.index
+            if len(other if y_proba is None else y_proba) == len(origin)
+            else origin.table.index
+        )
+        check_same_rows(y_proba, "y_proba", index)
+        at = everything if len(index) == len(origin) else rows
+        values = None if other is None else as_cells(other, "other", index).iloc[at].array
+        chances = None if y_proba is None else np.asarray(y_proba)[at]
+        labels = origin.errors.labels
+        judged = origin.judged(
+            Prediction(values, chances),
+            everything,
+            classes=labels.classes[: labels.known] if labels else None,
+        )
+    if lacking := len(origin) - len(judged):
+        raise ValueError(
+            f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
+            "A comparison needs both on the same rows, so leave those out of X and y."
+        )
+    return judged
+
+
 def _build(
     model: Model | None, X: Any, y: Any, given: Prediction | None, classes: Any, options: Options
 ) -> Record:
@@ -68,7 +135,7 @@ def _build(
     )
     training = _training(options.get("train"))
     if model:
-        model.hidden = y if _is_name(y) else None
+        model.hidden = y if _is_name(y) else model.hidden
         model.check_target(table, target)
     request = outcomes.Request(
         model, classes, options.get("task"), options.get("loss"), options.get("pos_label")
@@ -77,21 +144,21 @@ def _build(
 
     # Last, so that a slip in any other argument costs no slow prediction.
     prediction = model.predict(table) if model else given or Prediction(None)
-    if _is_name(prediction.values):
-        prediction = Prediction(
-            target_of(table, prediction.values, "y_pred"), prediction.probabilities
-        )
+    parts = {"y_pred": prediction.values, "y_proba": prediction.probabilities}
+    prediction = Prediction(
+        *(target_of(table, each, name) if _is_name(each) else each for name, each in parts.items())
+    )
     kept, target, errors = request.measure(target, prediction, weights)
 
     seen: Counter[str] = Counter()
-    sources = model.target_sources(table) if model else []
+    sources = model.target_sources(table) if model else list(filter(_is_name, parts.values()))
     features = [
         column
         for frame, role in ((table.frame, "feature"), (extra, "extra"))
         for column in columns_of(frame, kept, role, seen, target, sources)  # type: ignore[arg-type]
     ]
     return Record(
-        Source(model, table, target, training, options.get("in_sample")),
+        Source(model, table, target, training, options.get("in_sample"), weights),
         kept,
         errors,
         tuple(features),

@@ -17,6 +17,8 @@ LossOption = (
     Literal["absolute", "squared", "percent", "error", "log", "brier"]
     | Callable[[Array, Array], ArrayLike]
 )
+# A fit this close, against the target's range, is perfect but for rounding.
+_ROUNDING = 1e-11
 _CELLS_A_PASS = 1 << 22
 
 
@@ -112,6 +114,8 @@ def regression_errors(
     actual: Floats, predicted: Floats, loss: LossOption | None, weights: Floats | None
 ) -> Errors:
     residual, kind = actual - predicted, loss_kind(loss, REGRESSION_LOSSES)
+    if np.abs(residual).max() <= _ROUNDING * np.ptp(actual):
+        residual = np.zeros(len(actual))
     if kind is PERCENT and (zeros := int((actual == 0).sum())):
         raise ValueError(
             f"loss='percent' divides by the actual value, which is 0 in "
@@ -187,10 +191,12 @@ def log_losses(labels: Labels) -> Floats:
 def brier_scores(labels: Labels) -> Floats:
     """Summed over the classes; with two, that of the positive class alone."""
     assert labels.probabilities is not None
-    total = (
-        _row_sums(labels.probabilities, np.square) - 2 * labels.probability_of(labels.actual) + 1
-    )
-    return np.asarray(np.maximum(total, 0) / (1 if labels.positive is None else 2))
+    if labels.positive is not None:
+        return np.asarray(
+            ((labels.actual == labels.positive) - labels.probability_of(labels.positive)) ** 2
+        )
+    total = _row_sums(labels.probabilities, np.square) - 2 * labels.probability_of(labels.actual)
+    return np.asarray(np.maximum(total + 1, 0))
 
 
 def _row_sums(probabilities: Array, term: Callable[[Floats], Array]) -> Floats:

@@ -35,7 +35,9 @@ def as_pandas_cells(cells: "nw.Series[Any]") -> "pd.Series[Any]":
         return pd.Series(
             pd.DatetimeIndex(universal, tz="UTC").tz_convert(dtype.time_zone), name=name
         )
-    if dtype.is_nested() or dtype == nw.Categorical:
+    # As objects, as they are in pyarrow's own conversion, on which generated code may run.
+    is_arrow_date = dtype == nw.Date and cells.implementation.is_pyarrow()
+    if dtype.is_nested() or dtype == nw.Categorical or is_arrow_date:
         return pd.Series(cells.to_list(), name=name, dtype=object)
     return pd.Series(cells.to_numpy(), name=name)
 

@@ -12,6 +12,7 @@ from errorexplorer.arrays import Array, Floats, Mask, Positions
 
 MOST_CLASSES = 5_000
 _SUM_TOLERANCE = 0.02
+_FEWEST_TO_COMPARE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,12 @@ def read_labels(
         if classes is None
         else _as_index(classes)
     )
+    if (
+        scores is not None
+        and isinstance(probabilities, pd.DataFrame)
+        and set(probabilities.columns) == set(known)
+    ):
+        scores = scores[:, [list(probabilities.columns).index(each) for each in known]]
     if not known.is_unique:
         raise ValueError(f"classes repeats {known[known.duplicated()][0]!r}. List each class once.")
     labels = [_distinct(each) for each in (actual, predicted) if each is not None]
@@ -113,7 +120,20 @@ def read_labels(
         codes = scores.argmax(axis=1)
     else:
         raise ValueError("Pass y_pred, y_proba or both.")
+    if predicted is not None and scores is not None and len(known) == 2:
+        _check_agreement(codes, scores, known)
     return Labels(everything, _codes(actual, everything), codes, scores, len(known), positive)
+
+
+def _check_agreement(codes: Positions, scores: Array, classes: pd.Index) -> None:
+    """Whatever the threshold, the rows predicted as a class have the higher probability of it."""
+    sides = [scores[(codes == code) & ~np.isnan(scores[:, 1]), 1] for code in (0, 1)]
+    if min(map(len, sides)) >= _FEWEST_TO_COMPARE and sides[1].max() < sides[0].min():
+        raise ValueError(
+            f"The probabilities contradict the labels: those of {classes[1]!r} are lowest where "
+            "it is predicted. Name the class of a single column with pos_label=, or the columns' "
+            "order with classes=."
+        )
 
 
 def _as_index(labels: Any) -> pd.Index:
@@ -177,9 +197,11 @@ def _check_overlap(actual: list[Any], predicted: list[Any], everything: list[Any
 
 
 def _positive(classes: pd.Index, known: int, pos_label: object) -> int | None:
+    # A label that a binary model never saw leaves it binary.
+    is_binary = 2 in (known, len(classes))
     if pos_label is None:
-        return min(known, 2) - 1 if len(classes) == 2 else None
-    if len(classes) != 2 or pos_label not in classes.tolist():
+        return min(known, 2) - 1 if is_binary else None
+    if not is_binary or pos_label not in classes[:2].tolist():
         raise ValueError(
             f"pos_label is {pos_label!r}, but must be one of exactly two classes. "
             f"The classes are {text.listing([repr(each) for each in classes])}."

@@ -29,7 +29,8 @@ class Request:
 
     @property
     def _classes(self) -> Any:
-        return self.model.classes if self.model else self.classes
+        own = self.model.classes if self.model else None
+        return self.classes if own is None else own
 
     def _declared_task(self) -> Task | None:
         """The model comes first: whole-number prices look like classes."""
@@ -102,8 +103,7 @@ class Request:
         if (
             values is not None
             and probabilities is None
-            and self._classes is None
-            and _are_probabilities(target, values)
+            and _are_probabilities(target, values, self._classes)
         ):
             values, probabilities = None, values
         if (
@@ -140,14 +140,16 @@ def _some(kept: Mask) -> Mask:
     return kept
 
 
-def _are_probabilities(target: "pd.Series[Any]", values: "pd.Series[Any]") -> bool:
+def _are_probabilities(
+    target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None
+) -> bool:
     if (
         values.dtype.kind != "f"
         or not 0 <= values.min() <= values.max() <= 1
         or not (values.dropna() % 1).any()
     ):
         return False
-    labels = target.dropna().unique()
+    labels = target.dropna().unique() if classes is None else list(classes)
     return len(labels) == 2 and (target.dtype.kind not in "iuf" or set(labels) == {0, 1})
 
 

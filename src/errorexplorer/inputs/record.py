@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Mask, Positions
+from errorexplorer.arrays import Floats, Mask, Positions
 from errorexplorer.inputs.columns import Column, Reference, Role, name_of
 from errorexplorer.inputs.derived import EXPORTED, derived_columns
 from errorexplorer.inputs.errors import Errors
-from errorexplorer.inputs.models import Model
+from errorexplorer.inputs.models import Model, Prediction, Task
 from errorexplorer.inputs.outcomes import Request
 from errorexplorer.inputs.reading import read
 from errorexplorer.inputs.tables import Table, as_extra, check_width
@@ -44,6 +44,8 @@ class Source:
     target: "pd.Series[Any]"
     training: Training | None
     in_sample: bool | None
+    weights: Floats | None
+    """`sample_weight`, on the user's own scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,19 +116,26 @@ class Record:
         return model
 
     def predicted_by(self, model: Model, at: Positions) -> "Record":
-        """The rows `at` of this record, with another model's predictions and no features."""
-        rows, errors = self.kept_positions[at], self.errors
-        labels = errors.labels
+        return self.judged(model.predict(self.source.table, self.kept_positions[at]), at, model)
+
+    def judged(
+        self, prediction: Prediction, at: Positions, model: Model | None = None, classes: Any = None
+    ) -> "Record":
+        """The rows `at` with other predictions, by the same loss and weights, and no features."""
+        rows, errors, labels = self.kept_positions[at], self.errors, self.errors.labels
         positive = (
             labels.classes[labels.positive] if labels and labels.positive is not None else None
         )
+        task: Task = "classification" if labels else "regression"
         request = Request(
-            model, None, "classification" if labels else "regression", errors.loss_option, positive
+            model,
+            labels.classes if labels and classes is None else classes,
+            task,
+            errors.loss_option,
+            positive,
         )
         weights = None if errors.weights is None else errors.weights[at]
-        kept, _, theirs = request.measure(
-            self.source.target.iloc[rows], model.predict(self.source.table, rows), weights
-        )
+        kept, _, theirs = request.measure(self.source.target.iloc[rows], prediction, weights)
         judged = np.zeros(len(self.kept), dtype=bool)
         judged[rows[kept]] = True
         other = Record(
@@ -139,7 +148,9 @@ class Record:
             None,
             None,
         )
-        return other.with_threshold(labels.threshold if labels else None)
+        return other.with_threshold(
+            labels.threshold if labels and theirs.has_probabilities else None
+        )
 
     def with_threshold(self, threshold: float | None) -> "Record":
         origin, labels = self.origin, self.origin.errors.labels

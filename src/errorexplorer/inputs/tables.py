@@ -53,6 +53,21 @@ class Table:
             return native.take(rows)
         return native[rows] if isinstance(native, np.ndarray) else native.tocsr()[rows]
 
+    def take(self, rows: Positions) -> "Table":
+        return Table(self.for_model(rows), self.frame.take(rows))
+
+    def shuffled(self, place: int, order: Positions) -> "Table":
+        """With one column's cells in another order."""
+        frame = self.frame.copy(deep=False)
+        frame.isetitem(place, self.frame.iloc[:, place].array.take(order))
+        if isinstance(other := foreign(self.native, "X"), nw.DataFrame):
+            return Table(other.with_columns(other[:, place][order]).to_native(), frame)
+        if isinstance(self.native, pd.DataFrame):
+            return Table(frame, frame)
+        if np.ndim(self.native[:1]) == 1:
+            return Table(self.for_model(order), frame)
+        return Table(frame.to_numpy(getattr(self.native, "dtype", None)), frame)
+
 
 def as_table(table: Any, name: str = "X") -> Table:
     other = foreign(table, name)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Array, Floats, Mask
+from errorexplorer.arrays import Array, Floats, Mask, Positions
 
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
@@ -52,6 +52,14 @@ class Numbers:
         if not self.is_integer and not (is_finite := np.isfinite(finite)).all():
             finite = finite[is_finite]
         return (self.item(finite.min()), self.item(finite.max())) if finite.size else (0, 0)
+
+    def standardised(self, at: Positions) -> Floats:
+        """z-scores among these rows, with 0 for a missing value, at any magnitude."""
+        low, high = map(float, self.extent)
+        cells = (self.data[at].astype(np.float64).clip(low, high) - low) / (high - low or 1)
+        known = ~self.missing[at]
+        cells = np.where(known, cells - (cells[known].mean() if known.any() else 0), 0)
+        return np.asarray(cells / (cells.std() or 1))
 
     def item(self, cell: np.generic) -> float:
         """A cell as the Python number that it prints as: float32's 0.7 is 0.7."""

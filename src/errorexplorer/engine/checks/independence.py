@@ -5,15 +5,17 @@ import math
 import numpy as np
 
 from errorexplorer import text
-from errorexplorer.arrays import Positions
+from errorexplorer.arrays import Floats, Positions
 from errorexplorer.engine.checks.result import Outcome
 from errorexplorer.engine.influence.fit import training_fit
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Levels
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Levels, Numbers
 
 _NOTABLE_CORRELATION = 0.15
+_DRIFT, _SLOW, _SAMPLE = 0.3, 0.9, 20_000
 # Beyond this, the fit's pull on the statistic's mean is far inside its standard error.
 _MOST_CELLS_FOR_THE_MEAN = 2_000_000
 
@@ -44,6 +46,9 @@ def independence(rows: Subset, order: Column) -> Outcome:
         len(at) ** -0.5,
         float(np.linalg.norm(residual[1:] * residual[:-1]) / (residual @ residual or np.nan)),
     )
+    drifting = (
+        _drifting_with(rows.record, at, residual) if correlation > _NOTABLE_CORRELATION else None
+    )
     name = "row order" if order is rows.record.derived["row"] else f"the order of {order.title}"
     return Outcome(
         f"Durbin-Watson, in {name}",
@@ -51,6 +56,21 @@ def independence(rows: Subset, order: Column) -> Outcome:
         math.erfc(abs(correlation) / error / math.sqrt(2)),
         correlation,
         abs(correlation) > _NOTABLE_CORRELATION,
-        f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next.",
-        "Add lagged or seasonal terms, and use Newey-West or clustered standard errors.",
+        f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next."
+        + f" They drift with {drifting}." * bool(drifting),
+        f"Give the model {drifting}, or a trend; then look again."
+        if drifting
+        else "Add lagged or seasonal terms, and use Newey-West or clustered standard errors.",
     )
+
+
+def _drifting_with(record: Record, at: Positions, residual: Floats) -> str | None:
+    """A column that changes slowly in this order and goes with the residuals, such as a year."""
+    step, likeness = len(at) // _SAMPLE + 1, {}
+    for column in record.explanatory:
+        if isinstance(values := column.values, Numbers) and not values.has_missing:
+            cells = values.standardised(at[::step])
+            if cells[1:] @ cells[:-1] > _SLOW * len(cells):
+                likeness[column.title] = abs(cells @ residual[::step]) / len(cells) / residual.std()
+    likest = max(likeness, key=likeness.__getitem__, default=None)
+    return likest if likest and likeness[likest] > _DRIFT else None

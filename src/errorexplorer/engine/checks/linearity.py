@@ -17,7 +17,7 @@ from errorexplorer.inputs.values import Numbers
 _TEST = "RESET score test"
 _SAMPLE, _MOST_CELLS = 50_000, 5_000_000
 _MOST_COLUMNS = 100
-_NOTABLE_SHARE = 0.015
+_NOTABLE_SHARE, _MOSTLY = 0.015, 0.8
 # Powers of a far-out value would make the test about that one row.
 _REACH = 3
 
@@ -60,30 +60,40 @@ def linearity(rows: Subset) -> Outcome:
     statistic, p_value, share = results[column]
     name = "the prediction" if column.cells is None else column.title
     sampled = f", on {len(at):,} random rows" * (len(at) < len(rows))
-    advice = (
-        "Look for a missing term or interaction, or transform the target."
-        if column.cells is None
-        else f"Add {name}, with its square or a spline, to the model; or use trees."
+    straight = column.numbers.standardised(at) * roots
+    straight -= span @ (straight @ span)
+    is_straight = (straight @ residual) ** 2 > _MOSTLY * share * (residual @ residual) * max(
+        straight @ straight, 1e-9 * roots @ roots
     )
+    if column.cells is None:
+        advice = (
+            "Rescale the predictions."
+            if is_straight
+            else "Look for a missing term or interaction, or transform the target."
+        )
+    else:
+        advice = (
+            f"Add {name} to the model."
+            if is_straight
+            else f"Add {name}, with its square or a spline, to the model; or use trees."
+        )
     return Outcome(
         _TEST,
         statistic,
         min(p_value * len(results), 1),
         share,
         share > _NOTABLE_SHARE,
-        f"A curve in {name} accounts for {text.percent(share)} of the residual variance{sampled}.",
+        f"A {'trend' if is_straight else 'curve'} in {name} accounts for {text.percent(share)} of "
+        f"the residual variance{sampled}.",
         advice,
     )
 
 
 def _powers(column: Column, at: Positions) -> Floats | None:
-    values = column.numbers
-    cells = np.where(values.missing[at], np.nan, values.data[at])
-    known = cells[np.isfinite(cells)]
-    if len(np.unique(known[:: len(known) // 1_000 + 1])) < 3:
+    linear = column.numbers.standardised(at)
+    if len(np.unique(linear[:: len(at) // 1_000 + 1])) < 3:
         return None
-    scores = np.nan_to_num((cells - known.mean()) / known.std()).clip(-_REACH, _REACH)
-    linear = np.nan_to_num(cells - known.mean(), posinf=0, neginf=0) / known.std()
+    scores = linear.clip(-_REACH, _REACH)
     return np.column_stack([linear, scores * scores, scores * scores * scores])
 
 

@@ -58,7 +58,8 @@ def constant_variance(rows: Subset) -> Outcome:
         ratio > _NOTABLE_RATIO,
         f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
         f"in the narrowest, mostly along {along}.",
-        "Use robust (HC3) standard errors, weight the rows, or model the log of the target.",
+        "Weight the rows, or model the log of the target."
+        + " Meanwhile, use robust (HC3) standard errors." * bool(fit_of(rows.record)),
         chi_squared_tail(statistic / inflation, len(factor.kept) - 1),
     )
 
@@ -76,13 +77,8 @@ def _likest_column(rows: Subset, fitted: Floats) -> str:
     at, centred = rows.positions[every], fitted[every] - fitted[every].mean()
     likeness = {}
     for column in (rows.record.level, *rows.record.explanatory[:_MOST_COLUMNS]):
-        if isinstance(values := column.values, Numbers) and not values.has_missing:
-            cells = (
-                values.data[at]
-                .astype(np.float64)
-                .clip(float(values.extent[0]), float(values.extent[1]))
-            )
-            likeness[column] = abs(float(centred @ cells)) / (cells.std() or np.inf)
+        if isinstance(values := column.values, Numbers):
+            likeness[column] = abs(float(centred @ values.standardised(at)))
     likest = max(
         likeness, key=lambda column: likeness[column] * (1 + 1e-6 * (column.cells is not None))
     )

@@ -21,7 +21,7 @@ from errorexplorer.memo import remember
 
 _FEWEST_ROWS = 8
 _TESTS = {
-    "linearity": ("RESET score test", "curved"),
+    "linearity": ("RESET score test", "missing term"),
     "constant_variance": ("Breusch-Pagan", "unequal variance"),
     "normality": ("Shapiro-Wilk", "not normal"),
     "independence": ("Durbin-Watson", "autocorrelated"),

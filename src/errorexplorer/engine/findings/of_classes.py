@@ -20,6 +20,7 @@ _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
 _FEWEST_EVENTS = 10
 _BLIND_RECALL, _USEFUL_AUC = 0.05, 0.6
 _CONFIDENT, _NOTABLE_EXCESS = 0.9, 1.25
+_FAIRLY_SURE, _TOO_SURE = 0.7, 1.4
 
 
 def blind_spots(within: Selection) -> Iterator[Finding]:
@@ -96,7 +97,19 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
     suspects = is_sure & (labels.actual != labels.predicted) & (labels.actual < labels.known)
     count, expected = int(suspects.sum()), float((1 - confidence[is_sure]).sum())
     repeats = len(rows) / count_units(rows)
-    if (
+    # Wrong labels hardly add to the mistakes that the model is unsure of. Overconfidence does.
+    is_unsure = (confidence < _CONFIDENT) & (confidence >= _FAIRLY_SURE) & rows.as_mask()
+    others, due = (
+        int((labels.actual != labels.predicted)[is_unsure].sum()),
+        float((1 - confidence[is_unsure]).sum()),
+    )
+    if others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < ALPHA:
+        yield Finding(
+            f"The model is too sure: above 70% confidence it makes {count + others:,} mistakes, "
+            f"where its probabilities allow for {expected + due:,.0f}.",
+            "Regularise or recalibrate it, for example with CalibratedClassifierCV.",
+        )
+    elif (
         count > max(_NOTABLE_EXCESS * expected, 2)
         and gammainc(count / repeats, expected / repeats) < ALPHA
     ):

@@ -12,6 +12,7 @@ from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.errors import Errors
 
 _CLEAR_T, _NOTABLE_BIAS = 3.3, 0.1
+_FEW_UNITS = 100
 
 
 def of_no_segment(within: Selection) -> Finding:
@@ -28,6 +29,11 @@ def no_segment(within: Selection) -> str:
         return (
             f"No segment stands out beyond chance, though {text.count(len(within.rows), 'row')} "
             "would be too few to show most."
+        )
+    if (units := count_units(within.rows)) < min(_FEW_UNITS, len(within.rows) / 2):
+        return (
+            "No segment stands out beyond chance, though the rows hang together in only "
+            f"{units:,} units."
         )
     return "No segment stands out beyond chance."
 
@@ -84,7 +90,7 @@ def of_segment(segment: Segment) -> Finding:
     )
     if segment.kind == "expected":
         return Finding(
-            f"Where {segment.rule}, rows are hard and the model knows it: {figure}, as its own "
+            f"Where {segment.rule}, rows are hard and the model knows it. {figure}, as its own "
             f"probabilities imply; {_size(segment)}.",
             "Only new information will help here. Send these rows to a second look.",
             selection,

@@ -8,7 +8,7 @@ import numpy as np
 from errorexplorer.arrays import Floats
 from errorexplorer.engine.influence.factor import MOST_COLUMNS, Factor, blocks, factorise
 from errorexplorer.inputs.models.linear import Linear
-from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.record import ModelChanged, Record
 from errorexplorer.memo import remember
 
 # The step that a refit would take, in standard errors. On held-out rows it is near √(columns).
@@ -52,7 +52,7 @@ class Fit:
 
 
 @remember()
-def _fit(record: Record) -> Fit | None:
+def _fit(record: Record) -> Fit | ModelChanged | None:
     source, labels = record.source, record.errors.labels
     if source.model is None or (labels and (labels.positive is None or labels.known != 2)):
         return None
@@ -61,7 +61,10 @@ def _fit(record: Record) -> Fit | None:
     linear = source.model.linear(source.table, record.kept_positions, response, training)
     if linear is None or linear.design.shape[1] > MOST_COLUMNS:
         return None
-    record.unchanged_model()
+    try:
+        record.unchanged_model()
+    except ModelChanged as changed:
+        return changed
     if labels and labels.positive == 0:
         # Residuals take their sign from the positive class.
         deviance = None if linear.deviance is None else -linear.deviance
@@ -82,7 +85,12 @@ def _fit(record: Record) -> Fit | None:
 
 
 def fit_of(record: Record) -> Fit | None:
-    return _fit(record.origin)
+    return fit if isinstance(fit := _fit(record.origin), Fit) else None
+
+
+def model_change(record: Record) -> str | None:
+    """Why there is no fit, if it is because the user has fitted a linear model again."""
+    return str(fit) if isinstance(fit := _fit(record.origin), ModelChanged) else None
 
 
 def _weighted(linear: Linear, weights: Floats) -> Linear:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, ratio
-from errorexplorer.engine.influence.fit import Fit, fit_of, in_sample, training_fit
+from errorexplorer.engine.influence.fit import Fit, fit_of, in_sample, model_change, training_fit
 from errorexplorer.engine.influence.flags import flags
 from errorexplorer.engine.influence.measures import classical, held_out
 from errorexplorer.engine.influence.unusualness import unusualness
@@ -95,7 +95,10 @@ def caveat(record: Record) -> str | None:
     if record.source.model is None:
         return "Leverage and Cook's distance need a linear model, not only its predictions."
     if fit is None:
-        return f"{name} is not least squares, ridge or a GLM, so it has no Cook's distance."
+        return (
+            model_change(record)
+            or f"{name} is not least squares, ridge or a GLM, so it has no Cook's distance."
+        )
     if (is_trained := in_sample(record.origin)) is None:
         return (
             "These seem not to be the training rows, so they have no influence on the fit. If "
@@ -115,6 +118,8 @@ def caveat(record: Record) -> str | None:
 
 def influence_table(rows: Subset) -> pd.DataFrame:
     record, errors = rows.record, rows.errors
+    if change := model_change(record):
+        raise ValueError(change)
     columns: dict[str, Array] = {
         "share_of_loss": errors.weighted_loss / (errors.total_loss or np.nan)
     }

@@ -24,7 +24,7 @@ from errorexplorer.memo import remember
 
 Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
-_STAGES = ((25_000, 100_000), (300_000, 600_000))
+STAGES = ((25_000, 100_000), (300_000, 600_000))
 _DECISIVE_MARGIN = 100
 _MOST_CONFIRMED, _MOST_LEADS, _MOST_EXPECTED, _MOST_TRIES = 8, 3, 3, 14
 _MOSTLY_TAKEN = 0.85
@@ -91,7 +91,7 @@ def find_segments(within: Selection) -> list[Segment]:
         return []
     if within.record.unthresholded:
         return _at_threshold(within)
-    for proposing, judging in _STAGES:
+    for proposing, judging in STAGES:
         search = Search(rows, proposing, judging, partial(excess_targets, rows.errors))
         failures = list(_failures(within, search))
         if len(rows) <= 2 * proposing or any(margin > _DECISIVE_MARGIN for margin, _ in failures):
@@ -105,7 +105,9 @@ def find_segments(within: Selection) -> list[Segment]:
         for each in bold
         if each.excess >= NOTABLE_EXCESS and not _repeats(each, segments, _SAME_RULE)
     ]
-    return confirmed + _hard_rows(within, search, confirmed) + (bold + leads)[: _MOST_LEADS + 1]
+    hard = _hard_rows(within, search, confirmed)
+    leads = [each for each in bold + leads if not _repeats(each, hard, _SAME_RULE)]
+    return confirmed + hard + leads[: _MOST_LEADS + 1]
 
 
 def _at_threshold(within: Selection) -> list[Segment]:
@@ -200,11 +202,17 @@ def _hard_rows(within: Selection, search: Search, failures: list[Segment]) -> li
 
 
 def _repeats(segment: Segment, earlier: list[Segment], overlap: float = _NEAR_DUPLICATE) -> bool:
+    """Mostly the same rows as an earlier rule, or that rule again with wider thresholds."""
     for other in earlier:
         shared = np.count_nonzero(segment.rows.take(other.rows.as_mask()))
-        if shared >= overlap * (len(segment.rows) + len(other.rows) - shared):
+        is_wider = shared == len(other.rows) and _columns(segment) == _columns(other)
+        if is_wider or shared >= overlap * (len(segment.rows) + len(other.rows) - shared):
             return True
     return False
+
+
+def _columns(segment: Segment) -> list[object]:
+    return [clause.stored.get("column") for clause in segment.selection.clauses]
 
 
 def _metric_of(key: str, segment: Segment) -> float:

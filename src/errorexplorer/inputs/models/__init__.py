@@ -7,7 +7,7 @@ from errorexplorer.inputs.models.boosters import CatBoost, LightGBMBooster, XGBo
 from errorexplorer.inputs.models.scikit import Estimator
 from errorexplorer.inputs.models.statsmodels_fit import StatsmodelsFit
 
-__all__ = ["Model", "Prediction", "StatsmodelsFit", "Task", "adapt"]
+__all__ = ["Model", "Prediction", "StatsmodelsFit", "Task", "adapt", "is_model"]
 
 _FAMILIES: tuple[type[Model], ...] = (
     StatsmodelsFit,
@@ -17,6 +17,10 @@ _FAMILIES: tuple[type[Model], ...] = (
     Estimator,
     Model,
 )
+
+
+def is_model(candidate: Any) -> bool:
+    return any(family.accepts(candidate) for family in _FAMILIES)
 
 
 def adapt(model: Any) -> Model:

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats, Positions
+from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.inputs.models.linear import Linear
 from errorexplorer.inputs.tables import Table
 
@@ -103,6 +104,25 @@ class Model:
                 )
         return None if columns == labels else columns
 
+    def used_columns(self, table: Table) -> list[int]:
+        """The places of the columns that the model is given, in its order."""
+        own = self._own_columns(table) if table.has_names else None
+        labels: list[Hashable] = list(table.frame.columns)
+        return list(range(len(labels))) if own is None else [labels.index(each) for each in own]
+
+    def built_in_importance(self, table: Table) -> Floats | None:
+        """For each column of `transformed` or, where that is None, of `used_columns`."""
+        importances = getattr(self.fitted, "feature_importances_", None)
+        return (
+            None
+            if importances is None or not np.ndim(importances)
+            else np.asarray(importances, dtype=np.float64)
+        )
+
+    def transformed(self, table: Table) -> Array | None:
+        """The columns that the last step sees, where they are not the table's own."""
+        return None
+
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
         """Raises if `target` is not on the scale that the model predicts."""
 
@@ -116,10 +136,14 @@ class Model:
         """The model as a (generalised) linear one on these rows, where it is one."""
         return None
 
-    def fit_copy(self, table: Table, target: "pd.Series[Any]", rows: Positions) -> "Model":
+    def fit_copy(
+        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
+    ) -> "Model":
+        """`target` and `weights` cover the whole table."""
         raise TypeError(
-            f"{self.name} cannot be fitted again. That needs a scikit-learn estimator "
-            "(a booster's wrapper will do) or a statsmodels fit."
+            f"{self.name} cannot be fitted again. That needs a scikit-learn estimator (a "
+            "booster's wrapper will do), or an unpenalised OLS, WLS, GLM, Logit, Probit or "
+            "Poisson fit."
         )
 
     def like(self, fitted: Any) -> "Model":

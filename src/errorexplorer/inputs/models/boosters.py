@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Positions
+from errorexplorer.arrays import Floats, Positions
 from errorexplorer.inputs.models.base import Model, Prediction, Task, comes_from
 from errorexplorer.inputs.models.scikit import given_names
 from errorexplorer.inputs.tables import Table
@@ -67,6 +67,9 @@ class LightGBMBooster(_Booster):
     def feature_names(self) -> Sequence[Any] | None:
         return given_names(self.fitted.feature_name())
 
+    def built_in_importance(self, table: Table) -> Floats:
+        return np.asarray(self.fitted.feature_importance("gain"), dtype=np.float64)
+
     def _predict(self, features: Any) -> Prediction:
         return self._read(self.fitted.predict(features))
 
@@ -89,15 +92,24 @@ class XGBoostBooster(_Booster):
     def feature_names(self) -> Sequence[Any] | None:
         return given_names(self.fitted.feature_names)
 
+    def built_in_importance(self, table: Table) -> Floats:
+        gains = self.fitted.get_score(importance_type="total_gain")
+        names = self.fitted.feature_names or [f"f{at}" for at in range(self.fitted.num_features())]
+        return np.array([gains.get(name, 0.0) for name in names])
+
     def _predict(self, features: Any) -> Prediction:
         from scipy.special import expit, softmax
+        from xgboost import DMatrix
 
         # As the wrapper does: after early stopping, only the trees up to the best.
         trees = (0, int(self.fitted.attr("best_iteration") or -1) + 1)
         objective = self._learner["objective"]["name"]
-        kind = "margin" if objective == "multi:softmax" else "value"
         features = np.asarray(features) if isinstance(features, list | tuple) else features
-        output = self.fitted.inplace_predict(features, iteration_range=trees, predict_type=kind)
+        output = self.fitted.predict(
+            DMatrix(features, enable_categorical=True),
+            output_margin=objective == "multi:softmax",
+            iteration_range=trees,
+        )
         if objective == "binary:hinge":
             return Prediction(output)
         if objective == "multi:softmax":
@@ -124,12 +136,19 @@ class CatBoost(Model):
     def feature_names(self) -> Sequence[Any] | None:
         return given_names(self.fitted.feature_names_)
 
-    def fit_copy(self, table: Table, target: "pd.Series[Any]", rows: Positions) -> Model:
+    def fit_copy(
+        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
+    ) -> Model:
         options = self.fitted.get_params() | {"cat_features": self.fitted.get_cat_feature_indices()}
         is_native = type(self.fitted).__name__ == "CatBoost"
         fresh = type(self.fitted)(options) if is_native else type(self.fitted)(**options)
         return self.like(
-            fresh.fit(self.features(table, rows), target.to_numpy()[rows], verbose=False)
+            fresh.fit(
+                self.features(table, rows),
+                target.to_numpy()[rows],
+                sample_weight=None if weights is None else weights[rows],
+                verbose=False,
+            )
         )
 
     def _predict(self, features: Any) -> Prediction:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Floats, Positions
+from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.inputs.models.base import Model, Task, comes_from
 from errorexplorer.inputs.models.linear import Design, Linear
 from errorexplorer.inputs.tables import Table
 
 _LEAST_SQUARES = ("LinearRegression", "Ridge", "RidgeCV")
+_ROWS_FOR_SPREAD = 5_000
 _DIRECT_SOLVERS = ("cholesky", "svd")
 
 
@@ -75,18 +76,39 @@ class Estimator(Model):
         names = super().feature_names
         return names if self.checks_names else given_names(names)
 
-    def _design(
-        self, table: Table, rows: Positions | None, weights: Floats | None = None
-    ) -> Design:
+    def _prepared(self, table: Table, rows: Positions | None = None) -> Any:
         features = self.features(table, rows)
         for step in self._steps:
             features = step.transform(features)
+        return features
+
+    def transformed(self, table: Table) -> Array | None:
+        features = self._prepared(table) if self._steps else None
+        return (
+            None
+            if features is None
+            else np.asarray(features.toarray() if hasattr(features, "toarray") else features)
+        )
+
+    def built_in_importance(self, table: Table) -> Floats | None:
+        if (importances := getattr(self._final, "feature_importances_", None)) is not None:
+            return np.asarray(importances, dtype=np.float64)
+        if (slopes := getattr(self._final, "coef_", None)) is None:
+            return None
+        some = self._prepared(table, np.arange(min(len(table), _ROWS_FOR_SPREAD)))
+        spread = np.asarray(
+            some.toarray() if hasattr(some, "toarray") else some, dtype=np.float64
+        ).std(axis=0)
+        return np.asarray(np.abs(np.atleast_2d(slopes)).mean(axis=0) * spread)
+
+    def _design(self, table: Table, rows: Positions | None) -> Design:
+        features = self._prepared(table, rows)
         matrix = (
             features.tocsr()
             if hasattr(features, "tocsr")
             else np.asarray(features, dtype=np.float64)
         )
-        return Design(matrix, self._final.fit_intercept, weights)
+        return Design(matrix, self._final.fit_intercept)
 
     def linear(
         self, table: Table, rows: Positions, response: Floats, training: Table | None
@@ -136,7 +158,9 @@ class Estimator(Model):
             **shared,
         )
 
-    def fit_copy(self, table: Table, target: "pd.Series[Any]", rows: Positions) -> Model:
+    def fit_copy(
+        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
+    ) -> Model:
         from sklearn.base import clone
 
         # A clone of a frozen estimator is the same object, and fitting it does nothing.
@@ -153,7 +177,11 @@ class Estimator(Model):
                 f"{self.name} is frozen inside its wrapper, so a refit would change nothing. Pass "
                 "it unfrozen."
             )
-        return self.like(clone(source).fit(self.features(table, rows), target.to_numpy()[rows]))
+        last_step = f"{source.steps[-1][0]}__" if hasattr(source, "steps") else ""
+        options = {} if weights is None else {f"{last_step}sample_weight": weights[rows]}
+        return self.like(
+            clone(source).fit(self.features(table, rows), target.to_numpy()[rows], **options)
+        )
 
     def coefficients(self) -> pd.DataFrame | None:
         final = self._final

@@ -43,6 +43,17 @@ class Designer:
             range(rows)
         )
 
+    @cached_property
+    def is_intact(self) -> bool:
+        """A formula fit holds the user's own frame, which may have been edited in place."""
+        if getattr(self._data, "frame", None) is None:
+            return True
+        frame = self.training_frame()
+        return (
+            len(frame) > self.used[-1]
+            and self.training_places(self.design(Table(frame, frame))) is not None
+        )
+
     def sources(self) -> list[Hashable]:
         """The columns on the left of the formula."""
         frame = getattr(self._data, "frame", None)
@@ -130,8 +141,8 @@ class Designer:
             if (values := self._from_its_column(table, trained)) is None:
                 if places is None:
                     raise ValueError(
-                        f"The model has an {name}, and X has no column that it came from. Add "
-                        "that column to X, or use from_predictions with results.predict(X, "
+                        f"The model has an {name}, and it cannot be traced to a column of both X "
+                        "and the training table. Use from_predictions with results.predict(X, "
                         f"{name}=...)."
                     )
                 values = np.full(len(table), np.nan)
@@ -140,7 +151,8 @@ class Designer:
         return offsets
 
     def _from_its_column(self, table: Table, trained: Floats) -> Floats | None:
-        for name, cells in self.training_frame().iloc[self.used].items():
+        frame = self.training_frame()
+        for name, cells in frame.iloc[self.used].items() if len(frame) > self.used[-1] else ():
             if cells.dtype.kind in "iuf" and name in table.frame.columns:
                 for transform in (np.asarray, np.log):
                     with np.errstate(all="ignore"):

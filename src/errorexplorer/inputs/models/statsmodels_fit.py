@@ -42,6 +42,8 @@ class StatsmodelsFit(Model):
 
     @property
     def name(self) -> str:
+        if type(self._model).__name__ == "MixedLM":
+            return "MixedLM (fixed effects alone)"
         family = (
             getattr(self._model, "family", None) if type(self._model).__name__ == "GLM" else None
         )
@@ -95,6 +97,8 @@ class StatsmodelsFit(Model):
     def classes(self) -> list[Any] | None:
         if type(self._model).__name__ == "MNLogit":
             return self._levels or sorted(pd.unique(np.ravel(self._model.data.orig_endog)))
+        if type(self._model).__name__ == "OrderedModel":
+            return list(self._model.labels)
         return (self._levels or [0, 1]) if self._is_binary else None
 
     @property
@@ -104,6 +108,11 @@ class StatsmodelsFit(Model):
     def own_rows(self) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
         """The training table and target. Rows that the fit dropped have no target."""
         frame, used = self._designer.training_frame(), self._designer.used
+        if not self._designer.is_intact:
+            raise ValueError(
+                "The fit's DataFrame has been changed since, and statsmodels keeps no copy of "
+                "it. Fit again, or pass the rows: ErrorExplorer(results, X, y)."
+            )
         values = pd.Series(self._model.endog, used)
         if classes := self.classes:
             # A binomial GLM on words models the first level.
@@ -115,29 +124,28 @@ class StatsmodelsFit(Model):
         return [*super().target_sources(table), *self._designer.sources()]
 
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
-        name, sources = self._model.endog_names, self._designer.sources()
-        if (
-            self.classes
-            or len(sources) != 1
-            or target.dtype.kind not in "iuf"
-            or not target.notna().any()
-        ):
+        if self.classes or target.dtype.kind not in "iuf" or not target.notna().any():
             return
-        raw = self._model.data.frame[sources[0]].iloc[self._designer.used]
-        if raw.dtype.kind not in "iuf" or np.allclose(raw.to_numpy(float), self._model.endog):
-            return
-        shares = [0.25, 0.5, 0.75]
+        shares, endog = [0.25, 0.5, 0.75], self._model.endog
         seen = target.dropna().quantile(shares).to_numpy(float)
-        gaps = [
-            np.abs(seen - np.quantile(each, shares)).sum()
-            for each in (raw.to_numpy(float), self._model.endog)
-        ]
-        if gaps[0] < gaps[1]:
-            raise ValueError(
-                f"The model predicts {name}, but y is on the scale of {sources[0]}. Pass y as "
-                f"{name}, "
-                "or pass back-transformed predictions to from_predictions."
+        for source in self._designer.sources():
+            raw = pd.Series(self._model.data.frame[source])
+            # A plain response is its own source, whatever has happened to that column since.
+            if raw.dtype.kind not in "iuf" or source == self._model.endog_names:
+                continue
+            to_raw, to_modelled = (
+                np.abs(seen - np.nanquantile(each, shares)).sum()
+                for each in (raw.to_numpy(float), endog)
             )
+            if to_raw < to_modelled / 2:
+                left = self._model.formula.partition("~")[0].strip()
+                wanted = (
+                    left if isinstance(self._model.endog_names, str) else "the share of successes"
+                )
+                raise ValueError(
+                    f"The model predicts {wanted}, but y is on the scale of {source}. Pass y as "
+                    f"{wanted}, or pass back-transformed predictions to from_predictions."
+                )
 
     def _means(self, table: Table, rows: Positions | None) -> tuple[Array, Floats, bool]:
         design, offsets, is_training = self._designer.build(table, rows)
@@ -229,7 +237,10 @@ class StatsmodelsFit(Model):
             prior = prior * getattr(model, name, 1)
         return prior
 
-    def fit_copy(self, table: Table, target: "pd.Series[Any]", rows: Positions) -> Model:
+    def fit_copy(
+        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
+    ) -> Model:
+        """With the fit's own weights, never with `weights`."""
         if not hasattr(self.fitted, "normalized_cov_params") or self._family is None:
             return super().fit_copy(table, target, rows)
         refitted = self._designer.model_on(table, rows).fit(**self._fit_options)
@@ -237,7 +248,23 @@ class StatsmodelsFit(Model):
 
     @property
     def _fit_options(self) -> dict[str, Any]:
-        return {"disp": 0} if type(self._model).__name__ in (*_BINARY_MODELS, "Poisson") else {}
+        options: dict[str, Any] = (
+            {"disp": 0} if type(self._model).__name__ in (*_BINARY_MODELS, "Poisson") else {}
+        )
+        # Other robust forms need arguments for each row, which do not change the coefficients.
+        kind = self.fitted.cov_type
+        return options | ({"cov_type": kind} if kind.startswith("HC") else {})
+
+    def used_columns(self, table: Table) -> list[int]:
+        sources = self.target_sources(table)
+        return [at for at, name in enumerate(table.frame.columns) if name not in sources]
+
+    def transformed(self, table: Table) -> Array:
+        return self._designer.design(table)
+
+    def built_in_importance(self, table: Table) -> Floats | None:
+        slopes, spread = np.asarray(self.fitted.params), self._model.exog.std(axis=0)
+        return np.abs(slopes) * spread if slopes.shape == spread.shape else None
 
     def coefficients(self) -> pd.DataFrame | None:
         if np.ndim(self.fitted.params) != 1 or len(self.fitted.params) != len(
@@ -247,7 +274,9 @@ class StatsmodelsFit(Model):
         # The coefficient of a column that is all zeros is not 0, but unknown.
         values = np.where(self._model.exog.any(axis=0), self.fitted.params, np.nan)
         errors = np.asarray(getattr(self.fitted, "bse", np.nan))
-        return pd.DataFrame({"value": values, "standard_error": errors}, self._model.exog_names)
+        levels = self._levels if self._is_binary else None
+        terms = pd.Index(self._model.exog_names, name=f"term, for {levels[0]}" if levels else None)
+        return pd.DataFrame({"value": values, "standard_error": errors}, terms)
 
 
 def _deviance_residuals(family: Any, observed: Floats, means: Floats, prior: Floats) -> Floats:

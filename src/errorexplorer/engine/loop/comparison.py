@@ -1,0 +1,265 @@
+"""Another model on the same rows: where it is better, and where it is worse."""
+
+import copy
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats, Positions, ratio
+from errorexplorer.engine.binning import bin_column
+from errorexplorer.engine.by_feature import by_feature
+from errorexplorer.engine.expected import expected_loss, prediction_levels
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.loop.paired import paired_metrics
+from errorexplorer.engine.means import Estimate, Tally, estimate
+from errorexplorer.engine.metrics import metric
+from errorexplorer.engine.segments.scores import Target
+from errorexplorer.engine.segments.search import Search
+from errorexplorer.engine.segments.table import STAGES
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs import door
+from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
+
+# The verdict on all the rows spends the rest of the 5%.
+_SEARCH_ALPHA = 0.02
+_MOST_SIZES, _CLEAR_T, _VERDICT_T = 4, 3, 2.3
+# As a share of the larger of the two losses there.
+_NOTABLE_CHANGE = 0.1
+# Of each kind, so that many gains cannot crowd out one loss.
+_MOST_OF_A_KIND, _MOST_TOLD = 4, 2
+_MOST_TRIES, _MOST_LEADS = 16, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    name: str
+    record: Record
+
+    def beside(self, ours: Record) -> Record:
+        """At the same threshold, where it has probabilities to apply one to."""
+        return _beside(ours, self)
+
+
+def rival(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) -> Rival:
+    theirs = door.rival_of(record, other, X, y_proba)
+    is_distinct = theirs.source.model and theirs.model_name != record.model_name
+    return Rival(str(name or (theirs.model_name if is_distinct else "The other model")), theirs)
+
+
+@remember()
+def _beside(ours: Record, rival: Rival) -> Record:
+    labels = ours.errors.labels
+    return rival.record.with_threshold(
+        labels.threshold if labels and rival.record.errors.has_probabilities else None
+    )
+
+
+@remember()
+def loss_difference(record: Record, rival: Rival) -> Floats:
+    """Below 0 where the other model is better."""
+    return rival.beside(record).errors.loss - record.errors.loss
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    rule: str
+    selection: Selection
+    rows: Subset
+    loss: float
+    difference: Estimate
+    confirmed: bool
+
+    @property
+    def kind(self) -> str:
+        return "better" if self.difference.value < 0 else "worse"
+
+
+def _targets(record: Record, rival: Rival, at: Positions) -> list[Target]:
+    """Never ranks, which would mistake a wider spread of differences for a shift."""
+    change = loss_difference(record, rival)[at]
+    if not record.errors.labels:
+        scale = expected_loss(record.errors)[at] + expected_loss(rival.beside(record).errors)[at]
+        change = np.nan_to_num(ratio(change, scale))
+    reach = _MOST_SIZES * float(np.abs(change[change != 0]).mean()) if change.any() else 0
+    levels = prediction_levels(record.errors).codes[at].astype(np.intp)
+    return [
+        Target(
+            "change",
+            change.clip(-reach, reach),
+            levels,
+            _SEARCH_ALPHA,
+            signed=True,
+            centred_by_level=False,
+        )
+    ]
+
+
+@remember()
+def find_changes(within: Selection, rival: Rival) -> list[Change]:
+    record, found = within.record, []
+    if not within.rows.weight:
+        return []
+    search = Search(
+        within.rows, *STAGES[len(within.rows) > 2 * STAGES[0][1]], partial(_targets, record, rival)
+    )
+    difference = loss_difference(record, rival)
+    for each in islice(search.run(search.targets), _MOST_TRIES):
+        if each.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
+            break
+        rule = Selection.from_stored(record, each.clauses)
+        selection = Selection(record, within.clauses + rule.clauses)
+        rows = selection.rows
+        loss, change = metric(rows, "loss"), estimate(rows, rows.take(difference))
+        is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
+        is_new = difference[each.new_rows].sum() * change.value > 0
+        if (
+            is_clear
+            and is_new
+            and abs(change.value) >= _NOTABLE_CHANGE * max(loss, loss + change.value)
+        ):
+            found.append(
+                Change(
+                    rule.text,
+                    selection,
+                    rows,
+                    loss,
+                    change,
+                    each.margin >= 0 and not rows.on_outcome,
+                )
+            )
+    leads = [each for each in found if not each.confirmed]
+    return _strongest(found, _MOST_OF_A_KIND) + leads[:_MOST_LEADS]
+
+
+def _strongest(changes: list[Change], most: int) -> list[Change]:
+    """The first few confirmed of each kind, the worse before the better."""
+    return [
+        change
+        for kind in ("worse", "better")
+        for change in [each for each in changes if each.confirmed and each.kind == kind][:most]
+    ]
+
+
+def verdict(rows: Subset, rival: Rival) -> Finding:
+    kind, loss = rows.errors.loss_kind, metric(rows, "loss")
+    change = estimate(rows, rows.take(loss_difference(rows.record, rival)))
+    figures = f"{kind.mean_name} {kind.describe(loss + change.value)} against {kind.describe(loss)}"
+    if rows.on_outcome:
+        return Finding(
+            f"{rival.name}: {figures}. These rows were chosen by their error, so that is no "
+            "verdict.",
+            "Any other model looks better on this one's worst rows. Select by features instead.",
+        )
+    figures += (
+        f", a difference of {kind.describe(change.value)} ({kind.describe(change.low)} to "
+        f"{kind.describe(change.high)})"
+    )
+    if not abs(change.t) > _VERDICT_T:
+        return Finding(
+            f"{rival.name} is no better or worse beyond chance: {figures}.",
+            "Keep the simpler of the two.",
+        )
+    if change.value < 0:
+        return Finding(
+            f"{rival.name} is better: {figures}.",
+            "Before you switch, look for rows where it got worse.",
+        )
+    return Finding(
+        f"{rival.name} is worse: {figures}.",
+        "Where it is better, it may still show what this model lacks.",
+    )
+
+
+def comparison_findings(within: Selection, rival: Rival) -> list[Finding]:
+    kind = within.record.errors.loss_kind
+    return [
+        verdict(within.rows, rival),
+        *(
+            Finding(
+                f"Where {each.rule}, {rival.name.replace('The other', 'the other')} is "
+                f"{each.kind}: {kind.mean_name} "
+                f"{kind.describe(each.loss + each.difference.value)} against "
+                f"{kind.describe(each.loss)}; {text.count(len(each.rows), 'row')}.",
+                "Keep what mended these rows."
+                if each.kind == "better"
+                else "Find what the change cost these rows.",
+                each.selection.stored,
+            )
+            for each in _strongest(find_changes(within, rival), _MOST_TOLD)
+        ),
+    ]
+
+
+class Comparison:
+    """Two models on the same rows. Every difference is the other's figure minus this one's."""
+
+    def __init__(self, within: Selection, rival: Rival) -> None:
+        self._within, self._rival = within, rival
+        self.name = rival.name
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """`this`, `other`, and their `difference` with a paired 95% interval, `low` to `high`."""
+        return paired_metrics(self._within.rows, self._rival.beside(self._within.record)).copy()
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """Rules for where the other model is "better" or "worse". Unconfirmed leads come last."""
+        lines = [
+            (
+                each.rule,
+                len(each.rows),
+                each.loss,
+                each.loss + (d := each.difference).value,
+                d.value,
+                d.low,
+                d.high,
+                each.kind,
+                each.confirmed,
+                each.selection.stored,
+            )
+            for each in find_changes(self._within, self._rival)
+        ]
+        names = [
+            "rule",
+            "rows",
+            "loss",
+            "other_loss",
+            "difference",
+            "low",
+            "high",
+            "kind",
+            "confirmed",
+            "selection",
+        ]
+        return pd.DataFrame(lines, columns=names).astype({"confirmed": bool})
+
+    @property
+    def findings(self) -> list[Finding]:
+        return copy.deepcopy(comparison_findings(self._within, self._rival))
+
+    def by_feature(self, column: Hashable) -> pd.DataFrame:
+        """Both models' loss in each bin, with an interval for the difference."""
+        rows, found = self._within.rows, self._within.record.find(column)
+        (change,) = Tally.of(rows, [bin_column(found)]).means(
+            rows.take(loss_difference(rows.record, self._rival))
+        )
+        table, (low, high) = by_feature(rows, found), change.interval()
+        figures: dict[str, Any] = {
+            "other_loss": table["loss"] + change.mean,
+            "difference": change.mean,
+            "low": low,
+            "high": high,
+        }
+        return table[["bin", "rows", "loss"]].assign(**figures, selection=table["selection"])
+
+    def __repr__(self) -> str:
+        return "\n".join(each.text for each in self.findings)

@@ -1,0 +1,140 @@
+"""Training and validation loss by training size, beside a naive and a flexible yardstick."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer.arrays import Floats, Positions
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.loop.flexible import Features, Regressor, class_probabilities
+from errorexplorer.engine.loop.folds import splits
+from errorexplorer.engine.loop.training import training_record
+from errorexplorer.engine.loop.work import Steps, Work
+from errorexplorer.engine.metrics import metric
+from errorexplorer.engine.subset import Subset
+from errorexplorer.inputs.models import Prediction
+from errorexplorer.inputs.record import Record
+
+Diagnosis = Literal["high bias", "high variance", "good fit"]
+SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
+# As shares of the validation loss.
+_WIDE_GAP, _BEHIND, _STILL_FALLING, _NO_BETTER = 0.2, 0.05, 0.04, 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    table: pd.DataFrame
+    """For each size: the mean loss over the folds, their lowest and highest, and the gap."""
+    diagnosis: Diagnosis
+    more_data_helps: bool
+    naive: float
+    flexible: float
+    """The validation loss of a constant, and of a flexible model of ours."""
+    findings: list[Finding]
+
+
+def learning_curve(record: Record) -> Work[LearningCurve]:
+    return Work("Learning curve", record.origin, partial(_steps, record.origin))
+
+
+def _loss(record: Record) -> float:
+    return metric(Subset(record), "loss")
+
+
+def _steps(explored: Record) -> Steps[LearningCurve]:
+    model = explored.unchanged_model()
+    record = training_record(explored) if explored.source.training else explored
+    folds, features = splits(record), Features.of(record)
+    largest = min(len(fit) for fit, _ in folds)
+    sizes = np.unique(np.maximum(np.multiply(SHARES, largest).astype(int), 2))
+    losses, yardsticks = np.full((2, len(sizes), len(folds)), np.nan), np.empty((2, len(folds)))
+    for fold, (fit, judge) in enumerate(folds):
+        for step, size in enumerate(sizes):
+            yield (fold + step / (len(sizes) + 1)) / len(folds)
+            rows = np.sort(fit[:size])
+            try:
+                copy = model.fit_copy(
+                    record.source.table, record.source.target, record.kept_positions[rows]
+                )
+                losses[:, step, fold] = [
+                    _loss(record.predicted_by(copy, each)) for each in (rows, judge)
+                ]
+            except (ValueError, np.linalg.LinAlgError) as error:
+                # A small sample may lack a class or a level. The largest must work.
+                if size == largest:
+                    raise ValueError(f"A copy of {model.name} failed on a fold: {error}") from error
+        yield (fold + len(sizes) / (len(sizes) + 1)) / len(folds)
+        yardsticks[:, fold] = [
+            _loss(record.judged(each, judge))
+            for each in _yardsticks(record, features, fit[:largest], judge)
+        ]
+    whole = ~np.isnan(losses).any(axis=(0, 2))
+    return _diagnose(
+        record, sizes[whole], losses[0, whole], losses[1, whole], *yardsticks.mean(axis=1).tolist()
+    )
+
+
+def _yardsticks(
+    record: Record, features: Features, fit: Positions, judge: Positions
+) -> list[Prediction]:
+    labels, actual = record.errors.labels, record.errors.actual
+    if labels is None:
+        flexible = Regressor(record, features, actual, fit).predict(features.matrix[judge])
+        return [Prediction(np.full(len(judge), actual[fit].mean())), Prediction(flexible)]
+    rates = np.bincount(labels.actual[fit], minlength=len(labels.classes)) / len(fit)
+    return [
+        Prediction(None, each)
+        for each in (
+            np.tile(rates, (len(judge), 1)),
+            class_probabilities(record, features, fit, judge),
+        )
+    ]
+
+
+def _diagnose(
+    record: Record,
+    sizes: Positions,
+    train: Floats,
+    validation: Floats,
+    naive: float,
+    flexible: float,
+) -> LearningCurve:
+    columns = {"rows": sizes}
+    for name, losses in (("train", train), ("validation", validation)):
+        columns |= {
+            name: losses.mean(axis=1),
+            f"{name}_low": losses.min(axis=1),
+            f"{name}_high": losses.max(axis=1),
+        }
+    table = pd.DataFrame(columns).eval("gap = validation - train")
+    assert isinstance(table, pd.DataFrame)
+    fitted, final = float(train[-1].mean()), float(validation[-1].mean())
+    fall = validation[int(np.abs(sizes - sizes[-1] / 4).argmin())] - validation[-1]
+    helps = bool(
+        fall.mean() > max(_STILL_FALLING * final, 2 * fall.std(ddof=1) / np.sqrt(len(fall)))
+    )
+
+    kind = record.errors.loss_kind
+    own = (
+        f"{kind.mean_name} is {kind.describe(fitted)} on the rows fitted and "
+        f"{kind.describe(final)} on others"
+    )
+    against = (
+        f"a flexible model reaches {kind.describe(flexible)}, and a constant {kind.describe(naive)}"
+    )
+    is_behind = final > (1 + _BEHIND) * min(flexible, naive)
+    diagnosis: Diagnosis = "good fit"
+    advice = "Further gains will take new features."
+    if is_behind and final - fitted > _WIDE_GAP * final:
+        diagnosis, advice = (
+            "high variance",
+            "Regularise the model, simplify it, or average several.",
+        )
+    elif is_behind or final > (1 - _NO_BETTER) * naive:
+        diagnosis, advice = "high bias", "Give the model more freedom or better features."
+    more = "More rows would help." if helps else "More rows would help little."
+    finding = Finding(f"{diagnosis.capitalize()}: {own}; {against}. {more}", advice)
+    return LearningCurve(table, diagnosis, helps, naive, flexible, [finding])

@@ -1,0 +1,308 @@
+"""The tables and plots of the Model tab."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.charts import palette
+from errorexplorer.charts.axis import FixedAxis
+from errorexplorer.charts.figure import band, dots, label, line
+from errorexplorer.charts.layers import Drawing, Layers, Mark
+from errorexplorer.charts.scatter import diagonal
+from errorexplorer.engine.loop.comparison import Rival, find_changes
+from errorexplorer.engine.loop.headroom import headroom
+from errorexplorer.engine.loop.importance import MOST_ROWS, importance
+from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
+from errorexplorer.engine.loop.paired import paired_metrics
+from errorexplorer.engine.loop.training import find_shifts
+from errorexplorer.engine.selection import all_rows, everything
+from errorexplorer.engine.significance import ALPHA
+from errorexplorer.engine.summary import metric_names
+from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
+from errorexplorer.frames.plot_kind import PlotKind
+from errorexplorer.frames.screen import Screen
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.derived import numbers_column
+from errorexplorer.inputs.errors import MISTAKE
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Levels
+from errorexplorer.memo import remember
+
+_MOST_LINES = 60
+
+
+def _rival(screen: Screen) -> Rival:
+    if not screen.rival:
+        raise ValueError("There is no other model. Call compare() first.")
+    return screen.rival
+
+
+def _ends(low: float, high: float, describe: Callable[[float], str] = text.number) -> str | None:
+    return None if math.isnan(low) else f"{describe(low)} to {describe(high)}"
+
+
+def paired(screen: Screen) -> Contents:
+    table = paired_metrics(screen.selection.rows, _rival(screen).beside(screen.record))
+    entries = []
+    for key, name in metric_names(screen.record.errors).items():
+        this, other, difference, low, high = table.T[key].tolist()
+        figures = [Value(text.number(each), each) for each in (this, other)]
+        entries.append(
+            Entry(
+                key,
+                [
+                    words(name),
+                    *figures,
+                    Value(text.number(difference), difference, note=_ends(low, high)),
+                ],
+            )
+        )
+    return Contents(
+        [
+            Title("metric", numeric=False),
+            Title("this"),
+            Title("other"),
+            Title("difference", "Other minus this, with a paired 95% interval."),
+        ],
+        entries,
+    )
+
+
+def changes(screen: Screen) -> Contents:
+    rival, kind = _rival(screen), screen.record.errors.loss_kind
+    found = find_changes(everything(screen.record), rival)
+    entries = [
+        Entry(
+            each.rule,
+            [
+                words(each.rule),
+                words(
+                    each.kind, tone="alert" if each.confirmed and each.kind == "worse" else "badge"
+                ),
+                Value(f"{len(each.rows):,}", len(each.rows)),
+                *(
+                    Value(kind.describe(loss), loss)
+                    for loss in (each.loss, each.loss + each.difference.value)
+                ),
+                Value(
+                    kind.describe(each.difference.value),
+                    each.difference.value,
+                    note=_ends(each.difference.low, each.difference.high, kind.describe),
+                ),
+            ],
+            partial(list, each.selection.stored),
+            None if each.confirmed else "Unconfirmed leads: these may be chance",
+            is_current=each.selection.stored == screen.selection.stored,
+        )
+        for each in found
+    ]
+    titles = [
+        Title("segment", numeric=False),
+        Title("other is", numeric=False),
+        Title("rows"),
+        Title("this"),
+        Title("other"),
+        Title("difference"),
+    ]
+    message = None if any(each.confirmed for each in found) else "No segment changes beyond chance."
+    return Contents(titles, entries, message, f"{kind.mean_name}; other is {rival.name}")
+
+
+@remember()
+def _versus_columns(record: Record, rival: Rival) -> tuple[Column, Column]:
+    def of(own: Record, title: str) -> Column:
+        if record.errors.loss_kind is MISTAKE:
+            return Column(
+                title,
+                None,
+                "outcome",
+                lambda: Levels(own.errors.loss.astype(np.int8), ["right", "wrong"]),
+            )
+        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.errors.loss)
+
+    return of(record, "this"), of(rival.beside(record), "other")
+
+
+def versus(screen: Screen) -> PlotKind:
+    def overlay(layers: Layers) -> Drawing:
+        return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
+
+    return PlotKind("Row by row", *_versus_columns(screen.record, _rival(screen)), overlay)
+
+
+def carriers(screen: Screen) -> Contents:
+    found = headroom(screen.record).result
+    if found is None or found.low <= 0:
+        return Contents(message="No feature carries more than chance would.")
+    shares = found.features.clip(lower=0).iloc[:_MOST_LINES]
+    entries = [
+        Entry(
+            str(name),
+            [words(str(name)), Value(text.percent(share), share, share / (shares.max() or 1))],
+        )
+        for name, share in shares.items()
+    ]
+    return Contents(
+        [
+            Title("feature", numeric=False),
+            Title(
+                "share of the error",
+                "What returns when the feature is shuffled. Features that interact each count it.",
+            ),
+        ],
+        entries,
+    )
+
+
+def shift(screen: Screen) -> Contents:
+    entries = []
+    for each in find_shifts(all_rows(screen.record.origin))[:_MOST_LINES]:
+        outside, top = float(each.outside.mean()), max(each.here.max(), each.train.max())
+        note = text.listing([text.shorten(str(level), 12) for level in each.unseen], 2) or None
+        values = [
+            words(each.column.title),
+            Value(
+                "", spark=[(shares / top).round(3).tolist() for shares in (each.train, each.here)]
+            ),
+            Value(
+                text.fixed(each.distance, 2), each.distance, each.distance * (each.p_value < ALPHA)
+            ),
+            Value(text.percent(outside), outside, note=note),
+        ]
+        entries.append(Entry(each.column.title, values))
+    titles = [
+        Title("feature", numeric=False),
+        Title(
+            "training, here",
+            "Each bin's share: training in grey, these rows in blue.",
+            numeric=False,
+        ),
+        Title(
+            "distance",
+            "From 0 to 1: the share of these rows that would have to change bin to look like the "
+            "training rows.",
+        ),
+        Title(
+            "new",
+            "The share of these rows with an unseen level, or a value outside the training range.",
+        ),
+    ]
+    return Contents(titles, entries, None if entries else "The two tables share no column.")
+
+
+def _curve(screen: Screen) -> LearningCurve:
+    if (found := learning_curve(screen.record).result) is None:
+        raise ValueError("The learning curve has not been run.")
+    return found
+
+
+def sizes(screen: Screen) -> Contents:
+    describe, names = screen.record.errors.loss_kind.describe, ("train", "validation", "gap")
+    entries = [
+        Entry(
+            str(each["rows"]),
+            [
+                Value(f"{each['rows']:,}", each["rows"]),
+                *(Value(describe(each[name]), each[name]) for name in names),
+            ],
+        )
+        for each in _curve(screen).table.to_dict("records")
+    ]
+    return Contents([Title(name) for name in ("rows", *names)], entries)
+
+
+@remember()
+def _learning_axes(curve: LearningCurve, name: str) -> tuple[FixedAxis, FixedAxis]:
+    top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
+    return FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())), FixedAxis(
+        name, (-0.03 * top, 1.1 * top)
+    )
+
+
+def learning(screen: Screen) -> PlotKind:
+    curve, kind = _curve(screen), screen.record.errors.loss_kind
+    table, rows = curve.table, curve.table["rows"].to_numpy(float)
+    traces, marks = [], []
+    for name, colour, fill in (
+        ("train", palette.ACCENT, palette.ACCENT_BAND),
+        ("validation", palette.ERROR, palette.ERROR_BAND),
+    ):
+        mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
+        traces += [
+            band(rows, low, high, fill),
+            line(rows, mean, colour, width=2),
+            dots(rows, mean, colour),
+            label(rows[-1], high[-1], name),
+        ]
+        marks += [
+            Mark(x, y, f"{x:,.0f} rows", [(name, kind.describe(y))])
+            for x, y in zip(rows, mean, strict=True)
+        ]
+    for name, level in (("a constant", curve.naive), ("a flexible model", curve.flexible)):
+        traces += [
+            line(np.array([0, rows[-1]]), np.full(2, level), dash="dot"),
+            label(0, level, name, "top right"),
+        ]
+    drawing = Drawing(traces, "Bands: the lowest and highest of the folds", marks)
+    return PlotKind("Learning curve", *_learning_axes(curve, kind.mean_name), lambda _: drawing)
+
+
+def importances(screen: Screen) -> Contents:
+    rows, describe = screen.selection.rows, screen.record.errors.loss_kind.describe
+    if (found := importance(rows).result) is None:
+        return Contents()
+    table = found.table.iloc[:_MOST_LINES]
+    notes = [
+        f"On {MOST_ROWS:,} random rows" * (len(rows) > MOST_ROWS),
+        "This model has no built-in measure" * bool(table["built_in"].isna().all()),
+    ]
+    tops = table[["permutation", "built_in", "explains_error"]].max().replace(0, 1)
+    entries = [
+        Entry(
+            str(name),
+            [
+                words(str(name)),
+                Value(
+                    describe(each["permutation"]),
+                    each["permutation"],
+                    each["permutation"] / tops["permutation"],
+                    "accent",
+                    f"± {describe(each['permutation_sd'])}",
+                ),
+                Value(
+                    text.percent(each["built_in"]),
+                    each["built_in"],
+                    each["built_in"] / tops["built_in"],
+                    "accent",
+                ),
+                Value(
+                    text.percent(max(each["explains_error"], 0)),
+                    each["explains_error"],
+                    each["explains_error"] / tops["explains_error"],
+                ),
+                words(mark, tone="alert")
+                if (mark := "lead" if each["lead"] else "ranks disagree" * each["disagrees"])
+                else words(""),
+            ],
+        )
+        for name, each in zip(table.index, table.to_dict("records"), strict=True)
+    ]
+    titles = [
+        Title("feature", numeric=False),
+        Title(
+            "permutation",
+            "The rise in the mean loss when the column is shuffled, ± its spread over five "
+            "shuffles.",
+        ),
+        Title(
+            "built-in",
+            "The model's own measure, as a share: gain for trees, size of effect for linear "
+            "models.",
+        ),
+        Title("explains error", "As in the Drivers table."),
+        Title("note", "A lead drives the error, yet the model ignores it.", numeric=False),
+    ]
+    return Contents(titles, entries, caption=". ".join(filter(None, notes)))

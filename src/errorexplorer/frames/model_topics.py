@@ -1,0 +1,184 @@
+"""The Model tab: each topic's verdict, and the button that starts its work."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from errorexplorer import text
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.loop import comparison
+from errorexplorer.engine.loop.headroom import headroom
+from errorexplorer.engine.loop.importance import importance
+from errorexplorer.engine.loop.learning import learning_curve
+from errorexplorer.engine.loop.training import in_training, shared_rows, shift_findings, standing
+from errorexplorer.engine.loop.work import Work
+from errorexplorer.engine.selection import all_rows, everything
+from errorexplorer.frames.controls import button
+from errorexplorer.frames.job import Job
+from errorexplorer.frames.page import Card, Page, Topic, verdict
+from errorexplorer.frames.screen import Screen
+
+_NEEDS_MODEL = "Pass the model itself, as ErrorExplorer(model, X, y), in place of its predictions."
+
+
+def topics(screen: Screen) -> dict[str, Topic]:
+    return {
+        "compare": Topic("Compare", _compare),
+        "headroom": Topic("Headroom", _headroom),
+        "training": Topic("Training set", _training),
+        "learning": Topic("Learning curve", _learning),
+        "importance": Topic("Importance", _importance),
+    }
+
+
+def finished_findings(screen: Screen) -> list[Finding]:
+    """Those of the work that has been done, by a click or from Python."""
+    record = screen.record
+    findings = (
+        comparison.comparison_findings(everything(record), screen.rival) if screen.rival else []
+    )
+    for work in (headroom(record), learning_curve(record), importance(all_rows(record))):
+        findings += work.result.findings if work.result else []
+    return findings + (shift_findings(record) if record.source.training else [])
+
+
+def _lacking(question: str, fix: str) -> Page:
+    return Page([], verdict(question), placeholder=fix)
+
+
+def _on_request(
+    screen: Screen, work: Work[Any], question: str, cost: str, page: Callable[[Any], Page]
+) -> Page:
+    if work.result is not None:
+        return page(work.result)
+    start = button(
+        "start", "Run", lambda screen: replace(screen, job=Job(work)), is_enabled=screen.job is None
+    )
+    return Page([], verdict(question), [start], placeholder=cost)
+
+
+def _compare(screen: Screen) -> Page:
+    if not screen.rival:
+        return _lacking(
+            "Did a change help, and where?",
+            "Call explorer.compare(other) with another model, or with its predictions.",
+        )
+    finding = comparison.verdict(screen.selection.rows, screen.rival)
+    cards = [
+        Card("plot", "versus"),
+        Card("listing", "paired", "Metrics"),
+        Card("deciles", "deciles"),
+    ]
+    return Page(cards, verdict(finding.text, finding.advice))
+
+
+def _headroom(screen: Screen) -> Page:
+    question, errors = "Is there anything left to learn from these features?", screen.record.errors
+    if errors.labels and not errors.has_probabilities:
+        return _lacking(
+            question, "This needs probabilities: a model with predict_proba, or y_proba=."
+        )
+    return _on_request(
+        screen,
+        headroom(screen.record),
+        question,
+        "Fits a boosted model of the residuals on five folds. Your model is not touched.",
+        lambda found: Page(
+            [Card("listing", "carriers", "Features that carry it")],
+            verdict(found.findings[0].text, found.findings[0].advice),
+        ),
+    )
+
+
+def _training(screen: Screen) -> Page:
+    record, selection = screen.record, screen.selection
+    if not record.source.training:
+        return _lacking(
+            "Are these rows rare in training, overfitted, or hard everywhere?",
+            "Pass train=(X_train, y_train) to the explorer.",
+        )
+    shared = (
+        f"{text.count(int(shared_rows(record.origin).sum()), 'row')} here also occur in the "
+        "training set."
+    )
+    if (trained := in_training(selection)) is None:
+        found = verdict(
+            "This selection lists rows, or uses columns that the training set lacks. Click a bar "
+            "or a segment instead.",
+            shared,
+        )
+    else:
+        own, kind = standing(selection.rows, trained), record.errors.loss_kind
+        words = (
+            f"{text.percent(own.share)} of these rows, and {text.percent(own.train_share)} of the "
+            "training rows. " * bool(selection.clauses)
+        )
+        if record.source.model:
+            words += (
+                f"{kind.mean_name} {kind.describe(own.loss)} here, and "
+                f"{kind.describe(own.train_loss)} in training."
+            )
+        found = verdict(
+            words or "The training loss needs the model itself.",
+            shared,
+            own.verdict,
+            is_alarm=own.verdict in ("rare in training", "overfitted"),
+        )
+    return Page(
+        [Card("listing", "shift", "These rows against training"), Card("deciles", "deciles")], found
+    )
+
+
+def _learning(screen: Screen) -> Page:
+    question, source = "Would more rows help, or a simpler or a freer model?", screen.record.source
+    if not source.model:
+        return _lacking(question, _NEEDS_MODEL)
+    rows = (
+        "the training rows"
+        if source.training
+        else "these rows (pass train= to use the training rows)"
+    )
+
+    def page(found: Any) -> Page:
+        (finding,) = found.findings
+        words = verdict(
+            finding.text.partition(": ")[2],
+            finding.advice,
+            found.diagnosis,
+            is_alarm=found.diagnosis != "good fit",
+        )
+        return Page(
+            [Card("plot", "learning"), Card("listing", "sizes", "Mean loss over the folds")], words
+        )
+
+    return _on_request(
+        screen,
+        learning_curve(screen.record),
+        question,
+        f"Fits 25 copies of the model on {rows}.",
+        page,
+    )
+
+
+def _importance(screen: Screen) -> Page:
+    question, rows = (
+        "Which columns does the model lean on, and which that drive the error does it ignore?",
+        screen.selection.rows,
+    )
+    if not screen.record.source.model:
+        return _lacking(question, _NEEDS_MODEL)
+
+    def page(found: Any) -> Page:
+        first = found.findings[0] if found.findings else Finding(question, "")
+        return Page(
+            [Card("listing", "importance", "Importance")], verdict(first.text, first.advice)
+        )
+
+    which = "the selected rows" if screen.selection.clauses else "all rows"
+    return _on_request(
+        screen,
+        importance(rows),
+        question,
+        f"Shuffles each column five times, and predicts {which} again.",
+        page,
+    )
