@@ -22,12 +22,14 @@ chance = 1 / (1 + np.exp((100 - predicted) / 8))
 label = np.random.default_rng(0).random(len(X)) < chance + 0.1 * (X["word"] == "east")
 """
 # Resolves with the time from the event to the end of the first paint that leaves nothing pending.
+# With no event: from now until a new explorer has painted its charts.
 WATCH = """(event) => {
     const old = document.querySelector(".errorexplorer");
     window.timing = new Promise((resolve) => {
         let start = event ? null : performance.now();
         const check = () => {
-            const root = document.querySelector(".errorexplorer[aria-busy='false']");
+            const state = event ? "[aria-busy='false']" : "[data-selected-rows]";
+            const root = document.querySelector(`.errorexplorer${state}`);
             if (start === null || !root || (!event && root === old)) return;
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
@@ -43,7 +45,9 @@ WATCH = """(event) => {
 def first_paint(notebook, code="ex = ErrorExplorer.from_predictions(X, y, predicted); ex"):
     notebook.page.evaluate(WATCH, None)
     notebook.run_cell(code)
-    return notebook.page.evaluate("timing")
+    milliseconds = notebook.page.evaluate("timing")
+    Screen(notebook)
+    return milliseconds
 
 
 def timed_drag(screen, pixels):

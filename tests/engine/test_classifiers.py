@@ -71,6 +71,16 @@ def test_figures_agree_with_scikit_learn(classes, weighted, within):
     )
 
 
+def test_auc_by_ranks_equals_auc_by_the_curve():
+    distinct = CHANCES[:, 1] + np.random.default_rng(0).uniform(-1e-4, 1e-4, len(Y))
+    analysis, at = Analysis.from_predictions(X, Y, y_proba=distinct), (X["size"] > 0.4).to_numpy()
+    for own in (analysis, analysis.with_threshold(0.2)):
+        assert own.metrics()["auc"] == pytest.approx(metrics.roc_auc_score(Y, distinct), rel=1e-12)
+        assert own.metrics(at)["auc"] == pytest.approx(
+            metrics.roc_auc_score(Y[at], distinct[at]), rel=1e-12
+        )
+
+
 def test_one_class_leaves_figures_undefined():
     analysis = Analysis.from_predictions(X, Y, y_proba=CHANCES)
     figures = analysis.metrics("actual == 'no' and predicted == 'no'")

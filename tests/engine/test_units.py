@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from scipy.signal import lfilter
 
 from errorexplorer import Analysis
+from errorexplorer.engine.units import time_order
 from tests.tables import small_regression
 
 INTERVALS = ["loss_low", "loss_high", "bias_low", "bias_high"]
@@ -19,6 +20,14 @@ def test_copies_give_the_intervals_of_the_originals():
     ).by_feature("shop")
     pd.testing.assert_frame_equal(repeated[INTERVALS], once[INTERVALS])
     assert repeated["units"].tolist() == once["rows"].tolist()
+
+
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_time_order_is_a_stable_sort(unit):
+    rng = np.random.default_rng(0)
+    when = pd.to_datetime(rng.choice(rng.integers(0, 10**18, 50), 400)).as_unit(unit)
+    record = Analysis.from_predictions(*small_regression(), time=when)._record
+    np.testing.assert_array_equal(time_order(record), np.argsort(when.to_numpy(), kind="stable"))
 
 
 def test_chance_repeats_are_evidence():

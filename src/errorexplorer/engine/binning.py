@@ -130,27 +130,37 @@ def _ranges(values: Numbers, most_values: int, quantiles: int) -> list[Range]:
     ordered = np.sort(values.present())
     if not len(ordered):
         return []
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-    if len(starts) <= most_values and np.isfinite(ordered[[0, -1]]).all():
-        distinct = ordered[starts]
-        if len(distinct) <= DECILES or (distinct % 1 == 0).all():
-            return [Range(values.item(value), values.item(value)) for value in distinct]
+    distinct = _first_distinct(ordered, most_values + 1)
+    is_few = len(distinct) <= most_values and np.isfinite(distinct).all()
+    if is_few and (len(distinct) <= DECILES or (distinct % 1 == 0).all()):
+        return [Range(values.item(value), values.item(value)) for value in distinct]
 
-    lengths = np.diff(starts, append=len(ordered))
-    dominant = np.flatnonzero(
-        lengths >= max(_DOMINANT_BINS * len(ordered) / quantiles, _FEWEST_ROWS_A_BIN)
-    )
+    # A value that fills two bins holds one of these ranks.
+    likely = np.unique(ordered[:: max(len(ordered) // (2 * quantiles), 1)])
+    runs = np.column_stack([ordered.searchsorted(likely), ordered.searchsorted(likely, "right")])
+    dominant = runs[
+        np.ptp(runs, axis=1) >= max(_DOMINANT_BINS * len(ordered) / quantiles, _FEWEST_ROWS_A_BIN)
+    ]
     wanted = int(np.clip(len(ordered) // _FEWEST_ROWS_A_BIN, 2, quantiles)) - len(dominant)
-    rest = len(ordered) - int(lengths[dominant].sum())
+    rest = len(ordered) - int(np.ptp(dominant, axis=1).sum())
     # Runs of ordinary values alternate with the dominant ones, and share the remaining bars.
-    fences = np.column_stack([starts[dominant], starts[dominant] + lengths[dominant]]).ravel()
-    cuts = {int(fence) for fence in fences}
+    fences = dominant.ravel().tolist()
+    cuts = set(fences)
     slack = int(_EDGE_SLACK * len(ordered))
     for start, stop in np.reshape([0, *fences, len(ordered)], (-1, 2)).tolist():
         parts = round(wanted * (stop - start) / max(rest, 1))
         targets = (start + round((stop - start) * part / parts) for part in range(1, parts))
         cuts |= {round_cut(values, ordered, target, slack) for target in targets}
     return ranges_between(values, ordered, cuts)
+
+
+def _first_distinct(ordered: Array, most: int) -> Array:
+    ranks = [0]
+    while len(ranks) < most and (after := ordered.searchsorted(ordered[ranks[-1]], "right")) < len(
+        ordered
+    ):
+        ranks.append(int(after))
+    return ordered[ranks]
 
 
 def round_cut(values: Numbers, ordered: Array, target: int, slack: int) -> int:

@@ -90,6 +90,8 @@ def _averaged(name: str) -> Callable[[Subset], float]:
 def _auc(rows: Subset) -> float:
     """Beyond two classes: the mean, over those that occur, of each against the rest."""
     labels = labels_of(rows.errors)
+    if rows.unthresholded is not None:
+        rows = rows.unthresholded
     present = np.flatnonzero(class_totals(rows).actual).tolist()
     if labels.probabilities is None or len(present) < 2:
         return math.nan

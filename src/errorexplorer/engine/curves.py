@@ -38,11 +38,15 @@ class Event:
         return self.column.numbers.data.take(self.order), self.happened.take(self.order)
 
     @cached_property
-    def ranks(self) -> Array:
-        """Each row's place in `order`."""
+    def has_ties(self) -> bool:
+        return bool((np.diff(self.in_order[0]) == 0).any())
+
+    @cached_property
+    def keys(self) -> Array:
+        """Twice each row's place in `order`, plus 1 if the event happened."""
         ranks = np.empty(len(self.order), dtype=np.int32)
         ranks[self.order] = np.arange(len(ranks), dtype=np.int32)
-        return ranks
+        return np.asarray(2 * ranks + self.happened)
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ def class_event(record: Record, code: int) -> Event:
 @remember(last=2)
 def curve_of(rows: Subset, event: Event) -> Curve:
     chances, happened = event.in_order
-    at = slice(None) if rows.mask is None else np.sort(rows.take(event.ranks)).astype(np.intp)
+    at = slice(None) if rows.mask is None else (np.sort(rows.take(event.keys)) >> 1).astype(np.intp)
     chances, happened = chances[at], happened[at]
     ends = np.flatnonzero(np.append(chances[1:] != chances[:-1], len(chances) > 0))
     if rows.errors.weights is None:
@@ -136,8 +140,15 @@ def curve_of(rows: Subset, event: Event) -> Curve:
     )
 
 
+@remember(last=2)
 def roc_area(rows: Subset, event: Event) -> float:
-    return curve_of(rows, event).roc_area
+    """With no ties and no weights it is a sum of ranks, which needs no curve."""
+    if rows.weights is not None or event.has_ties:
+        return curve_of(rows, event).roc_area
+    ranks = np.flatnonzero((np.sort(rows.take(event.keys)) & 1).astype(bool))
+    events, others = len(ranks), len(rows) - len(ranks)
+    outranked = int(ranks.sum()) - events * (events - 1) // 2
+    return 1 - outranked / (events * others) if events and others else math.nan
 
 
 def curve_table(rows: Subset, event: Event) -> pd.DataFrame:

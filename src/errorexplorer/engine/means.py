@@ -83,7 +83,10 @@ class Tally:
     def __init__(self, rows: Subset, packs: Sequence["Pack"]) -> None:
         self.subset = rows
         self._members = [member for pack in packs for member in pack.members]
-        self._packs = [(rows.take(pack.codes).astype(np.intp), pack.shape) for pack in packs]
+        self._packs = [
+            (None if pack.shape == (1,) else rows.take(pack.codes).astype(np.intp), pack.shape)
+            for pack in packs
+        ]
         self.rows = self._sums(None)
         if rows.weights is None:
             self.weight = self._effective = [counts.astype(np.float64) for counts in self.rows]
@@ -97,8 +100,11 @@ class Tally:
         return cls(rows, _pack(rows.record.origin.errors, tuple(binnings)))
 
     def _sums(self, values: Floats | None) -> list[Array]:
-        sums = []
+        sums: list[Array] = []
         for codes, shape in self._packs:
+            if codes is None:
+                sums.append(np.array([len(self.subset) if values is None else values.sum()]))
+                continue
             joint = np.bincount(codes, values, math.prod(shape)).reshape(shape)
             axes = range(len(shape))
             sums += [joint.sum(axis=tuple(set(axes) - {axis})) for axis in axes]

@@ -17,6 +17,8 @@ class Subset:
     """None for all rows."""
     on_outcome: bool = False
     """Rows chosen by their error carry no intervals: the choice itself decides the result."""
+    unthresholded: "Subset | None" = None
+    """The same rows of the record's origin, on which what no threshold changes is kept."""
 
     @property
     def errors(self) -> Errors:
@@ -24,6 +26,8 @@ class Subset:
 
     @cached_property
     def positions(self) -> Positions:
+        if self.unthresholded is not None:
+            return self.unthresholded.positions
         return np.arange(len(self.errors)) if self.mask is None else np.flatnonzero(self.mask)
 
     def __len__(self) -> int:

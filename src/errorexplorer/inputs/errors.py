@@ -167,7 +167,8 @@ def _class_loss(
         if labels.probabilities is None:
             return kind, wrong, None
         is_event = labels.positive is None or labels.predicted == labels.positive
-        return kind, wrong, np.abs(is_event - chance)
+        implied = is_event - chance
+        return kind, wrong, np.abs(implied, out=implied)
     if labels.probabilities is None:
         raise ValueError(f"loss={loss!r} needs probabilities. Pass y_proba, or use loss='error'.")
     if kind is LOG:

@@ -104,7 +104,8 @@ def _targets(record: Record, rival: Rival, at: Positions) -> list[Target]:
 
 @remember()
 def find_changes(within: Selection, rival: Rival) -> list[Change]:
-    record, found = within.record, []
+    record = within.record
+    found: list[Change] = []
     if not within.rows.weight:
         return []
     search = Search(

@@ -58,10 +58,15 @@ class Segment:
 
 
 def describe(
-    selection: Selection, rule: str, population: Subset, *, confirmed: bool = False
+    selection: Selection,
+    rule: str,
+    population: Subset,
+    *,
+    confirmed: bool = False,
+    rows: Subset | None = None,
 ) -> Segment:
     """Any rows as a segment of `population`."""
-    rows = Subset(selection.record, selection.rows.mask, selection.rows.on_outcome)
+    rows = replace(selection.rows) if rows is None else rows
     loss, bias = overall(rows, "loss"), overall(rows, "bias")
     expected = rows.mean(rows.take(expected_loss(rows.errors)))
     kind: Kind = "expected"
@@ -115,7 +120,9 @@ def _at_threshold(within: Selection) -> list[Segment]:
     record, found = within.record, []
     for each in find_segments(Selection.from_stored(record.origin, within.stored)):
         selection = Selection.from_stored(record, each.selection.stored)
-        moved = describe(selection, each.rule, within.rows, confirmed=each.confirmed)
+        # The rules name features alone, but `within` may name the predicted label.
+        same = None if within.clauses else Subset(record, each.rows.mask, unthresholded=each.rows)
+        moved = describe(selection, each.rule, within.rows, confirmed=each.confirmed, rows=same)
         found.append(replace(moved, kind=each.kind))
     return found
 

@@ -91,7 +91,9 @@ def everything(record: Record) -> Selection:
 
 @remember()
 def all_rows(record: Record) -> Subset:
-    return Subset(record)
+    return Subset(
+        record, unthresholded=None if record is record.origin else all_rows(record.origin)
+    )
 
 
 # The clauses that a drag leaves alone keep their rows, and with them whatever was drawn from those.
