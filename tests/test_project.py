@@ -1,4 +1,5 @@
 import ast
+import re
 import runpy
 import subprocess
 import sys
@@ -47,3 +48,13 @@ def test_notebooks_run_and_show_an_explorer(path):
         "application/vnd.jupyter.widget-view+json" in each.get("data", {}) for each in outputs
     )
     assert [each["text"] for each in outputs if each.get("name") == "stderr"] == []
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "README.md", ROOT / "docs/api.md"], ids=lambda path: path.stem
+)
+def test_the_docs_examples_run(path):
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", path.read_text(encoding="utf-8"), re.DOTALL):
+        exec(example, names)
+    assert len(names["explorer"].to_frame()) > 0

@@ -9,6 +9,7 @@ from errorexplorer.arrays import Floats
 from errorexplorer.charts.bars import bar_chart
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
+from errorexplorer.engine.findings.of_spelling import untidiness
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.loop.training import in_training, training_loss
 from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors
@@ -20,7 +21,6 @@ from errorexplorer.frames.protocol import ArrangeBars, ChooseBars, Decile, Decil
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels
 from errorexplorer.memo import remember
 
 _PER_PAGE = 6
@@ -121,11 +121,7 @@ def _all_bars(record: Record) -> int:
 
 @remember()
 def _note(record: Record, wanted: str) -> str | None:
-    remarks = [
-        f"{column.title} {column.values.remark}"
-        for column in record.features
-        if isinstance(column.values, Levels) and column.values.remark
-    ]
+    remarks = [f"{each.title} {remark}" for each in record.features if (remark := untidiness(each))]
     skipped = [
         f"{record.title(column)} {reason}, so it has no chart"
         for column, reason in rank_columns(record).skipped

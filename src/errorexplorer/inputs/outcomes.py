@@ -153,15 +153,24 @@ def _are_probabilities(
     return len(labels) == 2 and (target.dtype.kind not in "iuf" or set(labels) == {0, 1})
 
 
+def _task_of_words(cells: "pd.Series[Any]") -> Task:
+    """Numbers in another spelling, such as 1,200, are refused as numbers, not taken for classes."""
+    values = read(cells)
+    is_labels = isinstance(values, Levels) and not (
+        values.remark and len(values.levels) > _MOST_GUESSED_CLASSES
+    )
+    return "classification" if is_labels else "regression"
+
+
 def _guess(target: "pd.Series[Any]", values: "pd.Series[Any]") -> Task:
     if values.dtype.kind not in "iuf":
-        return "classification" if isinstance(read(values), Levels) else "regression"
+        return _task_of_words(values)
     if _are_probabilities(target, values):
         return "classification"
     if (values.iloc[:100].dropna() % 1).any():
         return "regression"
     if target.dtype.kind not in "iuf":
-        return "classification" if isinstance(read(target), Levels) else "regression"
+        return _task_of_words(target)
     if target.iloc[:1_000].nunique() > _MOST_GUESSED_CLASSES:
         return "regression"
     labels = set(target.dropna().unique())

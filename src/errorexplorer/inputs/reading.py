@@ -12,7 +12,11 @@ from errorexplorer.arrays import Array
 from errorexplorer.inputs.values import Dates, Levels, Numbers, Style, Values
 
 PLACEHOLDERS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none"})
-_STARTS_NUMERIC = re.compile(r"\s*[+-]?\.?\d")
+_STARTS_NUMERIC = re.compile(r"\s*[(+−$€£-]*\s?\.?\d|\s*[A-Z][a-z]{2,8}\.? \d")
+_LOCAL_DATE = (
+    r"(\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]|[A-Z][a-z]{2,8}\.? \d{1,2},? )\d{1,4}([ T].*)?"
+)
+_LOCAL_NUMBER = r"[(+−$€£-]*\s?\d[\d.,'\s]*[)%€-]?"
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ZONED = r"\d\d:\d\d[\d:.]*\s?(?:Z|[+-]\d\d:?\d\d)$"
 # Enough distinct cells to rule out numbers and dates without parsing a million names.
@@ -107,7 +111,7 @@ def _text(series: "pd.Series[Any]", reading: str) -> Values:
         options = f"format='ISO8601', errors='coerce', utc={zoned}"
         kind, conversion = "an ISO date", f"pd.to_datetime({reading}.str.strip(), {options})"
     else:
-        return _levels(codes, distinct, reading)
+        return replace(_levels(codes, distinct, reading), remark=_other_spelling(probe))
 
     # Reading "3+" or "1,200" as missing would be a silent misread.
     if len(unread := _without_placeholders(cells[parsed.isna()])):
@@ -118,6 +122,15 @@ def _text(series: "pd.Series[Any]", reading: str) -> Values:
     if parsed.dtype.kind == "M":
         return _dates(expanded, conversion)
     return _numbers(pd.Series(expanded.to_numpy()), conversion)
+
+
+def _other_spelling(probe: "pd.Series[Any]") -> str | None:
+    """01/02/2024 and 1,234 each have two readings, so neither is guessed at."""
+    for pattern, kind in ((_LOCAL_DATE, "an ISO date"), (_LOCAL_NUMBER, "a plain number")):
+        odd = probe[probe.str.fullmatch(pattern) & pd.to_numeric(probe, errors="coerce").isna()]
+        if len(odd) and probe.str.fullmatch(pattern).mean() > 0.5:
+            return f"is read as text, because {odd.iloc[0]!r} is not {kind}"
+    return None
 
 
 def _without_placeholders(cells: "pd.Series[Any]") -> "pd.Series[Any]":

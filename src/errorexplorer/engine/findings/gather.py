@@ -1,6 +1,12 @@
 """All the findings, in order."""
 
-from errorexplorer.engine.findings import of_classes, of_features, of_model, of_segments
+from errorexplorer.engine.findings import (
+    of_classes,
+    of_features,
+    of_model,
+    of_segments,
+    of_spelling,
+)
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.segments.table import find_segments
 from errorexplorer.engine.selection import Selection
@@ -21,6 +27,7 @@ def find_findings(within: Selection) -> list[Finding]:
     confirmed = [each for each in find_segments(within) if each.confirmed]
     failures = [each for each in confirmed if each.kind != "expected"][:_MOST_SEGMENTS]
     findings = [
+        *of_spelling.total_row(within.record),
         *of_model.caveats(within),
         *of_segments.overall_bias(within),
         *map(of_segments.of_segment, failures),
@@ -39,6 +46,7 @@ def find_findings(within: Selection) -> list[Finding]:
     else:
         context = list(of_features.growth(within))
     findings += [
+        *of_spelling.untidy_columns(within.record),
         *of_features.suspect_values(within),
         *of_features.drivers_of(within, failures),
         *of_model.failed_checks(within),
