@@ -58,7 +58,7 @@ def test_figures_agree_with_scikit_learn(classes, weighted, within):
     np.testing.assert_allclose(
         analysis.confusion(within), metrics.confusion_matrix(y, predicted, **w)
     )
-    by_class = metrics.precision_recall_fscore_support(y, predicted, **w)[:3]
+    by_class = metrics.precision_recall_fscore_support(y, predicted, average=None, **w)[:3]
     np.testing.assert_allclose(analysis.by_class(within).iloc[:, :3].T, by_class)
 
     curves, pair = analysis.curves(within, label=classes[1]), (y == classes[1], chances[:, 1])

@@ -52,7 +52,8 @@ def test_ridge_leverage_gives_the_exact_left_out_residual():
 
 def test_penalised_logistic_influence_follows_real_refits():
     scaled, label = StandardScaler().fit_transform(X), (Y - X["age"] > 1).to_numpy()
-    model = LogisticRegression(C=0.05, tol=1e-10).fit(scaled, label)
+    penalty = {"alpha": 20} if "alpha" in LogisticRegression().get_params() else {"C": 1 / 20}
+    model = LogisticRegression(**penalty, tol=1e-10).fit(scaled, label)
     dffits = Analysis(model, scaled, label).influence()["dffits"]
     moves = [
         (

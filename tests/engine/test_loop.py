@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
@@ -99,12 +98,9 @@ def test_what_a_group_shares_is_no_headroom():
     assert Analysis.from_predictions(table, y, 0 * y, groups=who).headroom().low == 0
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame.copy, pl.from_pandas])
-def test_importance_agrees_with_scikit_learn(convert):
-    model = encoded(DecisionTreeRegressor(max_depth=7, random_state=0)).fit(
-        convert(TRAIN[0]), TRAIN[1]
-    )
-    analysis = Analysis(model, convert(X), Y)
+def test_importance_agrees_with_scikit_learn():
+    model = encoded(DecisionTreeRegressor(max_depth=7, random_state=0)).fit(*TRAIN)
+    analysis = Analysis(model, X, Y)
     for within, rows in ((None, X.index), ("x1 > 0", X.index[X["x1"] > 0])):
         ours = analysis.importance(within).loc[X.columns]
         oracle = inspection.permutation_importance(

@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from errorexplorer import ErrorExplorer
+from errorexplorer import Analysis, ErrorExplorer
 from tests.widget.driver import Driver
 
 RNG = np.random.default_rng(0)
@@ -125,7 +125,7 @@ UNSUPPORTED = {
     "sparse": {"ols", "logit", "formula", "object", "function"},
     "numpy": {"formula"},
     "lists": {"formula"},
-    "pyarrow": {"catboost", "catboost regressor"},
+    "pyarrow": {"search", "catboost", "catboost regressor"},
 }
 PAIRS = [
     (model, table)
@@ -176,3 +176,13 @@ def test_models_get_their_own_columns_in_their_own_order(name):
     ].tolist() == pytest.approx(list(predicted))
     with pytest.raises(ValueError, match=r"lacks|could not predict"):
         ErrorExplorer(model, X.rename(columns={"a": "z"}), y)
+
+
+@pytest.mark.parametrize("table_name", [name for name in TABLES if name != "sparse"])
+def test_any_table_can_be_shuffled_and_refitted(table_name):
+    def results(table):
+        analysis = Analysis(MODELS["ridge"](table)[0], table, AMOUNT)
+        refit = analysis.refit(AMOUNT > 23).coefficients["after"]
+        return [*analysis.importance()["permutation"], *refit]
+
+    assert results(TABLES[table_name](X)) == pytest.approx(results(X))

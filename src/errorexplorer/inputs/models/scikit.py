@@ -138,7 +138,8 @@ class Estimator(Model):
         )
         scores = design.matrix @ slopes + intercept
         is_liblinear = getattr(final, "solver", None) == "liblinear"
-        on_intercept = strength / final.intercept_scaling**2 if is_liblinear else 0.0
+        scaling = getattr(final, "intercept_scaling", "")
+        on_intercept = is_liblinear * strength / (1 if isinstance(scaling, str) else scaling**2)
         shared: dict[str, Any] = {
             "penalty": np.r_[[on_intercept] * design.adds_constant, np.full(len(slopes), strength)]
             if strength
@@ -211,10 +212,14 @@ class Estimator(Model):
 def _l2_strength(logistic: Any) -> float | None:
     """None where the penalty has an L1 part."""
     penalty = getattr(logistic, "penalty", "deprecated")
-    if penalty is None or np.isinf(logistic.C):
+    # scikit-learn 1.10 writes 1 / C as alpha.
+    strength: float = (
+        logistic.alpha if isinstance(getattr(logistic, "C", ""), str) else 1 / logistic.C
+    )
+    if penalty is None or not strength:
         return 0.0
     is_l2 = penalty == "l2" or (penalty in ("deprecated", "elasticnet") and not logistic.l1_ratio)
-    return 1 / logistic.C if is_l2 else None
+    return strength if is_l2 else None
 
 
 def _logistic(
