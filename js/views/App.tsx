@@ -8,6 +8,9 @@ import { Notice } from "./Notice";
 import { Page } from "./Page";
 import { Tooltip } from "./Tooltip";
 
+/** For when the last request was a question, which brings no frame. */
+const RESUME_MS = 500;
+
 export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   const { root, transport, kernel } = useExplorer();
   const kernelState = useStore(kernel);
@@ -22,10 +25,16 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   useLayoutEffect(() => {
     if (frame.is_partial) transport.send({ type: "complete" });
   }, [frame.is_partial, transport]);
-  // Long work advances only while a page asks it to, a step for each frame.
+  // Long work advances only while a page asks it to, a step whenever the line is free.
   useLayoutEffect(() => {
-    if (frame.job && !transport.waiting.value)
-      transport.send({ type: "work", goes_on: true }, { key: "work" });
+    if (!frame.job) return;
+    const step = () => {
+      const isFree = !transport.waiting.value && !transport.failure.value;
+      if (isFree) transport.send({ type: "work", goes_on: true }, { key: "work" });
+    };
+    step();
+    const timer = setInterval(step, RESUME_MS);
+    return () => clearInterval(timer);
   }, [frame, transport]);
 
   return (

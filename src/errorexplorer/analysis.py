@@ -21,10 +21,9 @@ from errorexplorer.engine.loop.comparison import Comparison, rival
 from errorexplorer.engine.loop.headroom import Headroom, headroom
 from errorexplorer.engine.loop.importance import importance
 from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
+from errorexplorer.engine.loop.shift import shared_rows, shift_table
 from errorexplorer.engine.loop.training import (
     Standing,
-    shared_rows,
-    shift_table,
     standing,
     training_record,
 )

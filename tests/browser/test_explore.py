@@ -160,6 +160,21 @@ def test_users_text_stays_text(notebook):
     assert screen.root.locator("img, b, a").count() == 0
 
 
+def test_class_labels_stay_text(notebook):
+    labels = ["<b>%{x}</b>", "<img src=x onerror=alert(1)>"]
+    screen = Screen.show(
+        notebook,
+        f"import numpy as np; from errorexplorer import ErrorExplorer\ny = {labels!r} * 20\n"
+        "ErrorExplorer.from_predictions({'<i>c</i>': y[::-1]}, y, y_proba=np.linspace(0, 1, 40))",
+    )
+    assert screen.view("scatter").locator(".ytick").first.text_content() == labels[0]
+    screen.view("confusion").get_by_role("button", name="true negative").hover()
+    expect(screen.root.get_by_role("tooltip")).to_contain_text(f"actual: {labels[0]}")
+    screen.open("Diagnostics")
+    assert labels[1] in screen.view("probabilities").locator(".textpoint").all_text_contents()
+    assert screen.root.locator("img, b, a, i:not(:empty), tspan[style]").count() == 0
+
+
 def test_a_busy_kernel_and_an_error_in_python_are_shown(notebook):
     screen = show(notebook)
     # The widget's lock holds the brush up whether or not the kernel has subshells.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, Positions, ratio
+from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
 from errorexplorer.engine.expected import expected_size
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
@@ -18,18 +19,9 @@ _SAMPLE = 30_000
 _NOTABLE_REPEATS = 0.02
 # Repeats are copies only if columns shuffled apart give at most this share of them.
 _CHANCE_REPEATS = 0.1
-_FEWEST_BLOCKS = 20
 # Longer dependence is met by `reach`, which keeps enough units to judge a rule by.
 _AMPLE_BLOCKS = 200
 _BLOCK_IN_SCALES = 8
-_FEWEST_TO_TEST = 60
-# The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
-_CLEAR_Z = 3.6
-_LIKELY_Z = 2
-_MOST_SHIFTS, _ROWS_A_SHIFT = 8, 1_000
-# In variances of the noise: a z-score of 4.
-_CLEAR_SHIFT = 16
-_NOTABLE_CORRELATION = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,9 +200,9 @@ def _blocks(record: Record) -> Units | None:
         if scales := [
             scale
             for each in (series, np.abs(series))
-            for scale in _dependent_scales(each, may_shift)
+            for scale in dependent_scales(each, may_shift)
         ]:
-            longest = max(len(series) // _FEWEST_BLOCKS, 2)
+            longest = max(len(series) // FEWEST_BLOCKS, 2)
             reach = min(_BLOCK_IN_SCALES * max(scales), longest)
             return _cut(
                 record,
@@ -237,64 +229,6 @@ def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Un
 
 def _has_many_moments(time: Column) -> bool:
     return (
-        int(distinct_codes(time, slice(_SAMPLE)).max()) >= _FEWEST_TO_TEST
+        int(distinct_codes(time, slice(_SAMPLE)).max()) >= FEWEST_TO_TEST
         or len(time.values.missing) > _SAMPLE
     )
-
-
-def _dependent_scales(series: Array, may_shift: bool) -> list[int]:
-    """A few long shifts, as in a table sorted by its weak segment, are findings, not dependence."""
-    scales = _correlated_scales(series)
-    return (
-        [] if scales and may_shift and not _correlated_scales(_without_shifts(series)) else scales
-    )
-
-
-def _without_shifts(series: Array) -> Array:
-    """Less the mean of each stretch between its clearest changes of level."""
-    noise = float(np.square(np.diff(series)).mean()) / 2
-
-    def best_cut(stretch: Array) -> tuple[float, int]:
-        before = np.arange(1, len(stretch))
-        sums = np.cumsum(stretch - stretch.mean(dtype=np.float64))[:-1]
-        gains = sums**2 * len(stretch) / (before * (len(stretch) - before))
-        return (float(gains.max()), int(gains.argmax()) + 1) if len(gains) else (0, 0)
-
-    stretches = [(best_cut(series), series)]
-    for _ in range(min(2 + len(series) // _ROWS_A_SHIFT, _MOST_SHIFTS)):
-        at = max(range(len(stretches)), key=lambda each: stretches[each][0])
-        (gain, cut), stretch = stretches[at]
-        if gain <= _CLEAR_SHIFT * noise:
-            break
-        stretches[at : at + 1] = [(best_cut(part), part) for part in np.split(stretch, [cut])]
-    return np.concatenate([stretch - stretch.mean() for _, stretch in stretches])
-
-
-def _correlated_scales(series: Array) -> list[int]:
-    """The lengths of run at which neighbours are more alike than runs a little further apart."""
-    scales: list[int] = []
-    scale = 1
-    while len(series) >= (_FEWEST_TO_TEST if not scales else _FEWEST_BLOCKS):
-        gap = max(len(series) // 100, 4)
-        near, *far = (
-            float(np.square(series[lag:] - series[:-lag]).mean())
-            for lag in (1, gap, gap + 1, gap + 2)
-        )
-        # Once there is dependence, the doubt about how far it reaches goes the cautious way.
-        needed = (_LIKELY_Z if scales and scales[-1] * 2 == scale else _CLEAR_Z) / np.sqrt(
-            len(series)
-        )
-        correlation = 1 - near / (np.mean(far) or 1) if near < np.mean(far) else 0
-        if correlation > max(_NOTABLE_CORRELATION, needed) and correlation > needed * _unevenness(
-            series, gap
-        ):
-            scales.append(scale)
-        even = len(series) // 2 * 2
-        series, scale = series[:even:2] + series[1:even:2], 2 * scale
-    return scales
-
-
-def _unevenness(series: Array, gap: int) -> float:
-    """How much a stretch of large errors, by outweighing the rest, widens the test's own error."""
-    squares = np.square(series - series.mean(), dtype=np.float64)
-    return float(np.sqrt(squares[gap:] @ squares[:-gap] / (len(series) - gap)) / squares.mean())

@@ -1,40 +1,26 @@
-"""The tables and plots of the Model tab."""
+"""The tables of the Model tab."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from errorexplorer import text
-from errorexplorer.charts import palette
-from errorexplorer.charts.axis import FixedAxis
-from errorexplorer.charts.figure import band, dots, label, line
-from errorexplorer.charts.layers import Drawing, Layers, Mark
-from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.loop.comparison import Rival, find_changes
 from errorexplorer.engine.loop.headroom import headroom
 from errorexplorer.engine.loop.importance import MOST_ROWS, importance
 from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
 from errorexplorer.engine.loop.paired import paired_metrics
-from errorexplorer.engine.loop.training import find_shifts
+from errorexplorer.engine.loop.shift import find_shifts
 from errorexplorer.engine.selection import all_rows, everything
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.summary import metric_names
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
-from errorexplorer.frames.plot_kind import PlotKind
 from errorexplorer.frames.screen import Screen
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.derived import numbers_column
-from errorexplorer.inputs.errors import MISTAKE
-from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels
-from errorexplorer.memo import remember
 
 _MOST_LINES = 60
 
 
-def _rival(screen: Screen) -> Rival:
+def rival_on(screen: Screen) -> Rival:
     if not screen.rival:
         raise ValueError("There is no other model. Call compare() first.")
     return screen.rival
@@ -45,7 +31,7 @@ def _ends(low: float, high: float, describe: Callable[[float], str] = text.numbe
 
 
 def paired(screen: Screen) -> Contents:
-    table = paired_metrics(screen.selection.rows, _rival(screen).beside(screen.record))
+    table = paired_metrics(screen.selection.rows, rival_on(screen).beside(screen.record))
     entries = []
     for key, name in metric_names(screen.record.errors).items():
         this, other, difference, low, high = table.T[key].tolist()
@@ -72,7 +58,7 @@ def paired(screen: Screen) -> Contents:
 
 
 def changes(screen: Screen) -> Contents:
-    rival, kind = _rival(screen), screen.record.errors.loss_kind
+    rival, kind = rival_on(screen), screen.record.errors.loss_kind
     found = find_changes(everything(screen.record), rival)
     entries = [
         Entry(
@@ -109,28 +95,6 @@ def changes(screen: Screen) -> Contents:
     ]
     message = None if any(each.confirmed for each in found) else "No segment changes beyond chance."
     return Contents(titles, entries, message, f"{kind.mean_name}; other is {rival.name}")
-
-
-@remember()
-def _versus_columns(record: Record, rival: Rival) -> tuple[Column, Column]:
-    def of(own: Record, title: str) -> Column:
-        if record.errors.loss_kind is MISTAKE:
-            return Column(
-                title,
-                None,
-                "outcome",
-                lambda: Levels(own.errors.loss.astype(np.int8), ["right", "wrong"]),
-            )
-        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.errors.loss)
-
-    return of(record, "this"), of(rival.beside(record), "other")
-
-
-def versus(screen: Screen) -> PlotKind:
-    def overlay(layers: Layers) -> Drawing:
-        return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
-
-    return PlotKind("Row by row", *_versus_columns(screen.record, _rival(screen)), overlay)
 
 
 def carriers(screen: Screen) -> Contents:
@@ -193,7 +157,7 @@ def shift(screen: Screen) -> Contents:
     return Contents(titles, entries, None if entries else "The two tables share no column.")
 
 
-def _curve(screen: Screen) -> LearningCurve:
+def curve_on(screen: Screen) -> LearningCurve:
     if (found := learning_curve(screen.record).result) is None:
         raise ValueError("The learning curve has not been run.")
     return found
@@ -209,45 +173,9 @@ def sizes(screen: Screen) -> Contents:
                 *(Value(describe(each[name]), each[name]) for name in names),
             ],
         )
-        for each in _curve(screen).table.to_dict("records")
+        for each in curve_on(screen).table.to_dict("records")
     ]
     return Contents([Title(name) for name in ("rows", *names)], entries)
-
-
-@remember()
-def _learning_axes(curve: LearningCurve, name: str) -> tuple[FixedAxis, FixedAxis]:
-    top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
-    return FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())), FixedAxis(
-        name, (-0.03 * top, 1.1 * top)
-    )
-
-
-def learning(screen: Screen) -> PlotKind:
-    curve, kind = _curve(screen), screen.record.errors.loss_kind
-    table, rows = curve.table, curve.table["rows"].to_numpy(float)
-    traces, marks = [], []
-    for name, colour, fill in (
-        ("train", palette.ACCENT, palette.ACCENT_BAND),
-        ("validation", palette.ERROR, palette.ERROR_BAND),
-    ):
-        mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
-        traces += [
-            band(rows, low, high, fill),
-            line(rows, mean, colour, width=2),
-            dots(rows, mean, colour),
-            label(rows[-1], high[-1], name),
-        ]
-        marks += [
-            Mark(x, y, f"{x:,.0f} rows", [(name, kind.describe(y))])
-            for x, y in zip(rows, mean, strict=True)
-        ]
-    for name, level in (("a constant", curve.naive), ("a flexible model", curve.flexible)):
-        traces += [
-            line(np.array([0, rows[-1]]), np.full(2, level), dash="dot"),
-            label(0, level, name, "top right"),
-        ]
-    drawing = Drawing(traces, "Bands: the lowest and highest of the folds", marks)
-    return PlotKind("Learning curve", *_learning_axes(curve, kind.mean_name), lambda _: drawing)
 
 
 def importances(screen: Screen) -> Contents:

@@ -10,7 +10,8 @@ from errorexplorer.engine.loop import comparison
 from errorexplorer.engine.loop.headroom import headroom
 from errorexplorer.engine.loop.importance import importance
 from errorexplorer.engine.loop.learning import learning_curve
-from errorexplorer.engine.loop.training import in_training, shared_rows, shift_findings, standing
+from errorexplorer.engine.loop.shift import shared_rows, shift_findings
+from errorexplorer.engine.loop.training import in_training, standing
 from errorexplorer.engine.loop.work import Work
 from errorexplorer.engine.selection import all_rows, everything
 from errorexplorer.frames.controls import button

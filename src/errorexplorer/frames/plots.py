@@ -7,7 +7,7 @@ from errorexplorer.charts.axis import Axis, FixedAxis, axis_of
 from errorexplorer.charts.cloud import Cloud, Viewport, cloud_of
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.engine.selection import Clause, Selection, all_rows
-from errorexplorer.frames import class_plots, model_tables, regression_plots
+from errorexplorer.frames import class_plots, model_plots, regression_plots
 from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import PlotSettings, Screen
 from errorexplorer.inputs.columns import Column
@@ -34,7 +34,7 @@ class ShownPlot:
 
 def _kinds(screen: Screen) -> dict[str, Callable[[Screen], PlotKind]]:
     errors = screen.record.errors
-    shared = {"versus": model_tables.versus, "learning": model_tables.learning}
+    shared = {"versus": model_plots.versus, "learning": model_plots.learning}
     if errors.labels is None:
         return regression_plots.KINDS | shared
     return (

@@ -1,31 +1,20 @@
-"""The training rows against these: how they differ, and how the model does on each."""
+"""The training rows as a Record, and how the model does on them beside these."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from errorexplorer import text
-from errorexplorer.arrays import Array, Floats, Mask, Positions, ratio
-from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.contrast import difference
-from errorexplorer.engine.findings import Finding
+from errorexplorer.arrays import Array, Floats, ratio
+from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.means import overall
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import Selection, all_rows
-from errorexplorer.engine.selection.row_set import store_rows
-from errorexplorer.engine.significance import ALPHA, holm
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import combine, count_units, distinct_codes
 from errorexplorer.inputs import door
-from errorexplorer.inputs.columns import Column, feature_index
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Dates, Levels, Numbers
 from errorexplorer.memo import remember
 
-_NOTABLE_DISTANCE, _NOTABLE_SHARE = 0.1, 0.01
 _RARE, _OVERFITTED, _HARD = 0.5, 1.5, 1.2
 
 
@@ -36,12 +25,12 @@ def training_record(record: Record) -> Record:
 
 @remember()
 def _at_threshold(record: Record, threshold: float | None) -> Record:
-    trained = _training_record(record.origin)
+    trained = own_training_record(record.origin)
     return trained.with_threshold(threshold) if record.source.model else trained
 
 
 @remember()
-def _training_record(record: Record) -> Record:
+def own_training_record(record: Record) -> Record:
     if record.source.training is None:
         raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
     return door.training_of(record)
@@ -76,112 +65,6 @@ def in_training(selection: Selection) -> Subset | None:
         return Selection.from_stored(training_record(selection.record), selection.stored).rows
     except ValueError:
         return None
-
-
-@dataclass(frozen=True, eq=False)
-class Shift:
-    column: Column
-    distance: float
-    p_value: float
-    here: Floats
-    train: Floats
-    unseen: list[object]
-    outside: Mask
-    """Rows here with an unseen level, or with a value outside the training range."""
-
-
-@remember()
-def find_shifts(rows: Subset) -> list[Shift]:
-    record, trained, found = rows.record, _training_record(rows.record.origin), []
-    # A few customers with many rows each say less than their count.
-    repeats = len(record) / count_units(all_rows(record))
-    for column in record.explanatory if len(rows) else ():
-        binning = bin_column(column)
-        if column.role != "feature" or (codes := training_codes(trained, binning)) is None:
-            continue
-        here, train = (
-            np.bincount(each, minlength=len(binning) + 1) / repeats
-            for each in (rows.take(binning.codes), codes)
-        )
-        gap = difference(binning, here, train)
-        unseen, outside = _novelty(column.values, trained.resolve(column.stored_name).values)
-        found.append(
-            Shift(
-                column,
-                gap.effect,
-                gap.p_value,
-                gap.selected,
-                gap.rest,
-                unseen,
-                outside & rows.as_mask(),
-            )
-        )
-    adjusted = holm(np.array([each.p_value for each in found])).tolist()
-    return sorted(
-        (replace(each, p_value=p) for each, p in zip(found, adjusted, strict=True)),
-        key=lambda each: -each.distance,
-    )
-
-
-def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[object], Mask]:
-    if isinstance(here, Levels) and isinstance(train, Levels):
-        seen = {level for level, count in zip(train.levels, train.counts, strict=True) if count}
-        is_new = np.array([level not in seen for level in here.levels]) & (here.counts > 0)
-        return [here.levels[at] for at in np.flatnonzero(is_new)], np.append(is_new, False)[
-            here.codes
-        ]
-    if isinstance(here, Levels) or isinstance(train, Levels) or train.missing.all():
-        return [], ~here.missing
-    low, high = (
-        float(here.parse(train.store(end))) if isinstance(here, Dates) else end
-        for end in train.extent
-    )
-    return [], ((here.data < low) | (here.data > high)) & ~here.missing
-
-
-def shift_table(rows: Subset) -> pd.DataFrame:
-    found = find_shifts(rows)
-    return pd.DataFrame(
-        {
-            "distance": [each.distance for each in found],
-            "p_value": [each.p_value for each in found],
-            "outside": [each.outside.sum() / len(rows) for each in found],
-            "unseen_levels": [each.unseen for each in found],
-        },
-        feature_index([each.column for each in found]),
-    )
-
-
-@remember()
-def shared_rows(record: Record) -> Mask:
-    """Rows whose features and target also occur in the training set."""
-    trained = _training_record(record.origin)
-    theirs = {str(column.reference): column.cells for column in trained.features}
-    pairs = [
-        (each.cells, other)
-        for each in record.features
-        if each.role == "feature" and each.cells is not None and not each.is_target
-        if (other := theirs.get(str(each.reference))) is not None
-    ]
-    if not pairs:
-        return np.zeros(len(record), dtype=bool)
-    pairs.append((record.source.target[record.kept], trained.source.target[trained.kept]))
-    codes = combine([_joint_codes(*pair) for pair in pairs])
-    return np.isin(codes[: len(record)], codes[len(record) :])
-
-
-def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
-    is_numeric = all(each.dtype.kind in "iufb" for each in parts)
-    return pd.factorize(
-        np.concatenate(
-            [
-                each.to_numpy(float, na_value=np.nan)
-                if is_numeric
-                else each.astype(str).to_numpy(object)
-                for each in parts
-            ]
-        )
-    )[0]
 
 
 @dataclass(frozen=True)
@@ -221,60 +104,3 @@ def standing(rows: Subset, trained: Subset) -> Standing:
     else:
         verdict = "as in training" if record.source.model else "not rare in training"
     return Standing(share, train_share, loss, fitted, verdict)
-
-
-def shift_findings(record: Record) -> list[Finding]:
-    record = record.origin
-    shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
-    trained = _training_record(record)
-    # Coarse tables repeat themselves by chance, within each set as much as between them.
-    if _NOTABLE_SHARE < shared.mean() < 1 and _is_fine_grained(trained):
-        findings.append(
-            Finding(
-                f"{text.count(int(shared.sum()), 'row')} ({text.percent(shared.mean())}) also "
-                "occur in the training set, which flatters the model.",
-                "Remove duplicates before the split, or split by group.",
-                [{**store_rows(record, shared), "label": "also in training", "outcome": False}],
-            )
-        )
-    if moved := [
-        each for each in shifts if each.p_value < ALPHA / 10 and each.distance > _NOTABLE_DISTANCE
-    ]:
-        names = text.listing([f"{each.column.title} ({each.distance:.2f})" for each in moved])
-        findings.append(
-            Finding(
-                f"These rows differ from the training rows in {names}, on a scale from 0 to 1.",
-                "Train on rows more like these, or weight the training rows.",
-            )
-        )
-    for each in sorted(shifts, key=lambda each: -each.outside.mean())[:2]:
-        if each.outside.mean() > max(_NOTABLE_SHARE, 10 / len(trained)) and each.outside.sum() >= 5:
-            what = (
-                f"a level of {each.column.title} that training lacked "
-                f"({text.listing([str(level) for level in each.unseen])})"
-                if each.unseen
-                else f"{each.column.title} outside its training range"
-            )
-            selection = [
-                {
-                    **store_rows(record, each.outside),
-                    "label": f"new {each.column.title}",
-                    "outcome": False,
-                }
-            ]
-            findings.append(
-                Finding(
-                    f"{text.count(int(each.outside.sum()), 'row')} have {what}.",
-                    "The model can only guess there. Gather training rows that cover them.",
-                    selection,
-                )
-            )
-    return findings
-
-
-def _is_fine_grained(trained: Record) -> bool:
-    rng = np.random.default_rng(trained.random_state)
-    columns = [
-        rng.permutation(distinct_codes(each)) for each in trained.features if each.role == "feature"
-    ]
-    return bool(len(np.unique(combine(columns))) > 0.99 * len(trained))

@@ -1,0 +1,78 @@
+"""The plots of the Model tab."""
+
+import numpy as np
+
+from errorexplorer.charts import palette
+from errorexplorer.charts.axis import FixedAxis
+from errorexplorer.charts.figure import band, dots, label, line
+from errorexplorer.charts.layers import Drawing, Layers, Mark
+from errorexplorer.charts.scatter import diagonal
+from errorexplorer.engine.loop.comparison import Rival
+from errorexplorer.engine.loop.learning import LearningCurve
+from errorexplorer.frames.model_tables import curve_on, rival_on
+from errorexplorer.frames.plot_kind import PlotKind
+from errorexplorer.frames.screen import Screen
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.derived import numbers_column
+from errorexplorer.inputs.errors import MISTAKE
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Levels
+from errorexplorer.memo import remember
+
+
+@remember()
+def _versus_columns(record: Record, rival: Rival) -> tuple[Column, Column]:
+    def of(own: Record, title: str) -> Column:
+        if record.errors.loss_kind is MISTAKE:
+            return Column(
+                title,
+                None,
+                "outcome",
+                lambda: Levels(own.errors.loss.astype(np.int8), ["right", "wrong"]),
+            )
+        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.errors.loss)
+
+    return of(record, "this"), of(rival.beside(record), "other")
+
+
+def versus(screen: Screen) -> PlotKind:
+    def overlay(layers: Layers) -> Drawing:
+        return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
+
+    return PlotKind("Row by row", *_versus_columns(screen.record, rival_on(screen)), overlay)
+
+
+@remember()
+def _learning_axes(curve: LearningCurve, name: str) -> tuple[FixedAxis, FixedAxis]:
+    top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
+    return FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())), FixedAxis(
+        name, (-0.03 * top, 1.1 * top)
+    )
+
+
+def learning(screen: Screen) -> PlotKind:
+    curve, kind = curve_on(screen), screen.record.errors.loss_kind
+    table, rows = curve.table, curve.table["rows"].to_numpy(float)
+    traces, marks = [], []
+    for name, colour, fill in (
+        ("train", palette.ACCENT, palette.ACCENT_BAND),
+        ("validation", palette.ERROR, palette.ERROR_BAND),
+    ):
+        mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
+        traces += [
+            band(rows, low, high, fill),
+            line(rows, mean, colour, width=2),
+            dots(rows, mean, colour),
+            label(rows[-1], high[-1], name),
+        ]
+        marks += [
+            Mark(x, y, f"{x:,.0f} rows", [(name, kind.describe(y))])
+            for x, y in zip(rows, mean, strict=True)
+        ]
+    for name, level in (("a constant", curve.naive), ("a flexible model", curve.flexible)):
+        traces += [
+            line(np.array([0, rows[-1]]), np.full(2, level), dash="dot"),
+            label(0, level, name, "top right"),
+        ]
+    drawing = Drawing(traces, "Bands: the lowest and highest of the folds", marks)
+    return PlotKind("Learning curve", *_learning_axes(curve, kind.mean_name), lambda _: drawing)
