@@ -22,6 +22,7 @@ _CHANCE_REPEATS = 0.1
 # Longer dependence is met by `reach`, which keeps enough units to judge a rule by.
 _AMPLE_BLOCKS = 200
 _BLOCK_IN_SCALES = 8
+_NOTABLE_SHARING, _CLEAR_SHARING_Z = 0.02, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,11 +198,14 @@ def _blocks(record: Record) -> Units | None:
         series = signed if sequence is None else signed[sequence]
         # Among a dozen days, a shift cannot be told from the ups and downs of single days.
         may_shift = sequence is None or not record.time or _has_many_moments(record.time)
-        if scales := [
+        scales = [
             scale
             for each in (series, np.abs(series))
             for scale in dependent_scales(each, may_shift)
-        ]:
+        ]
+        if record.time and not may_shift and not scales:
+            scales = _shared_by_moment(distinct_codes(record.time) + 1, signed)
+        if scales:
             longest = max(len(series) // FEWEST_BLOCKS, 2)
             reach = min(_BLOCK_IN_SCALES * max(scales), longest)
             return _cut(
@@ -211,6 +215,19 @@ def _blocks(record: Record) -> Units | None:
                 reach,
             )
     return None
+
+
+def _shared_by_moment(moments: Positions, signed: Array) -> list[int]:
+    """Long days hide from a test of neighbours, since the further rows are of the same day."""
+    sizes = np.bincount(moments)
+    needed = max(
+        _NOTABLE_SHARING, _CLEAR_SHARING_Z * np.sqrt(2 / max(float(sizes @ (sizes - 1)), 1))
+    )
+    is_shared = any(
+        correlation_within(moments, each - each.mean()) > needed
+        for each in (signed, np.abs(signed))
+    )
+    return [int(sizes.mean()) + 1] * is_shared
 
 
 def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
