@@ -10,7 +10,8 @@ from errorexplorer.engine.influence.measures import Classical, classical
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
-_SAMPLE = 20_000
+# The chance count is a mean over rows, which this many settle.
+_SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)

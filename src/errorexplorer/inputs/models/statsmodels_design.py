@@ -120,6 +120,8 @@ class Designer:
     def training_places(self, design: Floats) -> Positions | None:
         """Where the training rows are, if `design` is theirs: with the dropped rows, or without."""
         exog = self._model.exog
+        if np.array_equal(design, exog):
+            return np.arange(len(exog))
         for places in (np.arange(len(exog)), self.used):
             is_same_size = (
                 len(design) == len(exog) if places is not self.used else len(design) > places[-1]
