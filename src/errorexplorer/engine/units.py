@@ -223,11 +223,11 @@ def _shared_by_moment(moments: Positions, signed: Array) -> list[int]:
     needed = max(
         _NOTABLE_SHARING, _CLEAR_SHARING_Z * np.sqrt(2 / max(float(sizes @ (sizes - 1)), 1))
     )
-    is_shared = any(
-        correlation_within(moments, each - each.mean()) > needed
-        for each in (signed, np.abs(signed))
+    return (
+        [int(sizes.mean()) + 1]
+        if correlation_within(moments, signed - signed.mean()) > needed
+        else []
     )
-    return [int(sizes.mean()) + 1] * is_shared
 
 
 def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
