@@ -127,3 +127,27 @@ def test_rows_start_with_the_most_confident_mistakes():
     assert [row["cells"][0] for row in driver.open("panel", "rows")["rows"]["rows"]] == worst.index[
         :10
     ].astype(str).tolist()
+
+
+def test_only_the_bias_of_least_squares_is_rounded_to_zero():
+    X, y, _ = small_regression(300)
+    table = X.assign(y=1e6 * y)
+    fit = smf.ols("y ~ age", table).fit()
+    explorer = ErrorExplorer(fit, loss="squared")
+    driver = Driver(explorer)
+
+    def shown(view):
+        lines = driver.frame["listings"][view]["lines"]
+        return {line["key"]: [cell["text"] for cell in line["cells"][1:]] for line in lines}
+
+    explorer.select(np.arange(300) < 10)
+    driver.open("page", "diagnostics")
+    driver.open("topic", "influence")
+    driver.send("set", key="refit", value=0)
+    expected = smf.ols("y ~ age", table.iloc[10:]).fit().rsquared
+    assert float(shown("refit")["r2"][1]) == pytest.approx(expected, rel=1e-3)
+    assert shown("refit")["bias"][1] == "0"
+
+    explorer.clear()
+    explorer.compare(smf.ols("y ~ age + shop", table).fit())
+    assert shown("paired")["bias"] == ["0", "0", "0"]

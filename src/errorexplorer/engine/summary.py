@@ -96,7 +96,8 @@ def headline_figures(rows: Subset) -> list[Figure]:
             mean = overall(rows, "loss" if key == "loss" else "bias")
             if not math.isnan(mean.low):
                 interval = f"{describe(mean.low)} to {describe(mean.high)}"
-        figures.append(Figure(name, meaning, describe(_without_dust(rows, key)), interval))
+        value = without_dust(rows, key, metric(rows, key))
+        figures.append(Figure(name, meaning, describe(value), interval))
     return figures
 
 
@@ -141,7 +142,6 @@ def bias_meaning(errors: Errors) -> str:
     return f"The observed rate minus the {source}. Above 0, the model expects too few."
 
 
-def _without_dust(rows: Subset, key: str) -> float:
-    """Least squares leaves a bias such as 3e-15, which is 0."""
-    value = metric(rows, key)
+def without_dust(rows: Subset, key: str, value: float) -> float:
+    """Least squares leaves a bias such as 3e-15, which is 0. `rows` give the scale."""
     return 0 if key == "bias" and abs(value) < 1e-9 * metric(rows, "rmse") else value

@@ -5,8 +5,9 @@ from typing import Any
 
 from errorexplorer import text
 from errorexplorer.engine.influence.flags import Flag, flags
+from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.selection.row_set import store_rows
-from errorexplorer.engine.summary import metric_names
+from errorexplorer.engine.summary import metric_names, without_dust
 from errorexplorer.engine.tolerance import tolerance_bands
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen
@@ -85,12 +86,9 @@ def refitted(screen: Screen) -> Contents:
                 Entry(f"coefficient {at}", [*figures(name, line), change], section="Coefficients")
             )
     section = f"On the {refit.metrics['before']['rows']:,.0f} rows kept"
-    # Least squares leaves a bias such as 3e-15, which is 0.
-    metrics = refit.metrics.mask(refit.metrics.abs() < 1e-9 * refit.metrics.loc["loss"], 0)
-    entries += [
-        Entry(key, [*figures(name, metrics.loc[key]), Value("")], section=section)
-        for key, name in metric_names(screen.record.errors).items()
-    ]
+    for key, name in metric_names(screen.record.errors).items():
+        line = refit.metrics.T[key].map(partial(without_dust, all_rows(screen.record), key))
+        entries.append(Entry(key, [*figures(name, line), Value("")], section=section))
     last = Title("change", "After minus before, in the original fit's standard errors.")
     return Contents(
         [

@@ -13,7 +13,7 @@ from errorexplorer.engine.loop.paired import paired_metrics
 from errorexplorer.engine.loop.shift import find_shifts
 from errorexplorer.engine.selection import all_rows, everything
 from errorexplorer.engine.significance import ALPHA
-from errorexplorer.engine.summary import metric_names
+from errorexplorer.engine.summary import metric_names, without_dust
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen
 
@@ -31,10 +31,13 @@ def _ends(low: float, high: float, describe: Callable[[float], str] = text.numbe
 
 
 def paired(screen: Screen) -> Contents:
-    table = paired_metrics(screen.selection.rows, rival_on(screen).beside(screen.record))
+    rows = screen.selection.rows
+    table = paired_metrics(rows, rival_on(screen).beside(screen.record))
     entries = []
     for key, name in metric_names(screen.record.errors).items():
-        this, other, difference, low, high = table.T[key].tolist()
+        this, other, difference, low, high = (
+            without_dust(rows, key, each) for each in table.T[key]
+        )
         figures = [Value(text.number(each), each) for each in (this, other)]
         entries.append(
             Entry(
