@@ -11,6 +11,10 @@ Mask = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
 
+def as_dense(matrix: Any, dtype: type[np.generic] | None = None) -> Array:
+    return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=dtype)
+
+
 def ratio(top: Array, bottom: Array) -> Floats:
     """NaN, with no warning, where `bottom` is 0."""
     return np.asarray(np.divide(top, bottom, np.full(np.shape(top), np.nan), where=bottom != 0))

@@ -125,8 +125,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
         None, the default, means the model's own `predict`.
         """
-        labels = self._screen.record.errors.labels
-        return labels.threshold if labels else None
+        return self._screen.record.errors.threshold
 
     @threshold.setter
     def threshold(self, threshold: float | None) -> None:

@@ -66,11 +66,11 @@ def find_differences(rows: Subset) -> list[Difference]:
     binnings, everything = _everything(record)
     chosen = Tally.of(rows, binnings)
     membership = Score(population, rows.as_mask().astype(float)) if units_of(record) else None
-    weights = record.errors.weights
-    weighting = 1 if weights is None else float(weights @ weights / weights.sum())
     found = []
     for binning, inside, total in zip(binnings, chosen.weight, everything.weight, strict=True):
-        inflation = weighting * (membership.design_effect(binning) if membership else 1)
+        inflation = population.weighting_effect * (
+            membership.design_effect(binning) if membership else 1
+        )
         found.append(
             difference(binning, inside / inflation, np.maximum(total - inside, 0) / inflation)
         )

@@ -60,7 +60,7 @@ class Score:
     def p_value(self, binning: Binning, explained: Explained) -> float:
         """Chi-squared between bins. Shrinkage keeps a bin of two odd rows from deciding it."""
         statistic = float(explained.means**2 @ (explained.weight + _PRIOR_ROWS))
-        inflation = self.design_effect(binning) * self._weighting_effect
+        inflation = self.design_effect(binning) * self.rows.weighting_effect
         return chi_squared_tail(statistic / inflation, int((explained.weight > 0).sum()) - 1)
 
     def design_effect(self, binning: Binning) -> float:
@@ -69,11 +69,6 @@ class Score:
         return (
             1 + (self._dependence.design_effect(bins) - 1) * self._step if self._dependence else 1
         )
-
-    @cached_property
-    def _weighting_effect(self) -> float:
-        weights = self.rows.weights
-        return 1 if weights is None else float(weights @ weights / weights.sum())
 
     @property
     def _step(self) -> int:

@@ -65,6 +65,12 @@ class Subset:
     def weight(self) -> float:
         return len(self) if self.weights is None else float(self.weights.sum())
 
+    @cached_property
+    def weighting_effect(self) -> float:
+        """How far unequal weights inflate the variance of a weighted count."""
+        weights = self.weights
+        return 1 if weights is None else float(weights @ weights / weights.sum())
+
     def weigh(self, values: Array) -> Floats:
         return values if self.weights is None else values * self.weights
 

@@ -230,16 +230,20 @@ def _shared_by_moment(moments: Positions, signed: Array) -> list[int]:
     )
 
 
+def moment_ranks(time: Column, order: Positions) -> Positions:
+    """For the rows in `order`: the rank of the first row of the same moment."""
+    is_new = np.diff(distinct_codes(time)[order], prepend=-2) != 0
+    return np.maximum.accumulate(np.where(is_new, np.arange(len(order)), 0))
+
+
 def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
     ranks = np.arange(len(record))
     if order is None or record.time is None:
         codes, noun = ranks // length, "runs of rows"
     else:
         # Rows of one moment stay together.
-        moments = distinct_codes(record.time)[order]
-        starts = np.where(np.diff(moments, prepend=-2) != 0, ranks, 0)
         codes, noun = np.empty_like(ranks), "periods"
-        codes[order] = pd.factorize(np.maximum.accumulate(starts) // length)[0]
+        codes[order] = pd.factorize(moment_ranks(record.time, order) // length)[0]
     count = int(codes.max()) + 1
     return Units(codes, count, noun, max(round(reach * count / len(record)), 1))
 

@@ -8,7 +8,7 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.engine.class_metrics import class_table, confusion
 from errorexplorer.engine.curves import labels_of
-from errorexplorer.engine.selection import Selection, all_rows
+from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
@@ -65,10 +65,6 @@ def _cells(record: Record, actual: list[int], predicted: list[int]) -> list[Any]
     return [_clause(record, "actual", actual), _clause(record, "predicted", predicted)]
 
 
-def _context(screen: Screen, view: str = VIEW) -> Selection:
-    return screen.selection.without(lambda clause: clause.view == view)
-
-
 def _chosen(screen: Screen, key: str, view: str = VIEW) -> set[int]:
     column = screen.record.derived[key]
     own = (
@@ -81,7 +77,7 @@ def _chosen(screen: Screen, key: str, view: str = VIEW) -> set[int]:
 
 
 def matrix(screen: Screen) -> Grid:
-    labels, rows = labels_of(screen.record.errors), _context(screen).rows
+    labels, rows = labels_of(screen.record.errors), screen.selection.without_views(VIEW).rows
     counts, overall = confusion(rows), confusion(all_rows(screen.record))
     down, across = _chosen(screen, "actual"), _chosen(screen, "predicted")
     names = [text.shorten(str(each), 40) for each in labels.classes]
@@ -131,7 +127,7 @@ def cell_clauses(screen: Screen, gesture: ChooseCells) -> list[Any]:
 
 def confused_pairs(screen: Screen) -> Contents:
     record, labels = screen.record, labels_of(screen.record.errors)
-    counts = confusion(_context(screen).rows)
+    counts = confusion(screen.selection.without_views(VIEW).rows)
     actual, predicted = counts.nonzero()
     actual, predicted = actual[actual != predicted], predicted[actual != predicted]
     worst = np.argsort(-counts[actual, predicted], kind="stable")[:_MOST_LINES]
@@ -168,7 +164,7 @@ def confused_pairs(screen: Screen) -> Contents:
 
 def classes(screen: Screen) -> Contents:
     record, labels = screen.record, labels_of(screen.record.errors)
-    table = class_table(_context(screen, "classes").rows).reset_index(drop=True)
+    table = class_table(screen.selection.without_views("classes").rows).reset_index(drop=True)
     shown = table.nsmallest(_MOST_LINES, "f1") if len(table) > _MOST_LINES else table
     chosen = _chosen(screen, "actual", "classes")
     entries = [

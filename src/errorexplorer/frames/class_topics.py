@@ -50,7 +50,7 @@ def _chooser(screen: Screen) -> list[Control]:
 
 
 def _calibration(screen: Screen) -> Page:
-    rows = screen.selection.without(lambda clause: clause.view == "calibration").rows
+    rows = screen.selection.without_views("calibration").rows
     if rows.on_outcome:
         found = verdict(
             "These rows were chosen by their outcome, so their calibration has no meaning."

@@ -121,7 +121,7 @@ def groups(screen: Screen, by: str) -> Contents:
     record, kind = screen.record, screen.record.errors.loss_kind
     if not (grouping := grouping_of(record, by)):
         return Contents()
-    rows = screen.selection.without(lambda clause: clause.view == by).rows
+    rows = screen.selection.without_views(by).rows
     table = worst_groups(rows, grouping, _MOST_LINES)
     own = [clause for clause in screen.selection.clauses if clause.view == by]
     largest = table["share_of_loss"].max()

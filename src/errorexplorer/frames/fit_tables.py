@@ -42,7 +42,7 @@ def flagged(screen: Screen) -> Contents:
 
 
 def bands(screen: Screen) -> Contents:
-    table = tolerance_bands(screen.selection.without(lambda clause: clause.view == "bands").rows)
+    table = tolerance_bands(screen.selection.without_views("bands").rows)
     own = [clause.stored for clause in screen.selection.clauses if clause.view == "bands"]
     entries = [
         Entry(

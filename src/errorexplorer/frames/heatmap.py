@@ -9,7 +9,6 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.engine.by_pair import PairErrors, pair_errors
 from errorexplorer.engine.ranking import rank_columns
-from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.frames.protocol import ChooseCells, Encode, Grid, GridCell, Picker
 from errorexplorer.frames.screen import PlotSettings, Screen, between, picker
@@ -18,10 +17,6 @@ from errorexplorer.inputs.columns import Column
 VIEW = "heatmap"
 # Cells of fewer rows are drawn hollow, and do not set the scale.
 _FEWEST_ROWS = 5
-
-
-def _owns(clause: Clause) -> bool:
-    return clause.view == VIEW
 
 
 def has_heatmap(screen: Screen) -> bool:
@@ -37,7 +32,7 @@ def _columns(screen: Screen) -> tuple[Column, Column]:
 
 
 def _pair(screen: Screen) -> PairErrors:
-    return pair_errors(screen.selection.without(_owns).rows, *_columns(screen))
+    return pair_errors(screen.selection.without_views(VIEW).rows, *_columns(screen))
 
 
 def heatmap(screen: Screen) -> Grid:
@@ -46,7 +41,7 @@ def heatmap(screen: Screen) -> Grid:
     low, high = observed.interval()
     solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
     top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
-    own = [clause for clause in screen.selection.clauses if _owns(clause)]
+    own = [clause for clause in screen.selection.clauses if clause.view == VIEW]
     down, across = (
         next(
             (

@@ -40,7 +40,7 @@ def finished_findings(screen: Screen) -> list[Finding]:
     )
     for work in (headroom(record), learning_curve(record), importance(all_rows(record))):
         findings += work.result.findings if work.result else []
-    return findings + (shift_findings(record) if record.source.training else [])
+    return findings + (shift_findings(record.origin) if record.source.training else [])
 
 
 def _lacking(question: str, fix: str) -> Page:

@@ -100,7 +100,7 @@ def _tolerance(screen: Screen) -> Page:
             limit,
         )
     within = is_within(record, relative, absolute)
-    rows = screen.selection.without(lambda clause: clause.view in ("bands", "tolerance")).rows
+    rows = screen.selection.without_views("bands", "tolerance").rows
     share = partial(text.percent, digits=3)
     words = (
         f"{share(share_of(rows, within))} of {'the' if rows.mask is None else 'the selected'} "

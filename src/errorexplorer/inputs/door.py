@@ -66,8 +66,7 @@ def training_of(record: Record) -> Record:
             options[name] = column.label  # type: ignore[literal-required]
     if source.model is None:
         return _build(None, table.native, target, Prediction(target), None, options)
-    positive = labels.classes[labels.positive] if labels and labels.positive is not None else None
-    options |= {"loss": record.errors.loss_option, "pos_label": positive}
+    options |= {"loss": record.errors.loss_option, "pos_label": record.errors.positive_label}
     model = record.unchanged_model()
     try:
         return _build(model.like(model.fitted), table.native, target, None, None, options)

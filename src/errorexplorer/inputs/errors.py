@@ -73,6 +73,15 @@ class Errors:
         return self.labels is not None and self.labels.probabilities is not None
 
     @property
+    def threshold(self) -> float | None:
+        return self.labels.threshold if self.labels else None
+
+    @property
+    def positive_label(self) -> Any:
+        labels = self.labels
+        return labels.classes[labels.positive] if labels and labels.positive is not None else None
+
+    @property
     def has_bias(self) -> bool:
         """Among several classes and with no probabilities, an error has no direction."""
         return self.labels is None or self.has_probabilities or self.labels.positive is not None

@@ -123,16 +123,13 @@ class Record:
     ) -> "Record":
         """The rows `at` with other predictions, by the same loss and weights, and no features."""
         rows, errors, labels = self.kept_positions[at], self.errors, self.errors.labels
-        positive = (
-            labels.classes[labels.positive] if labels and labels.positive is not None else None
-        )
         task: Task = "classification" if labels else "regression"
         request = Request(
             model,
             labels.classes if labels and classes is None else classes,
             task,
             errors.loss_option,
-            positive,
+            errors.positive_label,
         )
         weights = None if errors.weights is None else errors.weights[at]
         kept, _, theirs = request.measure(self.source.target.iloc[rows], prediction, weights)
@@ -148,9 +145,7 @@ class Record:
             None,
             None,
         )
-        return other.with_threshold(
-            labels.threshold if labels and theirs.has_probabilities else None
-        )
+        return other.with_threshold(errors.threshold if theirs.has_probabilities else None)
 
     def with_threshold(self, threshold: float | None) -> "Record":
         origin, labels = self.origin, self.origin.errors.labels

@@ -51,9 +51,7 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
             rule = Selection.from_stored(
                 within.record, [binning.clause(set(np.flatnonzero(is_blind).tolist()))]
             )
-            yield _blind(
-                Selection(within.record, within.clauses + rule.clauses), f"Where {rule.text}"
-            )
+            yield _blind(within.narrowed(rule), f"Where {rule.text}")
 
 
 def _blind(selection: Selection, place: str) -> Finding:

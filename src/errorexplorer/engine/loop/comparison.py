@@ -56,9 +56,8 @@ def rival(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) ->
 
 @remember()
 def _beside(ours: Record, rival: Rival) -> Record:
-    labels = ours.errors.labels
     return rival.record.with_threshold(
-        labels.threshold if labels and rival.record.errors.has_probabilities else None
+        ours.errors.threshold if rival.record.errors.has_probabilities else None
     )
 
 
@@ -116,7 +115,7 @@ def find_changes(within: Selection, rival: Rival) -> list[Change]:
         if each.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
             break
         rule = Selection.from_stored(record, each.clauses)
-        selection = Selection(record, within.clauses + rule.clauses)
+        selection = within.narrowed(rule)
         rows = selection.rows
         loss, change = metric(rows, "loss"), estimate(rows, rows.take(difference))
         is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T

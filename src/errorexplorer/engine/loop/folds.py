@@ -3,7 +3,7 @@
 import numpy as np
 
 from errorexplorer.arrays import Positions
-from errorexplorer.engine.units import distinct_codes, time_order, units_of
+from errorexplorer.engine.units import moment_ranks, time_order, units_of
 from errorexplorer.inputs.record import Record
 
 FOLDS = 5
@@ -46,9 +46,9 @@ def _periods(record: Record) -> Positions | None:
     ranks = np.arange(len(record))
     if (order := time_order(record)) is None or record.time is None:
         return ranks if any(units.reach for units in units_of(record)) else None
-    is_new = np.diff(distinct_codes(record.time)[order], prepend=-2) != 0
-    if is_new.sum() <= FOLDS and not record.declared_time:
+    firsts = moment_ranks(record.time, order)
+    if np.count_nonzero(firsts == ranks) <= FOLDS and not record.declared_time:
         return None
     periods = np.empty_like(ranks)
-    periods[order] = np.maximum.accumulate(np.where(is_new, ranks, 0))
+    periods[order] = firsts
     return periods

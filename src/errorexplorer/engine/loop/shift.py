@@ -131,8 +131,8 @@ def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
     )[0]
 
 
+@remember()
 def shift_findings(record: Record) -> list[Finding]:
-    record = record.origin
     shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
     trained = own_training_record(record)
     # Coarse tables repeat themselves by chance, within each set as much as between them.

@@ -18,15 +18,10 @@ from errorexplorer.memo import remember
 _RARE, _OVERFITTED, _HARD = 0.5, 1.5, 1.2
 
 
-def training_record(record: Record) -> Record:
-    labels = record.errors.labels
-    return _at_threshold(record, labels.threshold if labels else None)
-
-
 @remember()
-def _at_threshold(record: Record, threshold: float | None) -> Record:
+def training_record(record: Record) -> Record:
     trained = own_training_record(record.origin)
-    return trained.with_threshold(threshold) if record.source.model else trained
+    return trained.with_threshold(record.errors.threshold) if record.source.model else trained
 
 
 @remember()

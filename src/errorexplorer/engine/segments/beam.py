@@ -10,6 +10,7 @@ from errorexplorer.engine.segments.scores import Scores, surprise
 from errorexplorer.engine.segments.space import (
     BINS,
     FEWEST_ROWS,
+    MOST_CONDITIONS,
     MOST_LEVELS_IN_A_SET,
     SPAN_SLOTS,
     SPANS,
@@ -50,7 +51,7 @@ class Beam:
         """The best rule of each length, best first."""
         layer = self.extend([()])
         pool = layer[:1]
-        for depth in range(2, self._scores.target.most_conditions + 1):
+        for depth in range(2, MOST_CONDITIONS + 1):
             layer = _best(self.extend([rule for _, rule in layer]), _WIDTH)
             if depth == 2:
                 layer += _best([(self.score(rule), rule) for rule in seeds], 2)
@@ -88,7 +89,7 @@ class Beam:
 
     def _bases(self, rule: Rule) -> list[Rule]:
         shorter = [rule[:at] + rule[at + 1 :] for at in range(len(rule))]
-        return [*shorter, rule] if len(rule) < self._scores.target.most_conditions else shorter
+        return [*shorter, rule] if len(rule) < MOST_CONDITIONS else shorter
 
     def _mask(self, rule: Rule) -> Mask:
         mask = self._live

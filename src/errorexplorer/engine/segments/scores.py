@@ -35,7 +35,6 @@ class Target:
     signed: bool = False
     centred_by_level: bool = True
     largest_share: float = 0.75
-    most_conditions: int = 3
 
 
 def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array:

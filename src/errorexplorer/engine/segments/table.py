@@ -139,9 +139,8 @@ def _severity(segment: Segment) -> float:
 
 def _segment(within: Selection, found: Found) -> Segment:
     rule = Selection.from_stored(within.record, found.clauses)
-    selection = Selection(within.record, within.clauses + rule.clauses)
     confirmed = found.margin >= 0 and not within.rows.on_outcome
-    return describe(selection, rule.text, within.rows, confirmed=confirmed)
+    return describe(within.narrowed(rule), rule.text, within.rows, confirmed=confirmed)
 
 
 def _failures(within: Selection, search: Search) -> Iterator[tuple[float, Segment]]:

@@ -61,14 +61,7 @@ def level_target(errors: Errors, at: Positions) -> Target:
     """The raw loss, which finds where the error sits whether or not that is news."""
     loss = errors.loss[at]
     values = (loss > loss.min()).astype(float) if _is_two_valued(loss) else _rarity(loss)
-    return Target(
-        "level",
-        np.minimum(values, _TOP_SCORE),
-        None,
-        _ALPHA["level"],
-        largest_share=0.5,
-        most_conditions=3,
-    )
+    return Target("level", np.minimum(values, _TOP_SCORE), None, _ALPHA["level"], largest_share=0.5)
 
 
 def _is_two_valued(loss: Floats) -> bool:

@@ -75,6 +75,12 @@ class Selection:
         rest = tuple(clause for clause in self.clauses if not unwanted(clause))
         return self if len(rest) == len(self.clauses) else Selection(self.record, rest)
 
+    def without_views(self, *views: str) -> "Selection":
+        return self.without(lambda clause: clause.view in views)
+
+    def narrowed(self, rule: "Selection") -> "Selection":
+        return Selection(self.record, self.clauses + rule.clauses)
+
     def replacing(self, old: Callable[[Clause], bool], new: list[Any]) -> "Selection":
         """With `new` where the `old` clauses stood, so that no chip moves during a drag."""
         at = next((at for at, clause in enumerate(self.clauses) if old(clause)), len(self.clauses))

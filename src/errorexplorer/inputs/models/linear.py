@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from errorexplorer.arrays import Floats
+from errorexplorer.arrays import Floats, as_dense
 
 Family = Literal["gaussian", "bernoulli", "poisson", "other"]
 
@@ -24,8 +24,7 @@ class Design:
         return self.matrix.shape[0], self.matrix.shape[1] + self.adds_constant
 
     def dense(self, rows: Any) -> Floats:
-        part = self.matrix[rows]
-        part = np.asarray(part.toarray() if hasattr(part, "toarray") else part, dtype=np.float64)
+        part = as_dense(self.matrix[rows], np.float64)
         return np.column_stack([np.ones(len(part)), part]) if self.adds_constant else part
 
     def weighted(self, rows: Any) -> Floats:

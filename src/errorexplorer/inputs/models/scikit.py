@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Array, Floats, Positions
+from errorexplorer.arrays import Array, Floats, Positions, as_dense
 from errorexplorer.inputs.models.base import Model, Task, comes_from
 from errorexplorer.inputs.models.linear import Design, Linear
 from errorexplorer.inputs.tables import Table
@@ -83,12 +83,7 @@ class Estimator(Model):
         return features
 
     def transformed(self, table: Table) -> Array | None:
-        features = self._prepared(table) if self._steps else None
-        return (
-            None
-            if features is None
-            else np.asarray(features.toarray() if hasattr(features, "toarray") else features)
-        )
+        return as_dense(self._prepared(table)) if self._steps else None
 
     def built_in_importance(self, table: Table) -> Floats | None:
         if (importances := getattr(self._final, "feature_importances_", None)) is not None:
@@ -96,9 +91,7 @@ class Estimator(Model):
         if (slopes := getattr(self._final, "coef_", None)) is None:
             return None
         some = self._prepared(table, np.arange(min(len(table), _ROWS_FOR_SPREAD)))
-        spread = np.asarray(
-            some.toarray() if hasattr(some, "toarray") else some, dtype=np.float64
-        ).std(axis=0)
+        spread = as_dense(some, np.float64).std(axis=0)
         return np.asarray(np.abs(np.atleast_2d(slopes)).mean(axis=0) * spread)
 
     def _design(self, table: Table, rows: Positions | None) -> Design:
