@@ -15,6 +15,7 @@ def as_dense(matrix: Any, dtype: type[np.generic] | None = None) -> Array:
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=dtype)
 
 
-def ratio(top: Array, bottom: Array) -> Floats:
-    """NaN, with no warning, where `bottom` is 0."""
-    return np.asarray(np.divide(top, bottom, np.full(np.shape(top), np.nan), where=bottom != 0))
+def ratio(top: Array, bottom: Array, otherwise: float = np.nan) -> Floats:
+    """`otherwise`, with no warning, where `bottom` is 0."""
+    result = np.full(np.shape(top), otherwise, dtype=np.float64)
+    return np.asarray(np.divide(top, bottom, result, where=bottom != 0))

@@ -2,12 +2,25 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 Rest = ParamSpec("Rest")
 _ABSENT = object()
+
+
+class Identity(Generic[Owner]):
+    """Lets an array be a remembered function's argument: it equals only itself."""
+
+    def __init__(self, value: Owner) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Identity) and other.value is self.value
 
 
 def remember(

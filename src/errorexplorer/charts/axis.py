@@ -157,9 +157,9 @@ def axis_of(column: Column) -> NumberAxis | BandAxis:
     # A feature's few values would pile up as hairlines, so they get bands as levels do.
     if isinstance(values, Levels) or (column.cells is not None and bin_column(column).is_discrete):
         binning = bin_column(column)
-        return BandAxis(
-            column, binning, binning.codes + _JITTER * _jitter(len(binning.codes), column)
-        )
+        places = _jitter(len(binning.codes), column)
+        places += binning.codes
+        return BandAxis(column, binning, places)
 
     low, high = map(float, values.extent)
     if high - low <= 1e-12 * abs(high):
@@ -168,17 +168,16 @@ def axis_of(column: Column) -> NumberAxis | BandAxis:
     margin = _MARGIN * (high - low)
     places = values.as_floats()
     strip = None
-    if not np.isfinite(places).all():
+    if not values.is_all_finite:
         places = np.clip(places, low - margin / 2, high + margin / 2)
     if values.has_missing:
         strip = high + margin, high + margin + _STRIP * (high - low)
-        spread = _JITTER * (strip[1] - strip[0]) * _jitter(int(values.missing.sum()), column)
+        spread = (strip[1] - strip[0]) * _jitter(int(values.missing.sum()), column)
         places[values.missing] = sum(strip) / 2 + spread
     return NumberAxis(column, values, places, (low - margin, high + margin), strip)
 
 
 def _jitter(rows: int, column: Column) -> Floats:
     """Each column's own, or two banded axes would line the rows up on diagonals."""
-    return np.random.default_rng(zlib.crc32(column.title.encode(errors="replace"))).uniform(
-        -1, 1, rows
-    )
+    seed = zlib.crc32(column.title.encode(errors="replace"))
+    return np.random.default_rng(seed).uniform(-_JITTER, _JITTER, rows)

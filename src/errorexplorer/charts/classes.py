@@ -15,6 +15,7 @@ from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.curves import Curve, Event, calibration_of, curve_of
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import WEIGHT, sums_by
 from errorexplorer.memo import remember
 
 _CURVE_POINTS = 80
@@ -77,10 +78,9 @@ def _joined(x: Floats, y: Floats, colour: str) -> Trace:
 def histograms(layers: Layers, event: Event, names: tuple[str, str]) -> Drawing:
     """The event's rows above the line and the others below, each as shares of its own total."""
     edges, codes = equal_bins(layers.cloud, len(layers.everything), most=40)
+    sided = codes + np.uint8(len(edges)) * event.happened
     totals, chosen = (
-        np.bincount(
-            rows.take(codes) + len(edges) * rows.take(event.happened), rows.weights, 2 * len(edges)
-        ).reshape(2, -1)[:, :-1]
+        sums_by(rows, sided, 2 * len(edges), WEIGHT).reshape(2, -1)[:, :-1]
         for rows in (layers.everything, layers.selected)
     )
     scale = np.array([[-1], [1]]) / np.maximum(totals.max(axis=1, keepdims=True), 1e-9)

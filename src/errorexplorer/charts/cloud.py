@@ -2,14 +2,17 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Mask, Positions
+from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.charts.axis import Axis, FixedAxis, Span
 from errorexplorer.charts.colouring import Colouring
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import sums_by
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row, in_blocks
 
 WIDTH, HEIGHT = 320, 180
 """The raster's cells: about two pixels each, whatever the size of the table."""
@@ -53,12 +56,16 @@ class Cloud:
         return (np.column_stack(shares) * _POINT_RESOLUTION).round().astype("<u2").tobytes()
 
     def nearest(self, x: float, y: float, reach_x: float, reach_y: float) -> int | None:
-        near = np.flatnonzero((self.x.places >= x - reach_x) & (self.x.places <= x + reach_x))
-        near = near[np.abs(self.y.places[near] - y) <= reach_y]
+        def is_near(across: Floats, up: Floats) -> Mask:
+            return within(across, (x - reach_x, x + reach_x)) & within(
+                up, (y - reach_y, y + reach_y)
+            )
+
+        near = np.flatnonzero(by_row(is_near, self.x.places, self.y.places, dtype=bool))
         if not len(near):
             return None
         offsets = (self.x.places[near] - x) / reach_x, (self.y.places[near] - y) / reach_y
-        return int(near[np.argmin(np.hypot(*offsets))])
+        return int(near[np.argmin(offsets[0] ** 2 + offsets[1] ** 2)])
 
 
 def cloud_of(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
@@ -72,24 +79,29 @@ def _rowless(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
 
 @remember(last=4)
 def _cloud(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
-    visible = _within(x, viewport.x) & _within(y, viewport.y)
-    if np.count_nonzero(visible) <= _ALL_AS_POINTS:
-        return Cloud(x, y, viewport, np.flatnonzero(visible), None, 0)
-    cells = _line(y, viewport.y, HEIGHT) * np.uint16(WIDTH) + _line(x, viewport.x, WIDTH)
-    cells[~visible] = _CELLS
-    counts = np.bincount(cells, minlength=_CELLS + 1)[:_CELLS]
-    sparse = _sparse_cells(counts)
-    points = np.flatnonzero(np.append(sparse, False).take(cells, mode="clip"))
+    def cell(across: Floats, up: Floats) -> Array:
+        cells = _line(up, viewport.y, HEIGHT) * np.uint16(WIDTH) + _line(across, viewport.x, WIDTH)
+        return np.where(within(across, viewport.x) & within(up, viewport.y), cells, _CELLS)
+
+    cells = by_row(cell, x.places, y.places, dtype=np.uint16)
+    blocks = in_blocks(
+        len(cells), lambda at: np.bincount(cells[at], minlength=_CELLS + 1), least=8 * _CELLS
+    )
+    counts = np.sum(blocks, axis=0)[:_CELLS]
+    if counts.sum() <= _ALL_AS_POINTS:
+        return Cloud(x, y, viewport, np.flatnonzero(cells < _CELLS), None, 0)
+    is_sparse = np.append(_sparse_cells(counts), False)
+    points = np.flatnonzero(by_row(partial(is_sparse.take, mode="clip"), cells, dtype=bool))
     cells[points] = _CELLS
     return Cloud(x, y, viewport, points, cells, int(counts.max()))
 
 
-def _within(axis: Axis, span: Span) -> Mask:
-    return (axis.places >= span[0]) & (axis.places <= span[1])
+def within(places: Floats, span: Span) -> Mask:
+    return (places >= span[0]) & (places <= span[1])
 
 
-def _line(axis: Axis, span: Span, lines: int) -> Array:
-    scaled = axis.places - span[0]
+def _line(places: Floats, span: Span, lines: int) -> Array:
+    scaled = places - span[0]
     scaled *= lines / (span[1] - span[0])
     return scaled.clip(0, lines - 1, out=scaled).astype(np.uint16)
 
@@ -108,7 +120,7 @@ def raster(rows: Subset, cloud: Cloud) -> bytes | None:
     """Deflated shades, bottom row first, on a log scale on which one row is never blank."""
     if cloud.cells is None:
         return None
-    counts = np.bincount(rows.take(cloud.cells), minlength=_CELLS + 1)[:_CELLS]
+    counts = sums_by(rows, cloud.cells, _CELLS + 1)[:_CELLS]
     shades = np.log1p(counts, dtype=np.float32) * (SHADES / np.log1p(cloud.densest))
     return deflate(np.ceil(shades).clip(0, SHADES))
 
@@ -119,12 +131,17 @@ def colour_raster(rows: Subset, cloud: Cloud, colouring: Colouring) -> bytes | N
     if cloud.cells is None:
         return None
     colours = len(colouring.colours)
-    joint = rows.take(colouring.codes) * np.intp(_CELLS + 1) + rows.take(cloud.cells)
-    counts = np.bincount(joint, minlength=colours * (_CELLS + 1)).reshape(colours, -1)[:, :_CELLS]
+    counts = sums_by(rows, _coloured_cells(cloud, colouring), colours * (_CELLS + 1))
+    counts = counts.reshape(colours, -1)[:, :_CELLS]
     if not colouring.is_ordered:
         return deflate(counts.argmax(axis=0))
     running = counts.cumsum(axis=0)
     return deflate((2 * running < running[-1]).sum(axis=0))
+
+
+@remember()
+def _coloured_cells(cloud: Cloud, colouring: Colouring) -> Array:
+    return np.asarray(colouring.codes * np.uint32(_CELLS + 1) + np.asarray(cloud.cells))
 
 
 def deflate(small_numbers: Array) -> bytes:

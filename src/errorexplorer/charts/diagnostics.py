@@ -12,9 +12,11 @@ from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace, band, label, line
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
-from errorexplorer.engine.means import Pack, Tally
+from errorexplorer.engine.means import Tally
 from errorexplorer.engine.residuals import normal_band
+from errorexplorer.engine.sums import WEIGHT, sums_by
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row
 
 _MOST_BINS, _MOST_PERIODS = 60, 150
 
@@ -31,10 +33,13 @@ def _equal_bins(cloud: Cloud, count: int) -> tuple[Floats, Array]:
         low, high = max(low, cloud.x.values.extent[0]), min(high, cloud.x.values.extent[1])
     if not low < high:
         low, high = cloud.viewport.x
-    places = cloud.x.places
-    codes = ((places - low) * (count / (high - low))).clip(0, count - 1).astype(np.uint8)
-    codes[(places < low) | (places > high)] = count
-    return np.linspace(low, high, count + 1), codes
+
+    def code(places: Floats) -> Array:
+        codes = ((places - low) * (count / (high - low))).clip(0, count - 1).astype(np.uint8)
+        codes[(places < low) | (places > high)] = count
+        return codes
+
+    return np.linspace(low, high, count + 1), by_row(code, cloud.x.places, dtype=np.uint8)
 
 
 def steps(edges: Floats, heights: Floats, colour: str, base: float = 0) -> Trace:
@@ -47,8 +52,7 @@ def histogram(layers: Layers) -> Drawing:
     cloud, everything = layers.cloud, layers.everything
     edges, codes = equal_bins(cloud, len(everything))
     totals, chosen = (
-        np.bincount(rows.take(codes), rows.weights, len(edges))[:-1]
-        for rows in (everything, layers.selected)
+        sums_by(rows, codes, len(edges), WEIGHT)[:-1] for rows in (everything, layers.selected)
     )
     across = np.linspace(*cloud.viewport.x, 120)
     normal = (
@@ -87,10 +91,10 @@ def quantile_band(layers: Layers) -> Drawing:
 def over_time(layers: Layers) -> Drawing:
     cloud, rows = layers.cloud, layers.context
     edges, codes = _equal_bins(cloud, min(_MOST_PERIODS, len(layers.everything)))
-    tally = Tally(rows, [Pack.single(codes, len(edges))])
+    tally = Tally.by(rows, codes, len(edges))
     filled = tally.weight[0][:-1] > 0
     when, actual, predicted = (
-        tally.averages(rows.take(each))[0][:-1][filled]
+        tally.averages(each)[0][:-1][filled]
         for each in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
     )
     traces = [

@@ -1,17 +1,16 @@
 """What lies over a scatter of errors: the line of no error, and the binned mean with its band."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from errorexplorer.arrays import Mask
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import BandAxis, NumberAxis
-from errorexplorer.charts.cloud import Cloud
+from errorexplorer.charts.cloud import Cloud, within
 from errorexplorer.charts.figure import Trace, band, line
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.trend import binned_mean
-from errorexplorer.inputs.values import Numbers
 from errorexplorer.memo import remember
 
 
@@ -27,14 +26,15 @@ def diagonal(cloud: Cloud) -> Trace:
 def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
     """Zooming sideways re-bins the mean. Zooming upright never drops a row from it."""
     x, y = cloud.x, cloud.y
-    mask = rows.as_mask() & (x.places >= cloud.viewport.x[0]) & (x.places <= cloud.viewport.x[1])
-    for axis in (x, y):
-        if isinstance(axis, NumberAxis):
-            mask &= _is_finite(axis.values)
+    masks = [
+        axis.values.is_finite
+        for axis in (x, y)
+        if isinstance(axis, NumberAxis) and not axis.values.is_all_finite
+    ]
+    if cloud.viewport.x != x.span:
+        masks.append(within(x.places, cloud.viewport.x))
     rows = replace(
-        rows,
-        mask=None if mask.all() else mask,
-        on_outcome=rows.on_outcome or x.column.on_outcome,
+        reduce(Subset.narrowed, masks, rows), on_outcome=rows.on_outcome or x.column.on_outcome
     )
     if not isinstance(x, BandAxis):
         trend = binned_mean(rows, x.places, y.places)
@@ -44,14 +44,10 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
         ]
 
     codes = x.binning.codes
-    trend = binned_mean(rows, codes.astype(np.float64), y.places, codes)
+    trend = binned_mean(rows, codes, y.places, codes)
     sides = np.array([-0.4, 0.4])
     traces = []
     for centre, mean, low, high in zip(trend.x, trend.mean, trend.low, trend.high, strict=True):
         traces.append(band(centre + sides, np.full(2, low), np.full(2, high)))
         traces.append(line(centre + sides, np.full(2, mean), palette.ERROR, width=2))
     return traces
-
-
-def _is_finite(values: Numbers) -> Mask:
-    return ~values.missing if values.is_integer else np.isfinite(values.data)

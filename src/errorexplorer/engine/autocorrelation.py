@@ -3,6 +3,7 @@
 import numpy as np
 
 from errorexplorer.arrays import Array
+from errorexplorer.passes import in_blocks
 
 FEWEST_BLOCKS = 20
 FEWEST_TO_TEST = 60
@@ -23,9 +24,15 @@ def dependent_scales(series: Array, may_shift: bool) -> list[int]:
     )
 
 
+def _mean_square_step(series: Array, lag: int) -> float:
+    earlier, later = series[:-lag], series[lag:]
+    blocks = in_blocks(len(later), lambda at: float(np.square(later[at] - earlier[at]).sum()))
+    return sum(blocks) / len(later)
+
+
 def _without_shifts(series: Array) -> Array:
     """Less the mean of each stretch between its clearest changes of level."""
-    noise = float(np.square(np.diff(series)).mean()) / 2
+    noise = _mean_square_step(series, 1) / 2
 
     def best_cut(stretch: Array) -> tuple[float, int]:
         before = np.arange(1, len(stretch))
@@ -49,10 +56,7 @@ def _correlated_scales(series: Array) -> list[int]:
     scale = 1
     while len(series) >= (FEWEST_TO_TEST if not scales else FEWEST_BLOCKS):
         gap = max(len(series) // 100, 4)
-        near, *far = (
-            float(np.square(series[lag:] - series[:-lag]).mean())
-            for lag in (1, gap, gap + 1, gap + 2)
-        )
+        near, *far = (_mean_square_step(series, lag) for lag in (1, gap, gap + 1, gap + 2))
         # Once there is dependence, the doubt about how far it reaches goes the cautious way.
         needed = (_LIKELY_Z if scales and scales[-1] * 2 == scale else _CLEAR_Z) / np.sqrt(
             len(series)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.values import Level, Levels, Numbers
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row, edges_reached
 
 MOST_BARS = 31
 """The days of a month."""
@@ -99,7 +101,7 @@ def bin_column(column: Column, most_levels: int = MOST_BARS, quantiles: int = DE
         bins = [Bin(each.label(values), each) for each in ranges]
         codes = code_ranges(values, ranges)
     if values.has_missing:
-        codes[values.missing] = len(bins)
+        np.putmask(codes, values.missing, len(bins))
         bins.append(Bin("missing"))
     return Binning(column, tuple(bins), codes)
 
@@ -114,16 +116,20 @@ def _bin_levels(values: Levels, most: int) -> tuple[list[Bin], Array]:
     place[shown] = np.arange(len(bins))
     if pooled:
         bins.append(Bin(f"other ({pooled:,})", is_other=True))
-    return bins, place[values.codes]
+    return bins, by_row(place.take, values.codes, dtype=np.uint8)
 
 
 def code_ranges(values: Numbers, ranges: list[Range]) -> Array:
-    """For ascending ranges that hold every value. A few comparisons beat `searchsorted`."""
-    codes = np.zeros(len(values.data), dtype=np.uint8)
-    for each in ranges[1:]:
-        above = values.data >= each.low if each.with_low else values.data > each.low
-        codes += above.view(np.uint8)
-    return codes
+    """For ascending ranges that hold every value."""
+    kind = values.data.dtype.type
+
+    def least(extent: Range) -> Any:
+        low = kind(extent.low)
+        if extent.with_low:
+            return low
+        return low + 1 if values.is_integer else np.nextafter(low, kind(np.inf))
+
+    return edges_reached(values.data, map(least, ranges[1:]))
 
 
 def _ranges(values: Numbers, most_values: int, quantiles: int) -> list[Range]:

@@ -35,7 +35,7 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
         {
             "bin": [each.label for each in binning.bins],
             "rows": loss.observed.rows,
-            "units": loss.observed.units,
+            "units": Tally.of(rows, [binning]).units()[0],
             "loss": loss.observed.mean,
             "loss_low": loss_low,
             "loss_high": loss_high,
@@ -53,7 +53,7 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
 
 def _class_figures(rows: Subset, binning: Binning) -> dict[str, Floats]:
     labels, tally = labels_of(rows.errors), Tally.of(rows, [binning])
-    actual, predicted = rows.take(labels.actual), rows.take(labels.predicted)
+    actual, predicted = labels.actual, labels.predicted
     figures = {"accuracy": tally.averages(actual == predicted)[0]}
     if labels.positive is not None:
         is_event, is_called = actual == labels.positive, predicted == labels.positive

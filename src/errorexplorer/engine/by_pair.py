@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from errorexplorer.arrays import Array
 from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.means import BinErrors, Pack, Tally, tally_errors
+from errorexplorer.engine.means import BinErrors, Tally, tally_errors
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
@@ -28,10 +29,14 @@ class PairErrors:
 
 
 @remember()
+def _joint(first: Binning, second: Binning) -> Array:
+    return first.codes * np.uint16(len(second)) + second.codes
+
+
+@remember()
 def pair_errors(rows: Subset, down: Column, across: Column) -> PairErrors:
     first, second = bin_column(down, *_DOWN), bin_column(across, *_ACROSS)
-    joint = first.codes * np.uint16(len(second)) + second.codes
-    (cells,) = tally_errors(Tally(rows, [Pack.single(joint, len(first) * len(second))]), "loss")
+    (cells,) = tally_errors(Tally.by(rows, _joint(first, second), len(first) * len(second)), "loss")
     return PairErrors(first, second, cells)
 
 

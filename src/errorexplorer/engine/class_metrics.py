@@ -10,12 +10,14 @@ import pandas as pd
 from errorexplorer.arrays import Array, Floats, ratio
 from errorexplorer.engine.curves import class_event, labels_of, roc_area
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import WEIGHT, mean_of, sums_by
 from errorexplorer.inputs.errors import Errors, brier_scores, log_losses
 from errorexplorer.inputs.labels import Labels
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row
 
 # Up to this many classes one pass fills the whole matrix.
-_FEW_CLASSES = 16
+_FEW_CLASSES = 256
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,18 @@ class ClassTotals:
 def _cells(errors: Errors) -> Array:
     labels = labels_of(errors)
     count = len(labels.classes)
-    return (labels.actual * count + labels.predicted).astype(np.min_scalar_type(count * count))
+    return by_row(
+        lambda actual, predicted: actual * count + predicted,
+        labels.actual,
+        labels.predicted,
+        dtype=np.min_scalar_type(count * count),
+    )
 
 
 @remember()
 def confusion(rows: Subset) -> Array:
     count = len(labels_of(rows.errors).classes)
-    return np.bincount(rows.take(_cells(rows.errors)), rows.weights, count * count).reshape(
-        count, count
-    )
+    return sums_by(rows, _cells(rows.errors), count * count, WEIGHT).reshape(count, count)
 
 
 @remember()
@@ -104,11 +109,11 @@ def _row_scores(errors: Errors, score: Callable[[Labels], Floats]) -> Floats:
     return score(labels_of(errors))
 
 
-def _mean_of(score: Callable[[Labels], Floats]) -> Callable[[Subset], float]:
+def _mean_score(score: Callable[[Labels], Floats]) -> Callable[[Subset], float]:
     def formula(rows: Subset) -> float:
         if not rows.errors.has_probabilities:
             return math.nan
-        return rows.mean(rows.take(_row_scores(rows.record.origin.errors, score)))
+        return mean_of(rows, _row_scores(rows.record.origin.errors, score))
 
     return formula
 
@@ -119,8 +124,8 @@ FORMULAS: dict[str, Callable[[Subset], float]] = {
     "recall": _averaged("recall"),
     "f1": _averaged("f1"),
     "auc": _auc,
-    "brier": _mean_of(brier_scores),
-    "log_loss": _mean_of(log_losses),
+    "brier": _mean_score(brier_scores),
+    "log_loss": _mean_score(log_losses),
 }
 
 

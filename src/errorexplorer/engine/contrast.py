@@ -11,9 +11,9 @@ from errorexplorer.engine.explained import Score
 from errorexplorer.engine.means import Tally
 from errorexplorer.engine.metrics import quantile
 from errorexplorer.engine.ranking import why_no_chart
-from errorexplorer.engine.selection import Selection, all_rows
+from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.significance import chi_squared_tail, holm
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.columns import Column, feature_index
 from errorexplorer.inputs.record import Record

@@ -215,8 +215,8 @@ class Calibration:
 def calibration_of(rows: Subset, event: Event) -> Calibration:
     binning = bin_column(event.column)
     tally = Tally.of(rows, [binning])
-    (observed,) = tally.means(rows.take(event.happened).astype(np.float64), is_rate=True)
-    (predicted,) = tally.averages(rows.take(event.column.numbers.data))
+    (observed,) = tally.means(event.happened, is_rate=True)
+    (predicted,) = tally.averages(event.column.numbers.data)
     return Calibration(
         binning, observed.rows, observed.weight, predicted, observed.mean, *observed.interval()
     )

@@ -92,13 +92,12 @@ def _leaders(rows: Subset, columns: list[Column]) -> dict[Column, Column]:
         rest = [each for each in columns[at + 1 :] if each not in leaders]
         if leader in leaders or not rest:
             continue
-        fitted = found[leader].means[rows.take(bin_column(leader).codes)]
+        fitted = found[leader].means.take(bin_column(leader).codes)
         left = Score(rows, found[leader].score.values - fitted)
-        for column in (each for each in rest if found[each].score is found[leader].score):
-            if (
-                left.explained_by(bin_column(column)).share
-                < _LEFT_AFTER_LEADER * found[column].share
-            ):
+        alike = [each for each in rest if found[each].score is found[leader].score]
+        remaining = left.explained_by_each([bin_column(each) for each in alike])
+        for column, own in zip(alike, remaining, strict=True):
+            if own.share < _LEFT_AFTER_LEADER * found[column].share:
                 leaders[column] = leader
     return leaders
 

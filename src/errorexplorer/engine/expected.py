@@ -7,6 +7,7 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats
 from errorexplorer.inputs.errors import ABSOLUTE, Errors
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row, edges_reached, in_blocks
 
 _MOST_LEVELS = 20
 # A level of fewer rows follows those rows' own noise.
@@ -36,10 +37,7 @@ def prediction_levels(errors: Errors) -> PredictionLevels:
         ranks |= {tail, rows - tail}
         tail //= 2
     edges = np.unique(np.sort(errors.predicted)[sorted(ranks)])
-    codes = np.zeros(rows, dtype=np.uint8)
-    for edge in edges[1:]:
-        codes += (errors.predicted >= edge).view(np.uint8)
-    return PredictionLevels(codes, len(edges))
+    return PredictionLevels(edges_reached(errors.predicted, edges[1:]), len(edges))
 
 
 @remember()
@@ -57,25 +55,25 @@ def expected_size(errors: Errors) -> Floats:
 def _smooth(errors: Errors, values: Floats) -> Floats:
     """A line through each level's mean, flat where those differ by chance, with the same total."""
     levels, weights = prediction_levels(errors), errors.weights
-    weighted = values if weights is None else values * weights
-    overall = float(weighted.mean())
+    overall = float((values if weights is None else values * weights).mean())
     if levels.count == 1 or overall == 0:
         return np.full(len(errors), overall)
-    codes = levels.codes.astype(np.intp)
-    weight = np.bincount(codes, weights)
-    filled = weight > 0
-    places = errors.predicted if weights is None else errors.predicted * weights
-    knots, heights = (
-        np.bincount(codes, sums)[filled] / weight[filled] for sums in (places, weighted)
-    )
 
-    between = float(weight[filled] @ (heights - overall) ** 2)
-    deviations = values - overall
-    within = (deviations if weights is None else deviations * weights).std() ** 2 - between / len(
-        values
-    )
-    freedom = filled.sum() - 1
+    def of_block(at: slice) -> Floats:
+        codes, weight = levels.codes[at].astype(np.intp), None if weights is None else weights[at]
+        terms = [errors.predicted[at], values[at], values[at] - overall]
+        places, totals, deviations = terms if weight is None else [t * weight for t in terms]
+        return np.array(
+            [np.bincount(codes, t, levels.count) for t in (weight, places, totals, deviations**2)]
+        )
+
+    sums = np.sum(in_blocks(len(errors), of_block), axis=0)
+    weight, places, totals, squares = sums[:, sums[0] > 0]
+    knots, heights = places / weight, totals / weight
+    between = float(weight @ (heights - overall) ** 2)
+    within, freedom = (squares.sum() - between) / len(values), len(weight) - 1
     if between <= within * (freedom + _BEYOND_CHANCE * np.sqrt(2 * freedom)) or not freedom:
         return np.full(len(errors), overall)
-    line = np.interp(errors.predicted, knots, heights)
-    return np.asarray(line * (overall / np.average(line, weights=weights)))
+    line = by_row(lambda at: np.interp(at, knots, heights), errors.predicted)
+    line *= overall / np.average(line, weights=weights)
+    return line

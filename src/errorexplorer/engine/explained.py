@@ -1,18 +1,24 @@
 """How much of a per-row score one column's bins explain, out of sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, ratio
+from errorexplorer.arrays import Array, Floats, Positions, ratio
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.expected import expected_loss, expected_size, prediction_levels
+from errorexplorer.engine.means import Tally
+from errorexplorer.engine.packs import packs_of
 from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import WEIGHT, Term, mean_of, sums
 from errorexplorer.engine.units import Dependence, units_of
 from errorexplorer.inputs.errors import MISTAKE
+from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row
 
 _FOLDS = 5
 # A bin's mean leans towards 0 by this many rows' worth.
@@ -33,29 +39,30 @@ class Explained:
 
 
 class Score:
-    """Values for each of `rows`, standardised."""
+    """Values for the whole record, standardised on `rows`."""
 
     def __init__(self, rows: Subset, values: Floats) -> None:
         self.rows = rows
-        centred = values - rows.mean(values)
-        spread = np.sqrt(rows.mean(centred**2))
-        is_flat = not spread > 1e-9 * abs(rows.mean(values))
-        self.values: Floats = np.zeros(len(rows)) if is_flat else centred / spread
-        self._weighted = rows.weigh(self.values)
+        tally = Tally.whole(rows)
+        ((variance,),), ((mean,),) = tally.variances(values), tally.averages(values)
+        is_flat = not np.sqrt(variance) > 1e-9 * abs(mean)
+        scale = 0 if is_flat else 1 / np.sqrt(variance)
+        self.values: Floats = by_row(lambda part: (part - mean) * scale, values)
 
     def explained_by(self, binning: Binning) -> Explained:
-        rows, shape = self.rows, (_FOLDS, len(binning))
-        cells = (folds_of(rows, _FOLDS) * np.uint8(len(binning)) + rows.take(binning.codes)).astype(
-            np.intp
-        )
-        weight, sums = (
-            np.bincount(cells, each, shape[0] * shape[1]).reshape(shape)
-            for each in (rows.weights, self._weighted)
-        )
-        fitted = (sums.sum(axis=0) - sums) / (weight.sum(axis=0) - weight + _PRIOR_ROWS)
-        share = float((2 * fitted * sums - fitted**2 * weight).sum()) / rows.weight
-        total = weight.sum(axis=0).astype(np.float64)
-        return Explained(share, sums.sum(axis=0) / (total + _PRIOR_ROWS), total, self)
+        return self.explained_by_each([binning])[0]
+
+    def explained_by_each(self, binnings: Sequence[Binning]) -> list[Explained]:
+        rows, found = self.rows, []
+        columns = ((each.codes, len(each)) for each in binnings)
+        for pack in packs_of(columns, (_folds(rows.record.origin), _FOLDS)):
+            for by_fold in zip(*sums(rows, [pack], [WEIGHT, Term(self.values)]), strict=True):
+                weight, totals = (each.reshape(_FOLDS, -1) for each in by_fold)
+                in_all, total = weight.sum(axis=0).astype(np.float64), totals.sum(axis=0)
+                fitted = (total - totals) / (in_all - weight + _PRIOR_ROWS)
+                share = float((2 * fitted * totals - fitted**2 * weight).sum()) / rows.weight
+                found.append(Explained(share, total / (in_all + _PRIOR_ROWS), in_all, self))
+        return found
 
     def p_value(self, binning: Binning, explained: Explained) -> float:
         """Chi-squared between bins. Shrinkage keeps a bin of two odd rows from deciding it."""
@@ -64,43 +71,41 @@ class Score:
         return chi_squared_tail(statistic / inflation, int((explained.weight > 0).sum()) - 1)
 
     def design_effect(self, binning: Binning) -> float:
+        if not self._dependence:
+            return 1
         # Thinning leaves fewer companions in each unit, so what it finds is scaled back up.
-        bins = self.rows.take(binning.codes)[:: self._step]
-        return (
-            1 + (self._dependence.design_effect(bins) - 1) * self._step if self._dependence else 1
-        )
+        thinning = len(self.rows) // _ROWS_FOR_DEPENDENCE + 1
+        return 1 + (self._dependence.design_effect(binning.codes[self._thinned]) - 1) * thinning
 
-    @property
-    def _step(self) -> int:
-        return len(self.rows) // _ROWS_FOR_DEPENDENCE + 1
+    @cached_property
+    def _thinned(self) -> Positions:
+        return self.rows.spaced(_ROWS_FOR_DEPENDENCE)
 
     @cached_property
     def _dependence(self) -> Dependence | None:
         if not units_of(self.rows.record):
             return None
-        return Dependence(
-            self.rows.record, self.rows.positions[:: self._step], self.values[:: self._step]
-        )
+        return Dependence(self.rows.record, self._thinned, self.values[self._thinned])
 
 
 @remember()
-def folds_of(rows: Subset, count: int) -> Array:
+def _folds(record: Record) -> Array:
     """Random folds that keep each unit whole."""
-    rng = np.random.default_rng(rows.record.random_state)
-    if not (all_units := units_of(rows.record)):
-        return rng.integers(count, size=len(rows), dtype=np.uint8)
+    rng = np.random.default_rng(record.random_state)
+    if not (all_units := units_of(record)):
+        return rng.integers(_FOLDS, size=len(record), dtype=np.uint8)
     units = min(all_units, key=lambda each: each.count)
-    return (rng.permutation(units.count) % count).astype(np.uint8)[units.scales(rows.positions)[-1]]
+    runs = np.arange(units.count) // max(units.reach, 1)
+    return (rng.permutation(units.count) % _FOLDS).astype(np.uint8)[runs][units.codes]
 
 
-@remember()
 def loss_score(rows: Subset) -> Score:
+    loss = rows.errors.loss
     if rows.errors.loss_kind is MISTAKE:
-        return Score(rows, rows.loss)
-    return _capped(rows, np.full(len(rows), rows.mean(rows.loss)))
+        return Score(rows, loss)
+    return _capped(rows, loss, np.broadcast_to(mean_of(rows, loss), len(loss)))
 
 
-@remember()
 def excess_score(rows: Subset) -> Score:
     """The loss beyond what the prediction's level implies.
 
@@ -108,35 +113,40 @@ def excess_score(rows: Subset) -> Score:
     """
     if rows.errors.labels:
         return loss_score(rows)
-    return _capped(rows, rows.take(expected_loss(rows.errors)))
+    return _capped(rows, rows.errors.loss, expected_loss(rows.errors))
 
 
 def spread_score(rows: Subset, biased_along: list[Binning]) -> Score:
     """The size of the residuals, once the bias along these columns is taken out."""
-    residual = rows.residual
+    sizes, expected = rows.errors.residual, expected_size(rows.errors)
     for binning in biased_along:
-        codes = rows.take(binning.codes).astype(np.intp)
-        means = ratio(np.bincount(codes, rows.weigh(residual)), np.bincount(codes, rows.weights))
-        residual = residual - np.nan_to_num(means)[codes]
-    sizes, expected = np.abs(residual), rows.take(expected_size(rows.errors))
-    return _capped(rows, expected * (rows.mean(sizes) / (rows.mean(expected) or 1)), sizes)
+        sizes = _centred(rows, sizes, binning.codes, len(binning))
+    sizes = np.abs(sizes)
+    sizes = sizes * ((mean_of(rows, expected) or 1) / (mean_of(rows, sizes) or 1))
+    return _capped(rows, sizes, expected)
 
 
-def _capped(rows: Subset, expected: Floats, sizes: Floats | None = None) -> Score:
-    excess = np.nan_to_num(ratio(rows.loss if sizes is None else sizes, expected), nan=1)
-    capped = np.minimum(excess, _MOST_EXCESS)
+def _centred(rows: Subset, values: Floats, codes: Array, bins: int) -> Floats:
+    means = np.nan_to_num(Tally.by(rows, codes, bins).averages(values)[0])
+    return by_row(lambda part, own: part - means.take(own), values, codes)
+
+
+def _capped(rows: Subset, sizes: Floats, expected: Floats) -> Score:
+    capped = by_row(lambda size, due: ratio(size, due, 1).clip(max=_MOST_EXCESS), sizes, expected)
     # The cap bites harder at some levels of the prediction, which is no feature's doing.
-    if expected.min() < expected.max():
-        levels = rows.take(prediction_levels(rows.errors).codes).astype(np.intp)
-        capped -= ratio(np.bincount(levels, rows.weigh(capped)), np.bincount(levels, rows.weights))[
-            levels
-        ]
-    return Score(rows, np.nan_to_num(capped))
+    if np.ptp(expected[rows.spaced(_ROWS_FOR_DEPENDENCE)]):
+        levels = prediction_levels(rows.errors)
+        capped = _centred(rows, capped, levels.codes, levels.count)
+    return Score(rows, capped)
 
 
 @remember()
 def signed_score(rows: Subset) -> Score:
-    if rows.errors.labels:
-        return Score(rows, rows.residual)
-    sizes = np.nan_to_num(ratio(rows.residual, rows.take(expected_size(rows.errors))))
-    return Score(rows, sizes.clip(-_MOST_SIZES, _MOST_SIZES))
+    errors = rows.errors
+    if errors.labels:
+        return Score(rows, errors.residual)
+
+    def in_sizes(residual: Floats, size: Floats) -> Floats:
+        return ratio(residual, size, 0).clip(-_MOST_SIZES, _MOST_SIZES)
+
+    return Score(rows, by_row(in_sizes, errors.residual, expected_size(errors)))

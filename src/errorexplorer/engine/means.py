@@ -10,9 +10,11 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats, Mask, ratio
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.packs import WHOLE, Pack, packs_of
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import Units, cells_of, units_of
+from errorexplorer.engine.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term, mean_of, sums, sums_by
+from errorexplorer.engine.units import Units, unit_cells, units_of
 from errorexplorer.inputs.errors import MISTAKE, Errors
 from errorexplorer.memo import remember
 
@@ -20,8 +22,8 @@ Measure = Literal["loss", "bias"]
 _FEWEST_TO_JUDGE = 10
 _NOTABLE_EXCESS = 1.1
 _NOTABLE_BIAS = 0.1
-# Joint tables up to this size stay in the processor's cache.
-_MOST_JOINT_CELLS = 20_000
+# A variance this far below the mean square has lost its digits to a large mean.
+_SWAMPED = 1e-3
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,6 @@ class Means:
     """One entry for each bin; NaN where a figure is undefined."""
 
     rows: Array
-    units: Array
     weight: Floats
     mean: Floats
     deviation: Floats
@@ -78,129 +79,124 @@ class BinErrors:
 
 
 class Tally:
-    """Sums by bin. Several columns share one joint code, so the rows are read once for all."""
+    """Figures for each bin of several columns. Values have one for each row of the record."""
 
-    def __init__(self, rows: Subset, packs: Sequence["Pack"]) -> None:
-        self.subset = rows
-        self._members = [member for pack in packs for member in pack.members]
-        self._packs = [
-            (None if pack.shape == (1,) else rows.take(pack.codes).astype(np.intp), pack.shape)
-            for pack in packs
-        ]
-        self.rows = self._sums(None)
-        if rows.weights is None:
-            self.weight = self._effective = [counts.astype(np.float64) for counts in self.rows]
-        else:
-            self.weight = self._sums(rows.weights)
-            squares = self._sums(rows.weights**2)
-            self._effective = [ratio(w**2, s) for w, s in zip(self.weight, squares, strict=True)]
+    def __init__(self, rows: Subset, packs: Sequence[Pack], members: Sequence[Array]) -> None:
+        self.subset, self._packs, self._members = rows, packs, members
 
     @classmethod
     def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "Tally":
-        return cls(rows, _pack(rows.record.origin.errors, tuple(binnings)))
+        packs = _packs(rows.record.origin.errors, tuple(binnings))
+        return cls(rows, packs, [each.codes for each in binnings])
 
-    def _sums(self, values: Floats | None) -> list[Array]:
-        sums: list[Array] = []
-        for codes, shape in self._packs:
-            if codes is None:
-                sums.append(np.array([len(self.subset) if values is None else values.sum()]))
-                continue
-            joint = np.bincount(codes, values, math.prod(shape)).reshape(shape)
-            axes = range(len(shape))
-            sums += [joint.sum(axis=tuple(set(axes) - {axis})) for axis in axes]
-        return sums
+    @classmethod
+    def by(cls, rows: Subset, codes: Array, bins: int) -> "Tally":
+        return cls(rows, [Pack.single(codes, bins)], [codes])
+
+    @classmethod
+    def whole(cls, rows: Subset) -> "Tally":
+        return cls(rows, [WHOLE], [_one_bin(rows.record.origin.errors)])
+
+    def sums(self, *terms: Term) -> list[list[Array]]:
+        """Terms asked for together share one pass."""
+        return sums(self.subset, self._packs, terms)
+
+    @property
+    def rows(self) -> list[Array]:
+        return self.sums(COUNT)[0]
+
+    @property
+    def weight(self) -> list[Floats]:
+        return [each.astype(np.float64) for each in self.sums(WEIGHT)[0]]
 
     def averages(self, values: Array) -> list[Floats]:
-        sums = self._sums(self.subset.weigh(values))
-        return [ratio(total, weight) for total, weight in zip(sums, self.weight, strict=True)]
+        return list(map(ratio, *self.sums(Term(values), WEIGHT)))
+
+    def variances(self, values: Array) -> list[Floats]:
+        def around(centre: float) -> list[Floats]:
+            terms = Term(values), Term(values, np.square, centre), WEIGHT
+            return [
+                np.maximum(ratio(squares, weight) - (ratio(total, weight) - centre) ** 2, 0)
+                for total, squares, weight in zip(*self.sums(*terms), strict=True)
+            ]
+
+        variances = around(0)
+        means = self.averages(values)
+        if not any((v < _SWAMPED * m**2).any() for v, m in zip(variances, means, strict=True)):
+            return variances
+        return around(mean_of(self.subset, values))
 
     def means(
-        self, values: Floats, floor: float = -math.inf, *, is_rate: bool = False
+        self, values: Array, floor: float = -math.inf, *, is_rate: bool = False
     ) -> list[Means]:
         """Kish's effective sample size stands in for the count where rows have weights."""
-        means = self.averages(values)
-        if self.subset.on_outcome:
-            variances = [np.full(len(mean), np.nan) for mean in means]
-        elif is_rate:
-            variances = [mean * (1 - mean) for mean in means]
-        else:
-            # Centred first, or a large mean would cancel the digits of a small spread.
-            centre = self.subset.mean(values)
-            squares = self.averages((values - centre) ** 2)
-            variances = [s - (m - centre) ** 2 for s, m in zip(squares, means, strict=True)]
+        rows = self.subset
+        variances = None if rows.on_outcome or is_rate else self.variances(values)
+        terms = COUNT, WEIGHT, SQUARED_WEIGHT, Term(values)
         results = []
-        for at, (mean, variance) in enumerate(zip(means, variances, strict=True)):
-            freedom = np.where(self._effective[at] > 1 + 1e-9, self._effective[at] - 1, np.nan)
+        for at, (count, weight, squares, total) in enumerate(zip(*self.sums(*terms), strict=True)):
+            weight = weight.astype(np.float64)
+            mean, effective = ratio(total, weight), ratio(weight**2, squares)
+            variance = variances[at] if variances else np.maximum(mean * (1 - mean), 0)
+            if rows.on_outcome:
+                variance = np.full(len(mean), np.nan)
+            freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
             freedom[np.isnan(variance)] = np.nan
-            error = np.sqrt(np.maximum(variance, 0) / freedom)
-            deviation = np.sqrt(np.maximum(variance, 0))
-            result = Means(
-                self.rows[at],
-                self.rows[at],
-                self.weight[at],
-                mean,
-                deviation,
-                error,
-                freedom,
-                floor,
-                is_rate,
-            )
-            for units in units_of(self.subset.record):
+            deviation, error = np.sqrt(variance), np.sqrt(variance / freedom)
+            result = Means(count, weight, mean, deviation, error, freedom, floor, is_rate)
+            for units in () if rows.on_outcome else units_of(rows.record):
                 result = self._widened(result, values, self._members[at], units)
             results.append(result)
         return results
 
-    def _widened(self, means: Means, values: Floats, codes: Array, units: Units) -> Means:
+    def units(self) -> list[Array]:
+        """How many independent units of evidence each bin holds."""
+        counts = self.rows
+        for units in units_of(self.subset.record):
+            for at, codes in enumerate(self._members):
+                cells, bin_of = unit_cells(units, codes, len(counts[at]))
+                weight = sums_by(self.subset, cells, len(bin_of), WEIGHT)
+                touched = np.bincount(bin_of[weight > 0], minlength=len(counts[at]))
+                counts[at] = np.minimum(counts[at], touched)
+        return counts
+
+    def _widened(self, means: Means, values: Array, codes: Array, units: Units) -> Means:
         """To the cluster-robust standard error, with as many degrees of freedom as units."""
-        rows, size = self.subset, len(means.mean)
-        bins = rows.take(codes)
-        cells, bin_of = cells_of(rows.take(units.codes), bins, size, in_full=units.reach > 0)
-        weight = np.bincount(cells, rows.weights, len(bin_of))
-        touched = np.minimum(np.bincount(bin_of, weight > 0, size).astype(np.intp), means.units)
-        if rows.on_outcome:
-            return replace(means, units=touched)
-        sums = np.bincount(cells, rows.weigh(values), len(bin_of)) - weight * means.mean[bin_of]
+        size = len(means.mean)
+        cells, bin_of = unit_cells(units, codes, size)
+        pack = Pack.single(cells, len(bin_of))
+        (weight,), (totals,) = sums(self.subset, [pack], [WEIGHT, Term(values)])
+        excess = totals - weight * np.nan_to_num(means.mean)[bin_of]
         effective = ratio(means.weight**2, np.bincount(bin_of, weight**2, size))
         freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
         if units.reach:
-            total = units.variance_of_sum(np.nan_to_num(sums).reshape(-1, size))
+            total = units.variance_of_sum(excess.reshape(-1, size))
             # A long window leaves as few independent sums as it fits into the whole.
             windows = np.minimum(effective, units.count / (1 + units.reach))
             freedom = np.where(effective > 1 + 1e-9, np.maximum(windows - 1, 1), np.nan)
         else:
-            total = np.bincount(bin_of, sums**2, size)
+            total = np.bincount(bin_of, excess**2, size)
         variance = ratio(total, means.weight**2) * (freedom + 1) / freedom
         return replace(
             means,
-            units=touched,
             standard_error=np.maximum(means.standard_error, np.sqrt(variance)),
             freedom=np.minimum(means.freedom, freedom),
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Pack:
-    codes: Array
-    shape: tuple[int, ...]
-    members: tuple[Array, ...]
-
-    @classmethod
-    def single(cls, codes: Array, bins: int) -> "Pack":
-        return cls(codes, (bins,), (codes,))
+@remember(last=8)
+def _packs(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
+    return list(packs_of((each.codes, len(each)) for each in binnings))
 
 
-@remember(last=4)
-def _pack(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
-    most = min(_MOST_JOINT_CELLS, len(errors) // 8)
-    packs: list[Pack] = []
-    for binning in binnings:
-        if packs and math.prod(packs[-1].shape) * len(binning) <= most:
-            last = packs.pop()
-            joint = last.codes * np.uint16(len(binning)) + binning.codes
-            packs.append(Pack(joint, (*last.shape, len(binning)), (*last.members, binning.codes)))
-        else:
-            packs.append(Pack.single(binning.codes, len(binning)))
-    return packs
+@remember()
+def _one_bin(errors: Errors) -> Array:
+    return np.broadcast_to(np.uint8(0), len(errors))
+
+
+@remember()
+def _false_negatives(errors: Errors) -> Mask:
+    return np.asarray((errors.loss == 1) & (errors.actual == 1))
 
 
 def _is_rate(rows: Subset) -> bool:
@@ -212,18 +208,22 @@ def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> l
 
 
 def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
-    rows = tally.subset
+    rows, errors = tally.subset, tally.subset.errors
     if measure == "bias":
         return [
             BinErrors(each, each.mean * 0, np.hypot(each.mean, each.deviation))
-            for each in tally.means(rows.residual)
+            for each in tally.means(errors.residual)
         ]
-    expected = tally.averages(rows.take(expected_loss(rows.errors)))
-    found = list(map(BinErrors, tally.means(rows.loss, floor=0, is_rate=_is_rate(rows)), expected))
-    if _is_rate(rows) and rows.errors.labels and rows.errors.labels.positive is not None:
-        missed = tally.averages(rows.loss * rows.take(rows.errors.actual))
-        found = [replace(each, missed=part) for each, part in zip(found, missed, strict=True)]
-    return found
+    is_binary = _is_rate(rows) and errors.labels and errors.labels.positive is not None
+    beside = [expected_loss(errors), *([_false_negatives(errors)] if is_binary else [])]
+    squares = [] if rows.on_outcome or _is_rate(rows) else [Term(errors.loss, np.square)]
+    # All in one pass: the calls below find their sums ready.
+    tally.sums(COUNT, WEIGHT, SQUARED_WEIGHT, *squares, *map(Term, [errors.loss, *beside]))
+    observed = tally.means(errors.loss, floor=0, is_rate=_is_rate(rows))
+    return [
+        BinErrors(means, expected, None, *missed)
+        for means, expected, *missed in zip(observed, *map(tally.averages, beside), strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -238,9 +238,8 @@ class Estimate:
 def estimate(
     rows: Subset, values: Floats, floor: float = -math.inf, *, is_rate: bool = False
 ) -> Estimate:
-    """The mean of `values`, one for each of `rows`."""
-    everything = Pack.single(np.zeros(len(rows.errors), dtype=np.uint8), 1)
-    (means,) = Tally(rows, [everything]).means(values, floor, is_rate=is_rate)
+    """The mean among `rows` of values that cover the whole record."""
+    (means,) = Tally.whole(rows).means(values, floor, is_rate=is_rate)
     (low,), (high,) = means.interval()
     with np.errstate(divide="ignore", invalid="ignore"):
         t = means.mean[0] / means.standard_error[0]
@@ -250,7 +249,7 @@ def estimate(
 @remember(last=2)
 def overall(rows: Subset, measure: Measure) -> Estimate:
     return (
-        estimate(rows, rows.loss, floor=0, is_rate=_is_rate(rows))
+        estimate(rows, rows.errors.loss, floor=0, is_rate=_is_rate(rows))
         if measure == "loss"
-        else estimate(rows, rows.residual)
+        else estimate(rows, rows.errors.residual)
     )

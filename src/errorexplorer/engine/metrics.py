@@ -8,8 +8,14 @@ import pandas as pd
 
 from errorexplorer.arrays import Floats
 from errorexplorer.engine import class_metrics
+from errorexplorer.engine.means import Tally
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import Term, mean_of
+from errorexplorer.inputs.errors import ABSOLUTE
 from errorexplorer.memo import remember
+
+# Equal values can leave a spread this small against their mean.
+_ROUNDING = 1e-9
 
 
 def _rmse(rows: Subset) -> float:
@@ -17,11 +23,25 @@ def _rmse(rows: Subset) -> float:
 
 
 def _r2(rows: Subset) -> float:
-    actual = rows.take(rows.errors.actual)
-    counted = actual if rows.weights is None else actual[rows.weights > 0]
-    if counted.min() == counted.max():
-        return math.nan
-    return 1 - metric(rows, "mse") / rows.mean((actual - rows.mean(actual)) ** 2)
+    actual = rows.errors.actual
+    ((variance,),) = Tally.whole(rows).variances(actual)
+    if variance <= (_ROUNDING * mean_of(rows, actual)) ** 2:
+        counted = rows.take(actual) if rows.weights is None else rows.take(actual)[rows.weights > 0]
+        if not variance or counted.min() == counted.max():
+            return math.nan
+    return float(1 - metric(rows, "mse") / variance)
+
+
+def _mae(rows: Subset) -> float:
+    is_loss = rows.errors.loss_kind is ABSOLUTE
+    return metric(rows, "loss") if is_loss else mean_of(rows, rows.errors.residual, np.abs)
+
+
+def _mse(rows: Subset) -> float:
+    # The bias is wanted too, and costs nothing in the same pass.
+    residual = rows.errors.residual
+    Tally.whole(rows).sums(Term(residual), Term(residual, np.square))
+    return mean_of(rows, residual, np.square)
 
 
 def quantile(values: Floats, weights: Floats | None, share: float) -> float:
@@ -37,15 +57,15 @@ def quantile(values: Floats, weights: Floats | None, share: float) -> float:
 
 
 _FORMULAS: dict[str, Callable[[Subset], float]] = {
-    "loss": lambda rows: rows.mean(rows.loss),
-    "mae": lambda rows: rows.mean(np.abs(rows.residual)),
+    "loss": lambda rows: mean_of(rows, rows.errors.loss),
+    "mae": _mae,
     "median_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.5),
     "p90_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.9),
-    "mse": lambda rows: rows.mean(rows.residual**2),
+    "mse": _mse,
     "rmse": _rmse,
     "r2": _r2,
-    "bias": lambda rows: rows.mean(rows.residual),
-    "mape": lambda rows: rows.mean(np.abs(rows.take(rows.errors.relative_residual))),
+    "bias": lambda rows: mean_of(rows, rows.errors.residual),
+    "mape": lambda rows: mean_of(rows, rows.errors.relative_residual, np.abs),
 }
 _FORMULAS |= class_metrics.FORMULAS
 _OF_REGRESSION = ("loss", "mae", "median_error", "p90_error", "rmse", "r2", "bias", "mape")

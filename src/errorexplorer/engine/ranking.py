@@ -1,20 +1,22 @@
 """Which columns get a bar chart, and which of them tell the most."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from errorexplorer.engine.binning import DECILES, MOST_BARS, bin_column
 from errorexplorer.engine.explained import (
     Explained,
+    Score,
     excess_score,
     loss_score,
     signed_score,
     spread_score,
 )
-from errorexplorer.engine.selection import all_rows
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
+from errorexplorer.passes import side_by_side
 
 _MOST_BIASED, _MASKING_BIAS = 3, 0.05
 _ROWS_A_FINE_BIN, _MOST_FINE_BINS = 100, 40
@@ -30,26 +32,24 @@ class Ranking:
 @remember()
 def explanations(rows: Subset) -> dict[Column, Explained]:
     """What each feature explains of the loss beyond the prediction's level, strongest first."""
-    columns = (
-        [each for each in rows.record.explanatory if not why_no_chart(each)] if rows.weight else []
-    )
-    found = {each: excess_score(rows).explained_by(bin_column(each)) for each in columns}
-    strongest = sorted(found, key=lambda each: -found[each].share)[
-        : _MOST_BIASED * (not rows.errors.labels)
-    ]
-    biased = [
-        each
-        for each in strongest
-        if signed_score(rows).explained_by(bin_column(each)).share > _MASKING_BIAS
-    ]
-    if biased:
+    if not rows.weight:
+        return {}
+    charted = set(plottable(rows.record))
+    binnings = {each: bin_column(each) for each in rows.record.explanatory if each in charted}
+
+    def explained(score: Score, columns: Iterable[Column]) -> dict[Column, Explained]:
+        wanted = {each: binnings[each] for each in columns}
+        return dict(zip(wanted, score.explained_by_each([*wanted.values()]), strict=True))
+
+    found = explained(excess_score(rows), binnings)
+    strongest = sorted(found, key=lambda each: -found[each].share)[:_MOST_BIASED]
+    biases = {} if rows.errors.labels else explained(signed_score(rows), strongest)
+    if biased := [column for column, each in biases.items() if each.share > _MASKING_BIAS]:
         # A large bias along one column hides how the spread varies with the others.
         fine = min(max(len(rows) // _ROWS_A_FINE_BIN, DECILES), _MOST_FINE_BINS)
         spread = spread_score(rows, [bin_column(each, MOST_BARS, fine) for each in biased])
-        for column in found.keys() - set(biased):
-            found[column] = max(
-                found[column], spread.explained_by(bin_column(column)), key=lambda each: each.share
-            )
+        for column, own in explained(spread, (c for c in found if c not in biased)).items():
+            found[column] = max(found[column], own, key=lambda each: each.share)
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
@@ -59,8 +59,8 @@ def rank_columns(record: Record) -> Ranking:
     if record.unthresholded:
         return rank_columns(record.origin)
     rows, predicted = all_rows(record), record.level
-    reasons = {column: why_no_chart(column) for column in (predicted, *record.features)}
     shares = {column: each.share for column, each in explanations(rows).items()}
+    reasons = {column: why_no_chart(column) for column in (predicted, *record.features)}
     if not reasons[predicted]:
         shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share
     charted = [column for column, reason in reasons.items() if not reason]
@@ -69,6 +69,13 @@ def rank_columns(record: Record) -> Ranking:
     return Ranking(
         tuple(charted), tuple((column, reason) for column, reason in reasons.items() if reason)
     )
+
+
+@remember()
+def plottable(record: Record) -> list[Column]:
+    """The features that have a chart. Each is read and binned here, for the first time."""
+    reasons = side_by_side(why_no_chart, record.features, len(record))
+    return [column for column, reason in zip(record.features, reasons, strict=True) if not reason]
 
 
 def why_no_chart(column: Column) -> str | None:

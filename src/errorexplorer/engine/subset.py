@@ -8,6 +8,7 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,8 @@ class Subset:
     """Rows chosen by their error carry no intervals: the choice itself decides the result."""
     unthresholded: "Subset | None" = None
     """The same rows of the record's origin, on which what no threshold changes is kept."""
+    is_dragged: bool = False
+    """Made by a gesture, so that its sums may follow from those of the last few."""
 
     @property
     def errors(self) -> Errors:
@@ -31,11 +34,23 @@ class Subset:
         return np.arange(len(self.errors)) if self.mask is None else np.flatnonzero(self.mask)
 
     def __len__(self) -> int:
-        return len(self.errors) if self.mask is None else len(self.positions)
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return len(self.errors) if self.mask is None else int(np.count_nonzero(self.mask))
 
     def take(self, array: Array) -> Array:
         # "clip" skips the bounds check, which is half of the cost.
         return array if self.mask is None else array.take(self.positions, mode="clip")
+
+    def widen(self, values: Array) -> Array:
+        """Undoes `take`, with 0 for the other rows."""
+        if self.mask is None:
+            return values
+        wide = np.zeros(len(self.mask), dtype=values.dtype)
+        wide[self.positions] = values
+        return wide
 
     def narrowed(self, mask: Mask) -> "Subset":
         return Subset(self.record, mask if self.mask is None else mask & self.mask, self.on_outcome)
@@ -45,6 +60,11 @@ class Subset:
         rng = np.random.default_rng(self.record.random_state)
         drawn = rng.choice(len(self), min(most, len(self)), replace=False)
         return drawn if self.mask is None else self.positions[drawn]
+
+    def spaced(self, most: int) -> Positions:
+        """At most this many rows, evenly spaced."""
+        step = len(self) // most + 1
+        return np.arange(0, len(self), step) if self.mask is None else self.positions[::step]
 
     def as_mask(self) -> Mask:
         return np.ones(len(self.errors), dtype=bool) if self.mask is None else self.mask
@@ -76,3 +96,11 @@ class Subset:
 
     def mean(self, values: Array) -> float:
         return float(self.weigh(values).sum()) / self.weight if self.weight else np.nan
+
+
+@remember()
+def all_rows(record: Record) -> Subset:
+    """Always the same object, so that what is worked out for all rows is worked out once."""
+    return Subset(
+        record, unthresholded=None if record is record.origin else all_rows(record.origin)
+    )

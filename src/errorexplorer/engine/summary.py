@@ -9,8 +9,8 @@ from errorexplorer import text
 from errorexplorer.engine.findings import find_findings
 from errorexplorer.engine.means import overall
 from errorexplorer.engine.metrics import metric
-from errorexplorer.engine.selection import all_rows, everything
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection import everything
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record

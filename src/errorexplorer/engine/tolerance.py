@@ -9,6 +9,7 @@ import pandas as pd
 
 from errorexplorer.arrays import Mask
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import mean_of
 from errorexplorer.inputs.record import Record
 
 _EDGES = (0, 5, 10, 15, 20, 30, 40)
@@ -37,7 +38,7 @@ def is_within(record: Record, relative: float | None, absolute: float | None) ->
 
 
 def share_of(rows: Subset, mask: Mask) -> float:
-    return rows.mean(rows.take(mask))
+    return mean_of(rows, mask)
 
 
 def tolerance_bands(rows: Subset) -> pd.DataFrame:

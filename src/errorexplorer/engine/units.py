@@ -1,6 +1,8 @@
 """Units of evidence: rows that are not independent count together."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -9,10 +11,12 @@ from errorexplorer.arrays import Array, Floats, Positions, ratio
 from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
 from errorexplorer.engine.expected import expected_size
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import sums_by
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels, Numbers
-from errorexplorer.memo import remember
+from errorexplorer.memo import Identity, remember
+from errorexplorer.passes import by_row, side_by_side
 
 _SAMPLE = 30_000
 # Repeats that widen no interval by more than 1% are not worth tracking.
@@ -64,7 +68,7 @@ def units_of(record: Record) -> tuple[Units, ...]:
 
 def count_units(rows: Subset) -> int:
     counts = (
-        np.count_nonzero(np.bincount(rows.take(each.codes))) for each in units_of(rows.record)
+        np.count_nonzero(sums_by(rows, each.codes, each.count)) for each in units_of(rows.record)
     )
     return int(min(counts, default=len(rows)))
 
@@ -79,6 +83,17 @@ def cells_of(
         return keys, np.arange(size) % bin_count
     cells, distinct = pd.factorize(keys)
     return cells, distinct % bin_count
+
+
+def unit_cells(units: Units, bins: Array, bin_count: int) -> tuple[Array, Positions]:
+    """`cells_of` for all the rows. It is kept for the few columns that are on screen."""
+    return _unit_cells(units, Identity(bins), bin_count)
+
+
+@remember(last=10)
+def _unit_cells(units: Units, bins: Identity[Array], bin_count: int) -> tuple[Array, Positions]:
+    cells, bin_of = cells_of(units.codes, bins.value, bin_count, in_full=units.reach > 0)
+    return cells.astype(np.min_scalar_type(len(bin_of))), bin_of
 
 
 def correlation_within(units: Positions, centred: Floats) -> float:
@@ -173,36 +188,45 @@ def _repeats(columns: list[Positions]) -> float:
     return float(sizes @ (sizes - 1) / sizes.sum())
 
 
-@remember()
 def time_order(record: Record) -> Positions | None:
     """Rows from first to last, those without a time at the end; None for row order."""
     if record.time is None or not isinstance(values := record.time.values, Numbers):
         return None
     rows, (first, last) = len(record), values.extent
     if values.data.dtype == np.int64 and not values.has_missing:
-        ticks = values.data - first
-        ticks //= max(int(np.gcd.reduce(ticks)), 1)
-        if last - first < 2**63 and int(ticks.max()) < 2**63 // rows - 1:
+        ticks: Positions = values.data - np.int64(first)
+        row_bits = rows.bit_length()
+        if last - first >= 2 ** (63 - row_bits):
+            ticks //= max(int(np.gcd.reduce(ticks)), 1)
+        if last - first < 2**63 and int(ticks.max()) < 2 ** (63 - row_bits):
             # With its row in the key, a plain sort is stable, and five times as fast.
-            return np.asarray(np.sort(ticks * rows + np.arange(rows)) % rows, dtype=np.intp)
+            ticks <<= row_bits
+            ticks |= np.arange(rows)
+            ticks.sort()
+            ticks &= (1 << row_bits) - 1
+            return ticks
     return np.argsort(values.as_floats() if values.has_missing else values.data, kind="stable")
 
 
 def _blocks(record: Record) -> Units | None:
     """Runs of neighbours, long enough that one run says little about the next."""
     errors, order = record.errors, time_order(record)
-    sizes = ratio(errors.residual, expected_size(errors)) if errors.has_bias else errors.loss
-    signed = np.nan_to_num(sizes).astype(np.float32).clip(-3, 3)
+    if errors.has_bias:
+        signed = by_row(
+            lambda residual, size: ratio(residual, size, 0).clip(-3, 3),
+            errors.residual,
+            expected_size(errors),
+            dtype=np.float32,
+        )
+    else:
+        signed = errors.loss.clip(max=3).astype(np.float32)
     # A date column that was only guessed at may not be the order that matters.
     for sequence in (order, None) if order is not None and not record.declared_time else (order,):
-        series = signed if sequence is None else signed[sequence]
+        series = signed if sequence is None else by_row(signed.take, sequence, dtype=np.float32)
         # Among a dozen days, a shift cannot be told from the ups and downs of single days.
         may_shift = sequence is None or not record.time or _has_many_moments(record.time)
-        scales = [
-            scale
-            for each in (series, np.abs(series))
-            for scale in dependent_scales(each, may_shift)
-        ]
+        test = partial(dependent_scales, may_shift=may_shift)
+        scales = list(chain(*side_by_side(test, [series, np.abs(series)], len(series))))
         if record.time and not may_shift and not scales:
             scales = _shared_by_moment(distinct_codes(record.time) + 1, signed)
         if scales:

@@ -7,8 +7,9 @@ from errorexplorer.charts import classes
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.engine.curves import Event, cheapest_threshold, class_event, event_of, labels_of
+from errorexplorer.engine.ranking import plottable
 from errorexplorer.frames import settings
-from errorexplorer.frames.plot_kind import SCATTER, PlotKind, plottable
+from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import Screen
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.engine.class_metrics import class_table, confusion
 from errorexplorer.engine.curves import labels_of
-from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.page import Card

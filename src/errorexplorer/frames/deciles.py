@@ -14,8 +14,8 @@ from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.loop.training import in_training, training_loss
 from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
-from errorexplorer.engine.selection import Clause, Selection, all_rows
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection import Clause, Selection
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.frames.protocol import ArrangeBars, ChooseBars, Decile, Deciles
 from errorexplorer.frames.screen import BarSettings, Screen, paged
@@ -38,9 +38,7 @@ def beside(screen: Screen) -> Beside:
 def _second_loss(selection: Selection, binning: Binning, other: Beside) -> Floats | None:
     if isinstance(other, Rival):
         rows = selection.rows
-        return Tally.of(rows, [binning]).averages(
-            rows.take(other.beside(selection.record).errors.loss)
-        )[0]
+        return Tally.of(rows, [binning]).averages(other.beside(selection.record).errors.loss)[0]
     trained = in_training(selection) if other else None
     found = None if trained is None else training_loss(trained, binning)
     return found[1] if found else None

@@ -8,8 +8,9 @@ from errorexplorer.engine.by_group import grouping_of, worst_groups
 from errorexplorer.engine.contrast import find_differences, worst_rows
 from errorexplorer.engine.drivers import Driver, find_drivers
 from errorexplorer.engine.findings import find_findings
-from errorexplorer.engine.selection import all_rows, everything
+from errorexplorer.engine.selection import everything
 from errorexplorer.engine.significance import ALPHA
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.frames import settings
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words

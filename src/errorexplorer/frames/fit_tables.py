@@ -5,8 +5,8 @@ from typing import Any
 
 from errorexplorer import text
 from errorexplorer.engine.influence.flags import Flag, flags
-from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.summary import metric_names, without_dust
 from errorexplorer.engine.tolerance import tolerance_bands
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words

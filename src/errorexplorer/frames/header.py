@@ -4,8 +4,8 @@ import math
 
 from errorexplorer import text
 from errorexplorer.engine.metrics import share_of_loss
-from errorexplorer.engine.selection import Clause, Selection, all_rows
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection import Clause, Selection
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import facts, headline_figures
 from errorexplorer.frames.protocol import Header, Metric
 

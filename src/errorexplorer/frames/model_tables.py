@@ -11,8 +11,9 @@ from errorexplorer.engine.loop.importance import MOST_ROWS, importance
 from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
 from errorexplorer.engine.loop.paired import paired_metrics
 from errorexplorer.engine.loop.shift import find_shifts
-from errorexplorer.engine.selection import all_rows, everything
+from errorexplorer.engine.selection import everything
 from errorexplorer.engine.significance import ALPHA
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.summary import metric_names, without_dust
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen

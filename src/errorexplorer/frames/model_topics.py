@@ -13,7 +13,8 @@ from errorexplorer.engine.loop.learning import learning_curve
 from errorexplorer.engine.loop.shift import shared_rows, shift_findings
 from errorexplorer.engine.loop.training import in_training, standing
 from errorexplorer.engine.loop.work import Work
-from errorexplorer.engine.selection import all_rows, everything
+from errorexplorer.engine.selection import everything
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.controls import button
 from errorexplorer.frames.job import Job
 from errorexplorer.frames.page import Card, Page, Topic, verdict

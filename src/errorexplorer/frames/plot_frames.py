@@ -12,9 +12,10 @@ from errorexplorer.charts.colouring import colouring_of
 from errorexplorer.charts.figure import framed
 from errorexplorer.charts.layers import Mark
 from errorexplorer.engine.ranking import rank_columns
-from errorexplorer.engine.selection import Clause, Selection, all_rows
+from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.cells import cells, index_labels
 from errorexplorer.frames.plots import ShownPlot, resolve
 from errorexplorer.frames.protocol import Hover, Plot, PlotBackdrop, Point, RowCard

@@ -1,7 +1,9 @@
 """What a box, a lasso, a zoom and a change of axis do to the screen."""
 
 import math
+import operator
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.arrays import Mask
 from errorexplorer.charts.axis import Axis, FixedAxis, NumberAxis, Span
-from errorexplorer.charts.cloud import Viewport
+from errorexplorer.charts.cloud import Viewport, within
 from errorexplorer.engine.selection.polygon import MOST_VERTICES, inside
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.frames.plot_frames import corners, nearest_mark
@@ -54,9 +56,7 @@ def brush(screen: Screen, gesture: Brush) -> Screen:
     if all(axis.column.reference is not None for axis, _, _ in sides):
         clauses = [axis.clause(span, view) for axis, span, view in sides]
         return screen.filtering(shown.view, [each for each in clauses if each])
-    caught = np.logical_and.reduce(
-        [(axis.places >= low) & (axis.places <= high) for axis, (low, high), _ in sides]
-    )
+    caught = reduce(operator.and_, (within(axis.places, span) for axis, span, _ in sides))
     return _as_rows(screen, shown, caught, corners(across, up), is_box=True)
 
 
@@ -90,7 +90,8 @@ def _holds_values(axis: Axis, reach: float) -> bool:
         or axis.column.reference is None
     ):
         return False
-    return (axis.strip is None or reach < axis.strip[0]) and not np.isinf(axis.values.data).any()
+    has_infinity = not axis.values.is_all_finite and np.isinf(axis.values.data).any()
+    return (axis.strip is None or reach < axis.strip[0]) and not has_infinity
 
 
 def _round(place: float, view: Span) -> float:

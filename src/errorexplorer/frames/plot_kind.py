@@ -5,11 +5,8 @@ from dataclasses import dataclass, field
 
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.layers import Drawing, Layers
-from errorexplorer.engine.ranking import why_no_chart
 from errorexplorer.frames.protocol import Channel
 from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.record import Record
-from errorexplorer.memo import remember
 
 SCATTER = "scatter"
 
@@ -24,8 +21,3 @@ class PlotKind:
     overlay: Callable[[Layers], Drawing]
     choices: Mapping[Channel, list[Column]] = field(default_factory=dict)
     colour: Column | None = None
-
-
-@remember()
-def plottable(record: Record) -> list[Column]:
-    return [column for column in record.features if not why_no_chart(column)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from errorexplorer.charts.axis import Axis, FixedAxis, axis_of
 from errorexplorer.charts.cloud import Cloud, Viewport, cloud_of
 from errorexplorer.charts.layers import Drawing, Layers
-from errorexplorer.engine.selection import Clause, Selection, all_rows
+from errorexplorer.engine.selection import Clause, Selection
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames import class_plots, model_plots, regression_plots
 from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import PlotSettings, Screen

@@ -12,9 +12,10 @@ from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
 from errorexplorer.engine.influence.fit import training_fit
 from errorexplorer.engine.influence.measures import classical
 from errorexplorer.engine.influence.table import measures
+from errorexplorer.engine.ranking import plottable
 from errorexplorer.engine.residuals import normal_quantiles, scaled_residual
 from errorexplorer.frames import settings
-from errorexplorer.frames.plot_kind import SCATTER, PlotKind, plottable
+from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.derived import numbers_column

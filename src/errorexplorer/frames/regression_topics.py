@@ -8,7 +8,7 @@ from errorexplorer.engine.checks.verdicts import Check, default_order, run_check
 from errorexplorer.engine.influence.fit import training_fit
 from errorexplorer.engine.influence.table import caveat
 from errorexplorer.engine.refit import refit_without
-from errorexplorer.engine.selection import all_rows
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.tolerance import is_within, share_of
 from errorexplorer.frames import settings
 from errorexplorer.frames.controls import Control, button

@@ -13,8 +13,8 @@ from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.metrics import metric, share_of_loss
 from errorexplorer.engine.segments.table import Segment, describe, find_segments
-from errorexplorer.engine.selection import Selection, all_rows, everything
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection import Selection, everything
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.engine.units import count_units, units_of
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words

@@ -3,7 +3,7 @@
 from errorexplorer.charts.ticks import round_step
 from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.metrics import metric
-from errorexplorer.engine.selection import all_rows
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.screen import Screen
 
 

@@ -58,7 +58,7 @@ def _numbers(series: "pd.Series[Any]", reading: str, style: Style = "plain") -> 
     if dtype.kind in "iu":
         wide = "UInt64" if dtype.kind == "u" else "Int64"
         if isinstance(dtype, np.dtype):
-            return Numbers(_contiguous(series), np.broadcast_to(False, len(series)), reading)
+            return Numbers(_contiguous(series), np.zeros(len(series), dtype=bool), reading)
         if isinstance(dtype, pd.ArrowDtype):
             reading += f".astype({wide!r})"
         return Numbers(series.to_numpy(wide.lower(), na_value=0), series.isna().to_numpy(), reading)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer.passes import in_blocks
 
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
@@ -29,6 +30,11 @@ class Numbers:
     """pandas code that turns the user's column, `{}`, into these values."""
     style: Style = "plain"
 
+    def __post_init__(self) -> None:
+        if not self.has_missing:
+            # Most columns are whole, and then need no memory for it.
+            object.__setattr__(self, "missing", np.broadcast_to(False, len(self.data)))
+
     @cached_property
     def has_missing(self) -> bool:
         return bool(self.missing.any())
@@ -45,12 +51,18 @@ class Numbers:
         floats = self.data.astype(np.float64, copy=False)
         return np.where(self.missing, np.nan, floats) if self.has_missing else floats
 
+    @property
+    def is_finite(self) -> Mask:
+        return ~self.missing if self.is_integer else np.isfinite(self.data)
+
+    @cached_property
+    def is_all_finite(self) -> bool:
+        return bool(self.is_finite.all())
+
     @cached_property
     def extent(self) -> tuple[float, float]:
         """The least and greatest finite value; (0, 0) where there is none."""
-        finite = self.present()
-        if not self.is_integer and not (is_finite := np.isfinite(finite)).all():
-            finite = finite[is_finite]
+        finite = self.data if self.is_all_finite else self.data[self.is_finite]
         return (self.item(finite.min()), self.item(finite.max())) if finite.size else (0, 0)
 
     def standardised(self, at: Positions) -> Floats:
@@ -169,7 +181,13 @@ class Levels:
 
     @cached_property
     def counts(self) -> Array:
-        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.levels) + 1)[1:]
+        size = len(self.levels) + 1
+        blocks = in_blocks(
+            len(self.codes),
+            lambda at: np.bincount(self.codes[at].astype(np.intp) + 1, minlength=size),
+            least=size,
+        )
+        return np.asarray(np.sum(blocks, axis=0)[1:])
 
     @cached_property
     def has_missing(self) -> bool:

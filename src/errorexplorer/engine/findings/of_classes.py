@@ -35,8 +35,8 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
         each for each in rank_columns(within.record).columns if each in within.record.explanatory
     ]
     binnings = [bin_column(each) for each in columns[:_MOST_COLUMNS]]
-    tally, is_event = Tally.of(rows, binnings), rows.take(rows.errors.actual)
-    is_hit = is_event * (rows.take(labels.predicted) == labels.positive)
+    tally, is_event = Tally.of(rows, binnings), rows.errors.actual == 1
+    is_hit = is_event & (labels.predicted == labels.positive)
     told = 0
     for binning, events, hits, count in zip(
         binnings, tally.averages(is_event), tally.averages(is_hit), tally.rows, strict=True

@@ -88,7 +88,7 @@ def growth(within: Selection) -> Iterator[Finding]:
     rows, kind = within.rows, within.record.errors.loss_kind
     binning = bin_column(within.record.derived["predicted"])
     explained = loss_score(rows).explained_by(binning)
-    if not loss_score(rows).p_value(binning, explained) < ALPHA:
+    if not explained.score.p_value(binning, explained) < ALPHA:
         return
     (errors,) = bin_errors(rows, [binning], "loss")
     means = {

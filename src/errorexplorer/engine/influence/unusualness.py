@@ -3,7 +3,7 @@
 import numpy as np
 
 from errorexplorer.arrays import Floats, Positions
-from errorexplorer.engine.selection import all_rows
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels, Numbers
 from errorexplorer.memo import remember

@@ -117,7 +117,7 @@ def find_changes(within: Selection, rival: Rival) -> list[Change]:
         rule = Selection.from_stored(record, each.clauses)
         selection = within.narrowed(rule)
         rows = selection.rows
-        loss, change = metric(rows, "loss"), estimate(rows, rows.take(difference))
+        loss, change = metric(rows, "loss"), estimate(rows, difference)
         is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
         is_new = difference[each.new_rows].sum() * change.value > 0
         if (
@@ -150,7 +150,7 @@ def _strongest(changes: list[Change], most: int) -> list[Change]:
 
 def verdict(rows: Subset, rival: Rival) -> Finding:
     kind, loss = rows.errors.loss_kind, metric(rows, "loss")
-    change = estimate(rows, rows.take(loss_difference(rows.record, rival)))
+    change = estimate(rows, loss_difference(rows.record, rival))
     figures = f"{kind.mean_name} {kind.describe(loss + change.value)} against {kind.describe(loss)}"
     if rows.on_outcome:
         return Finding(
@@ -250,7 +250,7 @@ class Comparison:
         """Both models' loss in each bin, with an interval for the difference."""
         rows, found = self._within.rows, self._within.record.find(column)
         (change,) = Tally.of(rows, [bin_column(found)]).means(
-            rows.take(loss_difference(rows.record, self._rival))
+            loss_difference(rows.record, self._rival)
         )
         table, (low, high) = by_feature(rows, found), change.interval()
         figures: dict[str, Any] = {

@@ -71,7 +71,7 @@ def _steps(record: Record) -> Steps[Headroom]:
     total = rows.mean(rows.residual**2) or np.inf
     share = rows.mean(rows.take(removed)) / total
     # The share's own error, by the delta method: its denominator is an estimate too.
-    spread = estimate(rows, (rows.take(removed) - share * rows.residual**2) / total)
+    spread = estimate(rows, (removed - share * errors.residual**2) / total)
     # Below 0 says only that our model of the residuals has fitted noise.
     figures = (
         float(np.clip(np.nan_to_num(share + each), 0, 1)) for each in (0, spread.low, spread.high)

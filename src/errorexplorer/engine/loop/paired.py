@@ -23,7 +23,7 @@ def paired_metrics(rows: Subset, other: Record) -> pd.DataFrame:
     for name in table.index[table["difference"].notna()]:
         ours, others = _terms(rows, name), _terms(theirs, name)
         if ours is not None and others is not None:
-            spread = estimate(rows, others - ours)
+            spread = estimate(rows, rows.widen(others - ours))
             margins[name] = spread.high - spread.value
     margin = pd.Series(margins, dtype=float).reindex(table.index)
     return table.assign(low=table["difference"] - margin, high=table["difference"] + margin)

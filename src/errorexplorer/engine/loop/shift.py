@@ -12,10 +12,9 @@ from errorexplorer.engine.binning import bin_column
 from errorexplorer.engine.contrast import difference
 from errorexplorer.engine.findings import Finding
 from errorexplorer.engine.loop.training import own_training_record, training_codes
-from errorexplorer.engine.selection import all_rows
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.significance import ALPHA, holm
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import combine, count_units, distinct_codes
 from errorexplorer.inputs.columns import Column, feature_index
 from errorexplorer.inputs.record import Record

@@ -9,8 +9,8 @@ from errorexplorer.arrays import Array, Floats, ratio
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.means import overall
 from errorexplorer.engine.metrics import metric
-from errorexplorer.engine.selection import Selection, all_rows
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.inputs import door
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember

@@ -14,6 +14,7 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.passes import edges_reached
 
 MOST_CONDITIONS = 3
 MOST_LEVELS_IN_A_SET = 8
@@ -92,9 +93,7 @@ def _number_facet(column: Column, values: Numbers, at: Positions) -> Facet:
         )
         cuts = np.unique(ordered[after[after < len(ordered)]])
     cuts = cuts[np.isfinite(cuts)]
-    slots = np.zeros(len(at), dtype=np.uint8)
-    for cut in cuts:
-        slots += (data >= cut).view(np.uint8)
+    slots = edges_reached(data, cuts)
     slots[missing] = BINS
     return Facet(column, slots, BINS + 1, _span_costs(len(cuts) + 1, bool(missing.any())), cuts)
 

@@ -18,6 +18,7 @@ from errorexplorer.engine.segments.search import Found, Search
 from errorexplorer.engine.segments.targets import excess_targets, level_target
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.sums import mean_of
 from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
@@ -68,7 +69,7 @@ def describe(
     """Any rows as a segment of `population`."""
     rows = replace(selection.rows) if rows is None else rows
     loss, bias = overall(rows, "loss"), overall(rows, "bias")
-    expected = rows.mean(rows.take(expected_loss(rows.errors)))
+    expected = mean_of(rows, expected_loss(rows.errors))
     kind: Kind = "expected"
     if _is_biased(rows, bias, _MAINLY_BIAS):
         kind = "biased"
@@ -82,9 +83,7 @@ def describe(
 def _is_biased(rows: Subset, bias: Estimate, least_share: float) -> bool:
     is_clear = rows.on_outcome or abs(bias.t) >= _CLEAR_T
     return (
-        is_clear
-        and rows.errors.has_bias
-        and abs(bias.value) >= least_share * math.sqrt(rows.mean(rows.residual**2))
+        is_clear and rows.errors.has_bias and abs(bias.value) >= least_share * metric(rows, "rmse")
     )
 
 
@@ -210,7 +209,7 @@ def _hard_rows(within: Selection, search: Search, failures: list[Segment]) -> li
 def _repeats(segment: Segment, earlier: list[Segment], overlap: float = _NEAR_DUPLICATE) -> bool:
     """Mostly the same rows as an earlier rule, or that rule again with wider thresholds."""
     for other in earlier:
-        shared = np.count_nonzero(segment.rows.take(other.rows.as_mask()))
+        shared = np.count_nonzero(segment.rows.as_mask() & other.rows.as_mask())
         is_wider = shared == len(other.rows) and _columns(segment) == _columns(other)
         if is_wider or shared >= overlap * (len(segment.rows) + len(other.rows) - shared):
             return True

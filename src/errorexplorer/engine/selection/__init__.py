@@ -1,6 +1,6 @@
 """One selection for every view: clauses joined by "and"."""
 
 from errorexplorer.engine.selection.clause import Clause
-from errorexplorer.engine.selection.selection import Selection, Within, all_rows, everything
+from errorexplorer.engine.selection.selection import Selection, Within, everything
 
-__all__ = ["Clause", "Selection", "Within", "all_rows", "everything"]
+__all__ = ["Clause", "Selection", "Within", "everything"]

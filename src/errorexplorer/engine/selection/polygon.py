@@ -8,6 +8,7 @@ from errorexplorer.engine.selection.stored import StoredPolygon
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Numbers
+from errorexplorer.passes import by_row
 
 MOST_VERTICES = 2_000
 _GRID = 256
@@ -69,8 +70,14 @@ def inside(x: Floats, y: Floats, vertices: Floats) -> Mask:
     resolvable = np.isfinite(span) & (cell > 1e-12 * np.abs(vertices).max(axis=0))
     if len(x) < _GRID_FROM or not resolvable.all():
         return inside_exactly(x, y, vertices)
-    cells = _grid_line(y, corner[1], cell[1]) * (_GRID + 4) + _grid_line(x, corner[0], cell[0])
-    state = _grid_states(vertices, corner, cell).take(cells, mode="clip")
+    states = _grid_states(vertices, corner, cell)
+
+    def state_of(across: Floats, up: Floats) -> Array:
+        cells = _grid_line(up, corner[1], cell[1]) * (_GRID + 4)
+        cells += _grid_line(across, corner[0], cell[0])
+        return states.take(cells, mode="clip")
+
+    state = by_row(state_of, x, y, dtype=np.uint8)
     result: Mask = state == _INSIDE
     doubtful = np.flatnonzero(state == _ON_EDGE)
     result[doubtful] = inside_exactly(x[doubtful], y[doubtful], vertices)

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from errorexplorer.arrays import Mask
+from errorexplorer.arrays import Array, Mask
 from errorexplorer.engine.selection.stored import Closed, StoredRange
 from errorexplorer.inputs.values import Dates, Numbers
+from errorexplorer.passes import by_row
 
 _CLOSED: dict[tuple[bool, bool], Closed] = {
     (True, False): "left",
@@ -74,12 +75,15 @@ class Range:
         return [(sign, end) for sign, end in ends if end is not None]
 
     def matches(self, values: Numbers) -> Mask:
+        def test(data: Array, missing: Mask) -> Mask:
+            tests = [_COMPARE[sign](data, end) for sign, end in self.comparisons()]
+            if values.has_missing or not tests:
+                tests.append(~missing)
+            return np.asarray(reduce(operator.iand, tests))
+
         # A bound too large for float32 becomes infinite, which compares correctly.
         with np.errstate(over="ignore"):
-            tests = [_COMPARE[sign](values.data, end) for sign, end in self.comparisons()]
-        if values.has_missing or not tests:
-            tests.append(~values.missing)
-        return np.asarray(reduce(operator.iand, tests))
+            return by_row(test, values.data, values.missing, dtype=bool)
 
     def code(self, cells: str, values: Numbers) -> str:
         tests = [f"({cells} {sign} {values.literal(end)})" for sign, end in self.comparisons()]

@@ -3,7 +3,7 @@
 import copy
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -13,7 +13,7 @@ from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
 from errorexplorer.engine.selection.row_set import RowSetClause
 from errorexplorer.engine.selection.stored import StoredClause
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 from errorexplorer.shapes import conform
@@ -34,6 +34,7 @@ def bind_clause(record: Record, stored: Any) -> Clause:
 class Selection:
     record: Record
     clauses: tuple[Clause, ...] = ()
+    is_dragged: bool = False
 
     @classmethod
     def from_stored(cls, record: Record, stored: object) -> "Selection":
@@ -69,11 +70,13 @@ class Selection:
 
     @cached_property
     def rows(self) -> Subset:
-        return _rows_of(self.record, self.clauses) if self.clauses else all_rows(self.record)
+        if not self.clauses:
+            return all_rows(self.record)
+        return _rows_of(self.record, self.clauses, self.is_dragged)
 
     def without(self, unwanted: Callable[[Clause], bool]) -> "Selection":
         rest = tuple(clause for clause in self.clauses if not unwanted(clause))
-        return self if len(rest) == len(self.clauses) else Selection(self.record, rest)
+        return self if len(rest) == len(self.clauses) else replace(self, clauses=rest)
 
     def without_views(self, *views: str) -> "Selection":
         return self.without(lambda clause: clause.view in views)
@@ -86,7 +89,7 @@ class Selection:
         at = next((at for at, clause in enumerate(self.clauses) if old(clause)), len(self.clauses))
         rest = self.without(old).clauses
         added = Selection.from_stored(self.record, new).clauses
-        return Selection(self.record, (*rest[:at], *added, *rest[at:]))
+        return Selection(self.record, (*rest[:at], *added, *rest[at:]), is_dragged=True)
 
 
 @remember()
@@ -95,15 +98,9 @@ def everything(record: Record) -> Selection:
     return Selection(record)
 
 
-@remember()
-def all_rows(record: Record) -> Subset:
-    return Subset(
-        record, unthresholded=None if record is record.origin else all_rows(record.origin)
-    )
-
-
 # The clauses that a drag leaves alone keep their rows, and with them whatever was drawn from those.
 @remember(last=4)
-def _rows_of(record: Record, clauses: tuple[Clause, ...]) -> Subset:
+def _rows_of(record: Record, clauses: tuple[Clause, ...], is_dragged: bool) -> Subset:
     mask = reduce(operator.and_, (clause.mask for clause in clauses))
-    return Subset(record, mask, any(clause.on_outcome for clause in clauses))
+    on_outcome = any(clause.on_outcome for clause in clauses)
+    return Subset(record, mask, on_outcome, is_dragged=is_dragged)
