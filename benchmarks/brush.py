@@ -12,6 +12,7 @@ REPEATS = 15
 SETUP = """
 import sys, time; sys.path.insert(0, {root!r})
 from benchmarks.tables import mixed_table
+import sklearn.linear_model
 from errorexplorer import ErrorExplorer
 X, y, predicted = mixed_table({rows})
 """
@@ -37,7 +38,7 @@ WATCH = """(event) => {
         const begin = ({ timeStamp }) => ((start = timeStamp), check());
         if (event) addEventListener(event, begin, { once: true });
         const observer = new MutationObserver(check);
-        observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+        observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy", "data-selected-rows"] });
     });
 }"""
 

@@ -47,7 +47,7 @@ def methods(analysis, model, X):
 
 
 def gestures(explorer):
-    driver = Driver(explorer, checks_state=False)
+    driver = Driver(explorer)
     send, (x, y) = driver.send, (driver.backdrop()[axis] for axis in "xy")
     middle = np.median([row["at"][0] for row in driver.open("panel", "rows")["rows"]["rows"]])
     driver.open("panel", "segments")
@@ -87,7 +87,7 @@ def gestures(explorer):
 
 def tabs(explorer):
     """Each tab's first opening, and then a new selection while it is open."""
-    driver, steps = Driver(explorer, checks_state=False), iter(range(1_000))
+    driver, steps = Driver(explorer), iter(range(1_000))
     number = explorer.analysis._record.source.model.feature_names[0]
 
     def visit(slot, key):

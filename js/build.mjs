@@ -11,7 +11,7 @@ const shared = {
 
 await build({
   ...shared,
-  entryPoints: ["js/widget.tsx", { in: "js/styles/index.css", out: "widget" }],
+  entryPoints: ["js/widget.ts", "js/carrier.ts", { in: "js/styles/index.css", out: "widget" }],
 });
 await build({
   ...shared,

@@ -1,17 +1,26 @@
 import { unzlibSync } from "fflate";
-import type { Bytes } from "./protocol";
+import type { Base64 } from "./protocol";
 
 /** Hosts deliver buffers as different kinds of view. */
-export function asBytes(bytes: Bytes): Uint8Array {
-  return ArrayBuffer.isView(bytes)
-    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    : new Uint8Array(bytes);
+export type Buffer = ArrayBufferView | ArrayBuffer;
+
+export function asBytes(buffer: Buffer): Uint8Array {
+  return ArrayBuffer.isView(buffer)
+    ? new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength)
+    : new Uint8Array(buffer);
 }
 
-const inflated = new WeakMap<Bytes, Uint8Array>();
-
-export function inflate(bytes: Bytes): Uint8Array {
-  const result = inflated.get(bytes) ?? unzlibSync(asBytes(bytes));
-  inflated.set(bytes, result);
-  return result;
+export function fromBase64(text: Base64) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
+  return bytes;
 }
+
+/** `size`, where it is known, saves growing the result. */
+export const inflate = (text: Base64, size?: number) =>
+  unzlibSync(fromBase64(text), size ? { out: new Uint8Array(size) } : undefined);
+
+/** Undoes `frames/wire.py`. */
+export const fromWire = <T>(buffer: Buffer): T =>
+  JSON.parse(new TextDecoder().decode(unzlibSync(asBytes(buffer))));

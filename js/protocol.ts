@@ -1,6 +1,6 @@
 // Generated from src/errorexplorer/frames/protocol.py by js/write_protocol.py.
 
-export type Bytes = ArrayBufferView | ArrayBuffer;
+export type Base64 = string;
 
 export type Span = [number, number];
 
@@ -173,6 +173,11 @@ export interface Reply {
   failure: Failure | null;
 }
 
+export interface Answered {
+  id: string;
+  milliseconds: number;
+}
+
 export interface Metric {
   name: string;
   help: string;
@@ -231,10 +236,10 @@ export interface Plot {
   caption: string;
   outline: Array<[number, number]> | null;
   is_box: boolean;
-  point_states: Bytes;
-  context: Bytes | null;
-  selected: Bytes | null;
-  colours: Bytes | null;
+  point_states: Base64;
+  context: Base64 | null;
+  selected: Base64 | null;
+  colours: Base64 | null;
 }
 
 export interface Pager {
@@ -371,7 +376,7 @@ export interface Grid {
 }
 
 export interface Frame {
-  answers: string | null;
+  answers: Answered | null;
   selected_rows: number;
   is_partial: boolean;
   header: Header;
@@ -397,7 +402,7 @@ export interface Raster {
   width: number;
   height: number;
   shades: number;
-  all: Bytes;
+  all: Base64;
 }
 
 export interface Swatch {
@@ -412,10 +417,10 @@ export interface PlotBackdrop {
   y: [number, number];
   zoomed: boolean;
   pickers: Array<Picker>;
-  points: Bytes;
+  points: Base64;
   raster: Raster | null;
   legend: Array<Swatch>;
-  point_colours: Bytes | null;
+  point_colours: Base64 | null;
 }
 
 export interface Backdrop {

@@ -1,22 +1,25 @@
-import type { Bytes, Failure, Gesture, Question, Reply, Request } from "./protocol";
+import type { Buffer } from "./bytes";
+import type { Failure, Frame, Gesture, Question, Reply, Request } from "./protocol";
 import { Store } from "./store";
 
 export interface Answer<T> {
   answer: T;
-  buffers: Bytes[];
+  buffers: Buffer[];
 }
 
 interface Job {
   request: Request;
   /** A later job with the same key makes this one pointless. */
   key: string | null;
-  /** A step of a drag or a hover: it waits for an idle line. */
+  /** A step of a drag or a hover: a later one may replace it. */
   passing: boolean;
   settle?: (answer: Answer<unknown> | null) => void;
 }
 
-/** The end of a drag may follow its last step at once, which saves a round trip. */
+/** A second request in flight saves a round trip. */
 const MOST_IN_FLIGHT = 2;
+/** A slower kernel gets a drag's steps one at a time, or the last would queue behind them. */
+const QUICK_MS = 30;
 
 /** Paces requests to the kernel, which loses messages that come in a burst. */
 export class Transport {
@@ -28,6 +31,7 @@ export class Transport {
   private lastPosted: Job | null = null;
   private sent = 0;
   private lastHeard = 0;
+  private isQuick = false;
   private readonly client = Math.random().toString(36).slice(2);
 
   constructor(private readonly post: (request: Request) => void) {}
@@ -59,15 +63,20 @@ export class Transport {
     );
   }
 
-  /** Returns false for a frame that the end of its own drag is about to replace. */
-  receiveFrame(answers: string | null): boolean {
-    const job = this.finish(answers);
-    const outdated =
-      job?.passing && this.inFlight.some((each) => each.key === job.key && !each.passing);
-    return !outdated;
+  /** Returns the key of the drag that this frame is a step of; null if it is no such step. */
+  receiveFrame({ answers }: Frame) {
+    const isKeyed = this.inFlight.some((job) => job.key && job.request.id === answers?.id);
+    if (answers && isKeyed) this.isQuick = answers.milliseconds < QUICK_MS;
+    const job = this.finish(answers?.id ?? null);
+    return job?.passing ? job.key : null;
   }
 
-  receiveReply(reply: Reply, buffers: Bytes[]) {
+  /** Whether the kernel has a drag's last step, whose frame will replace any earlier one. */
+  isEnding(drag: string) {
+    return this.inFlight.some((job) => job.key === drag && !job.passing);
+  }
+
+  receiveReply(reply: Reply, buffers: Buffer[]) {
     if (reply.failure && reply.id.startsWith(this.client)) this.failure.set(reply.failure);
     this.finish(reply.id)?.settle?.(reply.failure ? null : { answer: reply.answer, buffers });
   }
@@ -101,7 +110,8 @@ export class Transport {
   }
 
   private advance() {
-    const hurry = () => this.queue.some((job) => !job.passing);
+    const hurry = () =>
+      this.queue.some((job) => !job.passing || (this.isQuick && job.key !== "hover"));
     while (this.queue.length && this.inFlight.length < (hurry() ? MOST_IN_FLIGHT : 1)) {
       const job = this.queue.shift() as Job;
       if (!this.inFlight.length) this.lastHeard = performance.now();

@@ -15,7 +15,7 @@ SCALARS = {
     int: "number",
     float: "number",
     bool: "boolean",
-    bytes: "Bytes",
+    bytes: "Base64",
     NoneType: "null",
     Any: "unknown",
 }
@@ -46,7 +46,7 @@ def source():
         spell(root, interfaces)
     blocks = [
         "// Generated from src/errorexplorer/frames/protocol.py by js/write_protocol.py.",
-        "export type Bytes = ArrayBufferView | ArrayBuffer;",
+        "export type Base64 = string;",
         *(f"export type {n} = {spell(getattr(protocol, n), interfaces)};" for n in ALIASES),
         *(f"export interface {name} {{\n{fields}}}" for name, fields in interfaces.items()),
     ]

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 ROWS_A_BLOCK = 1 << 17
 # numpy frees Python's lock only inside each call, so short calls gain nothing from threads.
-_FEWEST_ROWS_AN_ITEM, _FEWEST_ROWS_IN_ALL = 50_000, 750_000
+_FEWEST_ROWS_AN_ITEM, _FEWEST_ROWS_IN_ALL = 50_000, 2_000_000
 # Memory is the limit beyond this, and each thread holds a column's worth of it.
 _THREADS = min(os.cpu_count() or 1, 4)
 _is_worker = ContextVar("is_worker", default=False)

@@ -1,12 +1,13 @@
 """ErrorExplorer: the only Python that knows anywidget."""
 
 import copy
+import gc
 import threading
 import traceback
-from collections.abc import Hashable
+import zlib
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from time import monotonic
 from typing import Any, ClassVar, Self, Unpack
 
 import anywidget
@@ -14,38 +15,41 @@ import ipywidgets
 import traitlets
 
 from errorexplorer.analysis import Analysis
+from errorexplorer.bundle import bundle
 from errorexplorer.engine.loop.comparison import Comparison, rival
 from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.selection import Selection, Within, everything
-from errorexplorer.frames import gestures, segments
+from errorexplorer.frames import gestures, segments, still
 from errorexplorer.frames.download import Download
 from errorexplorer.frames.paint import paint
 from errorexplorer.frames.plot_frames import hover
 from errorexplorer.frames.protocol import AskCsv, Reply, Request
 from errorexplorer.frames.screen import Screen
+from errorexplorer.frames.wire import to_wire
 from errorexplorer.inputs.door import Options
 from errorexplorer.shapes import conform
 
-# Past this the search would hold up the first paint, so the browser asks for it afterwards.
-_MOST_CELLS_SEARCHED_FIRST = 1_000_000
-
-
-@cache
-def _bundle(name: str) -> str:
-    return (Path(__file__).parent / "static" / name).read_text(encoding="utf-8")
+# Past this the search would hold up the first paint, so it runs afterwards.
+_MOST_CELLS_SEARCHED_FIRST = 100_000
+# Below this, a collection would take longer than its memory is worth.
+_FEWEST_ROWS_COLLECTED = 100_000
 
 
 class _Plotly(anywidget.AnyWidget):
-    """Carries plotly.js to the browser once, for all of a kernel's explorers. Never displayed."""
+    """Carries plotly.js to the browser once, for all of a kernel's explorers. It shows nothing."""
 
-    _esm = "export default {}"
     source = traitlets.Unicode().tag(sync=True)
+    digest = traitlets.Unicode().tag(sync=True)
     _shared: ClassVar["_Plotly | None"] = None
+
+    def __init__(self) -> None:
+        self._esm, source = bundle("carrier.js"), bundle("plotly.js")
+        super().__init__(source=source, digest=f"{zlib.crc32(source.encode()):x}")
 
     @staticmethod
     def shared() -> "_Plotly":
         if _Plotly._shared is None or _Plotly._shared.comm is None:
-            _Plotly._shared = _Plotly(source=_bundle("plotly.js"))
+            _Plotly._shared = _Plotly()
         return _Plotly._shared
 
 
@@ -68,14 +72,14 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     selection = _CopiedOnRead([])
     # Traits, not messages: a reloaded page gets them back, even from a busy kernel.
-    _backdrop = traitlets.Any().tag(sync=True)
-    _frame = traitlets.Any().tag(sync=True)
+    _backdrop = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
+    _frame = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
     _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(
         self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
     ) -> None:
-        self._open(Analysis(model, X, y, **options))
+        self._open(lambda: Analysis(model, X, y, **options))
 
     @classmethod
     def from_predictions(
@@ -95,28 +99,42 @@ class ErrorExplorer(anywidget.AnyWidget):
         """
         explorer = cls.__new__(cls)
         explorer._open(
-            Analysis.from_predictions(X, y, y_pred, y_proba=y_proba, classes=classes, **options)
+            lambda: Analysis.from_predictions(
+                X, y, y_pred, y_proba=y_proba, classes=classes, **options
+            )
         )
         return explorer
 
-    def _open(self, analysis: Analysis) -> None:
-        self._analysis = analysis
-        record = analysis._record
+    def _open(self, analyse: Callable[[], Analysis]) -> None:
+        # First, so that the browser loads plotly.js while the kernel works.
+        plotly = _Plotly.shared()
+        self._analysis: Analysis | None = analyse()
+        record = self._analysis._record
         is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
-        self._screen = Screen(everything(record), is_first_paint=is_large)
+        self._shown: Screen | None = Screen(everything(record), is_first_paint=is_large)
         self._download: Download | None = None
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
-        self._esm, self._css = _bundle("widget.js"), _bundle("widget.css")
+        self._esm, self._css = bundle("widget.js"), bundle("widget.css")
         backdrop, frame = paint(self._screen)
-        super().__init__(_backdrop=backdrop, _frame=frame, _plotly=_Plotly.shared())
+        super().__init__(_backdrop=backdrop, _frame=frame, _plotly=plotly)
         self.on_msg(type(self)._receive)
+
+    @property
+    def _screen(self) -> Screen:
+        if self._shown is None:
+            raise ValueError(
+                "This explorer is closed, and has let go of its rows. Make a new one, and pass "
+                "this one's selection to its select()."
+            )
+        return self._shown
 
     @property
     def analysis(self) -> Analysis:
         """The engine behind this widget."""
-        if self._analysis._record is not self._screen.record:
-            self._analysis = Analysis._of(self._screen.record)
+        record = self._screen.record
+        if self._analysis is None or self._analysis._record is not record:
+            self._analysis = Analysis._of(record)
         return self._analysis
 
     @property
@@ -187,14 +205,50 @@ class ErrorExplorer(anywidget.AnyWidget):
         with self._lock:
             self._show(segments.keep(self._screen, {"type": "keep", "name": name}))
 
-    def _show(self, screen: Screen, answers: str | None = None) -> None:
-        self._publish(screen, answers)
+    def close(self) -> None:
+        """Remove the explorer from the page and give its memory back. `selection` stays."""
+        super().close()
+        shown = getattr(self, "_shown", None)
+        is_large = shown is not None and len(shown.record) >= _FEWEST_ROWS_COLLECTED
+        # The notebook's output history would otherwise hold the rows for good.
+        self._shown = self._analysis = self._download = shown = None
+        if is_large:
+            # Cached results and their record refer to each other.
+            gc.collect()
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self._beside(self, still.whole_still(self._screen.record))
+
+    def _ipython_display_(self) -> None:
+        """On a large table: the charts at once, and the findings as a second output."""
+        if not self._screen.is_first_paint:
+            # IPython then uses `_repr_mimebundle_`.
+            raise NotImplementedError
+        from IPython.display import publish_display_data
+
+        publish_display_data(*self._beside(self, still.metrics_still(self._screen.record)))
+        findings = still.findings_still(self._screen.record)
+        with self._lock:
+            self._publish(replace(self._screen, is_first_paint=False))
+        # Where widgets work, this output is the hidden one.
+        publish_display_data(*self._beside(self._plotly, findings))
+
+    @staticmethod
+    def _beside(widget: anywidget.AnyWidget, fallback: still.Still) -> tuple[Any, Any]:
+        data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
+        return data | fallback, metadata
+
+    def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
+        self._publish(screen, asked)
         # Last, so that a slow or failing observer neither delays nor undoes the paint.
         self.selection = screen.selection
 
-    def _publish(self, screen: Screen, answers: str | None = None) -> None:
-        backdrop, frame = paint(screen, answers)
-        self._screen = screen
+    def _publish(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
+        """`asked` is the id of the browser's request, and when it arrived."""
+        backdrop, frame = paint(screen)
+        if asked:
+            frame["answers"] = {"id": asked[0], "milliseconds": int(1e3 * (monotonic() - asked[1]))}
+        self._shown = screen
         with self.hold_sync():
             self._backdrop, self._frame = backdrop, frame
 
@@ -230,7 +284,8 @@ class ErrorExplorer(anywidget.AnyWidget):
         elif body["type"] == "csv":
             self._send_csv(body, reply)
         else:
-            self._show(gestures.apply(self._screen, body), request["id"])
+            asked = request["id"], monotonic()
+            self._show(gestures.apply(self._screen, body), asked)
 
     def _send_csv(self, question: AskCsv, reply: Reply) -> None:
         if question["download"] is None:

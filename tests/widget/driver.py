@@ -1,14 +1,13 @@
 """Speaks to a widget as the browser does, with no browser."""
 
-import json
 import zlib
 
 import numpy as np
 
 
 class Driver:
-    def __init__(self, explorer, checks_state=True):
-        self.explorer, self.checks_state = explorer, checks_state
+    def __init__(self, explorer):
+        self.explorer = explorer
         self.replies = []
         explorer.send = lambda content, buffers=None: self.replies.append((content, buffers))
 
@@ -16,9 +15,6 @@ class Driver:
         """Returns the reply, if the message got one in place of a frame."""
         self.replies.clear()
         self.explorer._handle_custom_msg(message, [])
-        if self.checks_state:
-            # A frame must always be strict JSON, apart from its buffers.
-            json.dumps(self.explorer.get_state(), allow_nan=False, default=bytes.hex)
         return self.replies[-1][0] if self.replies else None
 
     def send(self, kind, **fields):

@@ -1,10 +1,10 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useExplorer } from "../../explorer";
 import type { Backdrop, Frame, Picker, Plot, PlotBackdrop } from "../../protocol";
 import { useStore } from "../../store";
 import { ColumnPicker } from "../ColumnPicker";
 import { IconButton } from "../Icon";
-import { paintCloud } from "./cloud";
+import { Cloud } from "./Cloud";
 import type { Tool } from "./drags";
 import { Surface } from "./Surface";
 import { Scale } from "./scale";
@@ -99,27 +99,15 @@ interface ChartProps {
 }
 
 function Chart({ view, tool, plot, backdrop }: ChartProps) {
-  const explorer = useExplorer();
-  const theme = useStore(explorer.theme);
-  const marked = useStore(explorer.marked);
+  const marked = useStore(useExplorer().marked);
   const axes = useRef<HTMLDivElement>(null);
-  const canvas = useRef<HTMLCanvasElement>(null);
   const area = useAxes(axes, plot.figure);
-
-  useLayoutEffect(() => {
-    if (area && canvas.current) paintCloud(canvas.current, area.width, area.height, backdrop, plot);
-  }, [area, backdrop, plot, theme]);
 
   return (
     <div class="ee-chart" data-view={view}>
-      <canvas
-        ref={canvas}
-        style={
-          area
-            ? Object.fromEntries(Object.entries(area).map(([side, size]) => [side, `${size}px`]))
-            : undefined
-        }
-      />
+      {area && backdrop.selects === "areas" && (
+        <Cloud area={area} plot={plot} backdrop={backdrop} />
+      )}
       <div class="ee-axes" ref={axes} aria-hidden="true" />
       {area && (
         <Surface

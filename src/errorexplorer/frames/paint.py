@@ -28,7 +28,7 @@ def _card(card: Card) -> CardState:
     }
 
 
-def paint(screen: Screen, answers: str | None = None) -> tuple[Backdrop, Frame]:
+def paint(screen: Screen) -> tuple[Backdrop, Frame]:
     selection, page, panel = screen.selection, pages.page(screen), panel_card(screen)
     cards = [*page.cards, *([] if screen.is_first_paint else [panel])]
     views = {
@@ -40,7 +40,7 @@ def paint(screen: Screen, answers: str | None = None) -> tuple[Backdrop, Frame]:
         "plots": {each.view: plot_backdrop(screen.record, each) for each in plots}
     }
     return backdrop, {
-        "answers": answers,
+        "answers": None,
         "is_partial": screen.is_first_paint,
         "selected_rows": len(selection.rows),
         "header": header(selection, "All rows" if screen.is_first_paint else headline(screen)),

@@ -427,8 +427,14 @@ class Verdict(TypedDict):
     advice: str
 
 
+class Answered(TypedDict):
+    id: str
+    milliseconds: int
+    """The kernel's time, by which the browser paces a drag."""
+
+
 class Frame(TypedDict):
-    answers: str | None
+    answers: Answered | None
     """The request that led to this frame."""
     selected_rows: int
     is_partial: bool

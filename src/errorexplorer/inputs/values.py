@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import tzinfo
+from decimal import ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, cast
@@ -16,6 +17,7 @@ from errorexplorer.passes import in_blocks
 
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
+_DOWNWARDS = Context(prec=700, rounding=ROUND_FLOOR)
 _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us", "ns")
 
 
@@ -108,10 +110,10 @@ class Numbers:
         if above < 0 <= up_to:
             return 0
         # Exact decimal arithmetic: the result must print as it compares.
-        low, high = Fraction(str(above)), Fraction(str(up_to))
-        step = Fraction(10) ** math.ceil(math.log10(max(abs(above), abs(up_to))))
-        while (candidate := high // step * step) <= low:
-            step /= 10
+        low, high = Decimal(str(above)), Decimal(str(up_to))
+        power = math.ceil(math.log10(max(abs(above), abs(up_to))))
+        while (candidate := high.quantize(Decimal(f"1e{power}"), context=_DOWNWARDS)) <= low:
+            power -= 1
         return int(candidate) if self.is_integer else float(candidate)
 
 

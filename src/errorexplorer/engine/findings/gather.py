@@ -8,11 +8,31 @@ from errorexplorer.engine.findings import (
     of_spelling,
 )
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.segments.table import find_segments
+from errorexplorer.engine.segments.table import Segment, find_segments
 from errorexplorer.engine.selection import Selection
 from errorexplorer.memo import remember
 
 _MOST_SEGMENTS = 4
+
+
+def _failures(within: Selection) -> list[Segment]:
+    found = find_segments(within)
+    return [each for each in found if each.confirmed and each.kind != "expected"][:_MOST_SEGMENTS]
+
+
+def _hardest(within: Selection) -> list[Finding]:
+    hard = [each for each in find_segments(within) if each.confirmed and each.kind == "expected"]
+    return list(map(of_segments.of_segment, hard[: within.record.errors.has_probabilities]))
+
+
+def leading_findings(within: Selection) -> list[Finding]:
+    """Those that need nothing but the segment search."""
+    found = list(map(of_segments.of_segment, _failures(within)))
+    return [
+        *of_segments.overall_bias(within),
+        *(found or [of_segments.of_no_segment(within)]),
+        *_hardest(within),
+    ]
 
 
 @remember()
@@ -24,8 +44,7 @@ def find_findings(within: Selection) -> list[Finding]:
     if rows.on_outcome:
         reason = "These rows were chosen by their error, so no finding within them would be honest."
         return [Finding(reason, "Read the contrast, or select by features or by the prediction.")]
-    confirmed = [each for each in find_segments(within) if each.confirmed]
-    failures = [each for each in confirmed if each.kind != "expected"][:_MOST_SEGMENTS]
+    failures = _failures(within)
     findings = [
         *of_spelling.total_row(within.record),
         *of_model.caveats(within),
@@ -33,16 +52,13 @@ def find_findings(within: Selection) -> list[Finding]:
         *map(of_segments.of_segment, failures),
     ]
     if rows.errors.labels:
-        hard = [
-            each for each in confirmed if each.kind == "expected" and rows.errors.has_probabilities
-        ]
         findings = [
             *of_classes.unseen_labels(within),
             *findings,
             *of_classes.blind_spots(within),
             *of_classes.doubtful_labels(within),
         ]
-        context = list(map(of_segments.of_segment, hard[:1]))
+        context = _hardest(within)
     else:
         context = list(of_features.growth(within))
     findings += [

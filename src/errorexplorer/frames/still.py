@@ -1,0 +1,43 @@
+"""What a notebook shows in the explorer's place when it is read with no kernel."""
+
+from html import escape
+
+from errorexplorer.engine.findings.gather import leading_findings
+from errorexplorer.engine.selection import everything
+from errorexplorer.engine.subset import all_rows
+from errorexplorer.engine.summary import facts, headline_figures
+from errorexplorer.inputs.record import Record
+
+Still = dict[str, str]
+"""The same content under each of its media types."""
+
+
+def metrics_still(record: Record) -> Still:
+    title, figures = " · ".join(facts(record)), headline_figures(all_rows(record))
+    names = "".join(f"<th>{_inert(each.name)}</th>" for each in figures)
+    values = "".join(f"<td>{_inert(each.value)}</td>" for each in figures)
+    line = "   ".join(f"{each.name} {each.value}" for each in figures)
+    return {
+        "text/html": f"<p><b>{_inert(record.model_name)}</b> · {_inert(title)}</p>"
+        f"<table><tr>{names}</tr><tr>{values}</tr></table>",
+        "text/plain": f"{record.model_name} · {title}\n{line}\n",
+    }
+
+
+def findings_still(record: Record) -> Still:
+    sentences = [each.text for each in leading_findings(everything(record))]
+    items = "".join(f"<li>{_inert(each)}</li>" for each in sentences)
+    return {
+        "text/html": f"<ul>{items}</ul><p><i>Run this cell to explore the rows.</i></p>",
+        "text/plain": "\n".join(f"- {each}" for each in sentences),
+    }
+
+
+def whole_still(record: Record) -> Still:
+    first, second = metrics_still(record), findings_still(record)
+    return {kind: first[kind] + second[kind] for kind in first}
+
+
+def _inert(words: str) -> str:
+    """Notebook viewers typeset whatever stands between two dollar signs in one piece of text."""
+    return escape(words).replace("$", "<span>$</span>")
