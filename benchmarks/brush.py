@@ -38,7 +38,8 @@ WATCH = """(event) => {
         const begin = ({ timeStamp }) => ((start = timeStamp), check());
         if (event) addEventListener(event, begin, { once: true });
         const observer = new MutationObserver(check);
-        observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy", "data-selected-rows"] });
+        const attributeFilter = ["aria-busy", "data-selected-rows"];
+        observer.observe(document.body, { subtree: true, attributeFilter });
     });
 }"""
 

@@ -1,6 +1,8 @@
 """The kernel's milliseconds for every public method and every gesture, on many shapes of table.
 
-python -m benchmarks.sweep [rows ...] [shape ...]
+python -m benchmarks.sweep [rows ...] [shape ...] [--fits]
+
+--fits adds the methods that fit or predict many times, which takes several times as long.
 """
 
 import contextlib
@@ -40,7 +42,7 @@ def methods(analysis, model, X):
     else:
         yield "tolerance", lambda: analysis.tolerance(relative=0.1)
         names += ["tolerance_bands"]
-    for name in [*names, "importance", "headroom", "learning_curve"]:
+    for name in [*names, *["importance", "headroom", "learning_curve"] * ("--fits" in sys.argv)]:
         yield name, getattr(analysis, name)
     yield "against_training", lambda: analysis.against_training(half)
     yield "compare", lambda: repr(analysis.compare(model))
@@ -130,7 +132,7 @@ def measure(shape, rows):
 
 if __name__ == "__main__":
     sizes = [int(each) for each in sys.argv[1:] if each.isdigit()] or [1_000, 100_000, 1_000_000]
-    shapes = [each for each in sys.argv[1:] if not each.isdigit()] or SHAPES
+    shapes = [each for each in sys.argv[1:] if each in SHAPES] or SHAPES
     # So that no figure includes an import.
     measure("mixed", 500), measure("binary", 500)
     for rows in sizes:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self, Unpack
 import anywidget
 import ipywidgets
 import traitlets
+from IPython.display import display
 
 from errorexplorer.analysis import Analysis
 from errorexplorer.bundle import bundle
@@ -51,6 +52,15 @@ class _Plotly(anywidget.AnyWidget):
         if _Plotly._shared is None or _Plotly._shared.comm is None:
             _Plotly._shared = _Plotly()
         return _Plotly._shared
+
+
+def _beside(widget: anywidget.AnyWidget, fallback: still.Still) -> tuple[Any, Any]:
+    data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
+    return data | fallback, metadata
+
+
+def _display(data: Any, metadata: Any) -> None:
+    display(data, raw=True, metadata=metadata)  # type: ignore[no-untyped-call]
 
 
 class _CopiedOnRead(traitlets.TraitType[Any, Any]):
@@ -217,26 +227,19 @@ class ErrorExplorer(anywidget.AnyWidget):
             gc.collect()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self._beside(self, still.whole_still(self._screen.record))
+        return _beside(self, still.whole_still(self._screen.record))
 
     def _ipython_display_(self) -> None:
         """On a large table: the charts at once, and the findings as a second output."""
         if not self._screen.is_first_paint:
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
-        from IPython.display import publish_display_data
-
-        publish_display_data(*self._beside(self, still.metrics_still(self._screen.record)))
+        _display(*_beside(self, still.metrics_still(self._screen.record)))
         findings = still.findings_still(self._screen.record)
         with self._lock:
             self._publish(replace(self._screen, is_first_paint=False))
         # Where widgets work, this output is the hidden one.
-        publish_display_data(*self._beside(self._plotly, findings))
-
-    @staticmethod
-    def _beside(widget: anywidget.AnyWidget, fallback: still.Still) -> tuple[Any, Any]:
-        data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
-        return data | fallback, metadata
+        _display(*_beside(self._plotly, findings))
 
     def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
         self._publish(screen, asked)

@@ -8,13 +8,19 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, ratio
-from errorexplorer.engine.curves import class_event, labels_of, roc_area
+from errorexplorer.engine.curves import (
+    MOST_KEPT_EVENTS,
+    class_event,
+    labels_of,
+    new_class_event,
+    roc_area,
+)
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import WEIGHT, mean_of, sums_by
 from errorexplorer.inputs.errors import Errors, brier_scores, log_losses
 from errorexplorer.inputs.labels import Labels
 from errorexplorer.memo import remember
-from errorexplorer.passes import by_row
+from errorexplorer.passes import by_row, side_by_side
 
 # Up to this many classes one pass fills the whole matrix.
 _FEW_CLASSES = 256
@@ -92,16 +98,21 @@ def _averaged(name: str) -> Callable[[Subset], float]:
     return formula
 
 
+@remember()
 def _auc(rows: Subset) -> float:
     """Beyond two classes: the mean, over those that occur, of each against the rest."""
     labels = labels_of(rows.errors)
     if rows.unthresholded is not None:
-        rows = rows.unthresholded
+        return _auc(rows.unthresholded)
     present = np.flatnonzero(class_totals(rows).actual).tolist()
     if labels.probabilities is None or len(present) < 2:
         return math.nan
     codes = present if labels.positive is None else [labels.positive]
-    return float(np.mean([roc_area(rows, class_event(rows.record.origin, code)) for code in codes]))
+    event = class_event if len(codes) <= MOST_KEPT_EVENTS else new_class_event
+    areas = side_by_side(
+        lambda code: roc_area(rows, event(rows.record.origin, code)), codes, len(rows)
+    )
+    return float(np.mean(areas))
 
 
 @remember(last=2)

@@ -12,6 +12,7 @@ from errorexplorer.engine.means import Tally
 from errorexplorer.engine.metrics import quantile
 from errorexplorer.engine.ranking import why_no_chart
 from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.significance import chi_squared_tail, holm
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import units_of
@@ -37,7 +38,7 @@ class Difference:
         return float(shares[sorted(self.bins)].sum())
 
     def rule(self, record: Record) -> str:
-        return Selection.from_stored(record, [bin_column(self.column).clause(self.bins)]).text
+        return ColumnClause(record, bin_column(self.column).clause(self.bins)).text
 
 
 @remember()

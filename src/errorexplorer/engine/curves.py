@@ -21,6 +21,8 @@ from errorexplorer.inputs.labels import Labels
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
+MOST_KEPT_EVENTS = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Event:
@@ -36,10 +38,6 @@ class Event:
     @cached_property
     def in_order(self) -> tuple[Floats, Mask]:
         return self.column.numbers.data.take(self.order), self.happened.take(self.order)
-
-    @cached_property
-    def has_ties(self) -> bool:
-        return bool((np.diff(self.in_order[0]) == 0).any())
 
     @cached_property
     def keys(self) -> Array:
@@ -114,8 +112,12 @@ def _default_event(record: Record) -> Event:
     return Event(record.errors.actual == 1, record.derived["probability"])
 
 
-@remember(last=12)
+@remember(last=MOST_KEPT_EVENTS)
 def class_event(record: Record, code: int) -> Event:
+    return new_class_event(record, code)
+
+
+def new_class_event(record: Record, code: int) -> Event:
     labels = labels_of(record.errors)
     if code == labels.positive:
         return _default_event(record)
@@ -140,15 +142,24 @@ def curve_of(rows: Subset, event: Event) -> Curve:
     )
 
 
-@remember(last=2)
 def roc_area(rows: Subset, event: Event) -> float:
-    """With no ties and no weights it is a sum of ranks, which needs no curve."""
-    if rows.weights is not None or event.has_ties:
+    """With no weights it is a sum of ranks, which needs one sort and no curve."""
+    if rows.weights is not None:
         return curve_of(rows, event).roc_area
-    ranks = np.flatnonzero((np.sort(rows.take(event.keys)) & 1).astype(bool))
+    # The bits of a positive float sort as it does. The last one marks an event, which wins ties.
+    keys = rows.take(event.column.numbers.data).view(np.uint64) << np.uint64(1)
+    keys |= rows.take(event.happened)
+    keys.sort()
+    ranks = np.flatnonzero(keys.astype(np.uint8) & 1 == 1)
     events, others = len(ranks), len(rows) - len(ranks)
-    outranked = int(ranks.sum()) - events * (events - 1) // 2
-    return 1 - outranked / (events * others) if events and others else math.nan
+    if not (events and others):
+        return math.nan
+    firsts = ranks[keys[ranks - 1] == keys[ranks] - np.uint64(1)]
+    tied = (firsts - keys.searchsorted(keys[firsts - 1])) * (
+        keys.searchsorted(keys[firsts], "right") - firsts
+    )
+    won = int(ranks.sum()) - events * (events - 1) // 2 - int(tied.sum()) / 2
+    return won / (events * others)
 
 
 def curve_table(rows: Subset, event: Event) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from errorexplorer.engine.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term, mean_
 from errorexplorer.engine.units import Units, unit_cells, units_of
 from errorexplorer.inputs.errors import MISTAKE, Errors
 from errorexplorer.memo import remember
+from errorexplorer.passes import side_by_side
 
 Measure = Literal["loss", "bias"]
 _FEWEST_TO_JUDGE = 10
@@ -143,10 +145,10 @@ class Tally:
             freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
             freedom[np.isnan(variance)] = np.nan
             deviation, error = np.sqrt(variance), np.sqrt(variance / freedom)
-            result = Means(count, weight, mean, deviation, error, freedom, floor, is_rate)
-            for units in () if rows.on_outcome else units_of(rows.record):
-                result = self._widened(result, values, self._members[at], units)
-            results.append(result)
+            results.append(Means(count, weight, mean, deviation, error, freedom, floor, is_rate))
+        for units in () if rows.on_outcome else units_of(rows.record):
+            widen = partial(self._widened, values, units)
+            results = side_by_side(widen, [*zip(results, self._members, strict=True)], len(rows))
         return results
 
     def units(self) -> list[Array]:
@@ -160,14 +162,17 @@ class Tally:
                 counts[at] = np.minimum(counts[at], touched)
         return counts
 
-    def _widened(self, means: Means, values: Array, codes: Array, units: Units) -> Means:
+    def _widened(self, values: Array, units: Units, column: tuple[Means, Array]) -> Means:
         """To the cluster-robust standard error, with as many degrees of freedom as units."""
+        means, codes = column
         size = len(means.mean)
         cells, bin_of = unit_cells(units, codes, size)
         pack = Pack.single(cells, len(bin_of))
         (weight,), (totals,) = sums(self.subset, [pack], [WEIGHT, Term(values)])
         excess = totals - weight * np.nan_to_num(means.mean)[bin_of]
-        effective = ratio(means.weight**2, np.bincount(bin_of, weight**2, size))
+        effective = ratio(
+            means.weight**2, np.bincount(bin_of, np.square(weight, dtype=np.float64), size)
+        )
         freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
         if units.reach:
             total = units.variance_of_sum(excess.reshape(-1, size))

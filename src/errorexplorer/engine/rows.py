@@ -10,9 +10,10 @@ from errorexplorer.inputs.foreign import foreign, with_columns
 from errorexplorer.inputs.record import Record
 
 
-def export_rows(record: Record, positions: Positions) -> pd.DataFrame:
-    """A new frame: editing it changes neither the user's table nor the explorer."""
-    table, added = record.table.take(record.kept_positions[positions]), _added(record, positions)
+def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
+    """A new frame, whose editing changes nothing else; but `slice(None)` may share its cells."""
+    at, added = _in_table(record, positions), _added(record, positions)
+    table = record.table if isinstance(at, slice) else record.table.take(at)
     labels = [*table.columns, *(cells.name for cells in added)]
     # Joined on positions: the user's labels may repeat.
     parts = [
@@ -30,17 +31,19 @@ def native_rows(record: Record, positions: Positions) -> Any:
     table = foreign(record.source.table.native, "X")
     if not isinstance(table, nw.DataFrame):
         return export_rows(record, positions)
-    return with_columns(
-        table[record.kept_positions[positions]], _added(record, positions)
-    ).to_native()
+    return with_columns(table[_in_table(record, positions)], _added(record, positions)).to_native()
 
 
-def _added(record: Record, positions: Positions) -> "list[pd.Series[Any]]":
+def _in_table(record: Record, positions: Positions | slice) -> Any:
+    return record.kept_positions[positions] if record.left_out else positions
+
+
+def _added(record: Record, positions: Positions | slice) -> "list[pd.Series[Any]]":
     extra = (column.cells for column in record.features if column.role == "extra")
     return [
-        *(cells.take(positions) for cells in extra if cells is not None),
+        *(cells.iloc[positions] for cells in extra if cells is not None),
         *(
-            pd.Series(record.exported(key)[positions], name=name)
+            pd.Series(record.exported(key, positions), name=name)
             for key, name in record.export_names.items()
         ),
     ]

@@ -21,6 +21,8 @@ FEWEST_TO_ADJUST = 100_000
 _TRAIL = 6
 # A sum this far below what has passed through it has lost too many digits, and is taken afresh.
 _CANCELLED = 1e-6
+# Sums with nearly a bin for each row are as large as a column, and are not kept.
+_ALWAYS_KEPT, _ROWS_A_KEPT_BIN = 20_000, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +82,12 @@ def sums(rows: Subset, packs: Sequence[Pack], terms: Sequence[Term]) -> list[lis
     }
     if jobs:
         found |= _adjusted(rows, jobs) or _fresh(rows, jobs)
+        most = max(_ALWAYS_KEPT, len(rows.errors) // _ROWS_A_KEPT_BIN)
         ledger.entries = {
-            key: entry for key, entry in ledger.entries.items() if entry.is_live
-        } | found
+            key: entry
+            for key, entry in (ledger.entries | found).items()
+            if entry.is_live and len(entry.totals[0]) <= most
+        }
     return [[each for key in own for each in found[key].totals] for own in keys]
 
 

@@ -74,21 +74,28 @@ def _holds(values: Numbers, value: float) -> Mask:
 
 def _odd_ends(values: Numbers, data: Array) -> list[tuple[float, bool]]:
     """The least and the greatest value, where they stand apart; and whether each is a code."""
-    if len(np.unique(data[:: len(data) // _SAMPLE + 1])) < _FEWEST_DISTINCT:
+    sample = np.sort(data[:: len(data) // _SAMPLE + 1])
+    if np.count_nonzero(sample[1:] != sample[:-1]) + 1 < _FEWEST_DISTINCT:
         return []
     least, greatest = data.min(), data.max()
-    inner = data[(data != least) & (data != greatest)]
     if not np.isfinite([least, greatest]).all():
         return []
-    low, high = float(inner.min()), float(inner.max())
-    spread = float(
-        np.ptp(np.quantile(inner[:: len(inner) // _SAMPLE + 1].astype(float), [0.25, 0.75]))
-    )
-    odd = []
-    for end, gap in ((least, low - float(least)), (greatest, float(greatest) - high)):
-        is_code = bool(_CODE.fullmatch(f"{values.item(end):.12g}")) and gap > _CODE_GAP * spread > 0
-        if (is_code or gap > _SLIP_GAP * (high - low)) and np.count_nonzero(
-            data == end
-        ) <= _MOST_SHARE * len(data):
-            odd.append((values.item(end), is_code))
-    return odd
+    inner = sample[sample.searchsorted(least, "right") : sample.searchsorted(greatest)]
+    spread = float(inner[3 * (len(inner) - 1) // 4]) - float(inner[(len(inner) - 1) // 4])
+
+    def apart_from(others: Array) -> list[tuple[np.generic, bool]]:
+        low, high, odd = float(others.min()), float(others.max()), []
+        for end, gap in ((least, low - float(least)), (greatest, float(greatest) - high)):
+            is_code = bool(_CODE.fullmatch(f"{values.item(end):.12g}"))
+            is_code &= gap > _CODE_GAP * spread > 0
+            if is_code or gap > _SLIP_GAP * (high - low):
+                odd.append((end, is_code))
+        return odd
+
+    # An end that is near the sample is nearer still to the whole column.
+    odd = apart_from(inner) and apart_from(data[(data != least) & (data != greatest)])
+    return [
+        (values.item(end), is_code)
+        for end, is_code in odd
+        if np.count_nonzero(data == end) <= _MOST_SHARE * len(data)
+    ]

@@ -79,7 +79,7 @@ def cells_of(
     """Each row's cell of a unit and a bin, and each cell's bin. `in_full` keeps the empty cells."""
     keys = units * bin_count + bins
     size = (int(units.max(initial=0)) + 1) * bin_count
-    if in_full or size <= 4 * len(keys):
+    if in_full or size <= len(keys):
         return keys, np.arange(size) % bin_count
     cells, distinct = pd.factorize(keys)
     return cells, distinct % bin_count

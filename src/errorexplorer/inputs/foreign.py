@@ -6,6 +6,8 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from errorexplorer.arrays import Array
+
 
 def foreign(value: object, name: str) -> "nw.DataFrame[Any] | nw.Series[Any] | None":
     """None for pandas, numpy and plain Python."""
@@ -37,9 +39,21 @@ def as_pandas_cells(cells: "nw.Series[Any]") -> "pd.Series[Any]":
         )
     # As objects, as they are in pyarrow's own conversion, on which generated code may run.
     is_arrow_date = dtype == nw.Date and cells.implementation.is_pyarrow()
+    if dtype in (nw.Categorical, nw.String) and (repeated := _repeated_words(cells)) is not None:
+        return pd.Series(repeated, name=name, dtype=object)
     if dtype.is_nested() or dtype == nw.Categorical or is_arrow_date:
         return pd.Series(cells.to_list(), name=name, dtype=object)
     return pd.Series(cells.to_numpy(), name=name)
+
+
+def _repeated_words(cells: "nw.Series[Any]") -> Array | None:
+    """With one Python string for each distinct word; None where most rows have their own."""
+    words = cells.cast(nw.String)
+    distinct = words.drop_nulls().unique().to_list()
+    if not 0 < len(distinct) < len(cells) / 10:
+        return None
+    codes = words.replace_strict(distinct, [*range(len(distinct))], return_dtype=nw.Int32)
+    return np.array([*distinct, None], dtype=object)[codes.fill_null(-1).to_numpy()]
 
 
 def with_columns(table: "nw.DataFrame[Any]", added: "list[pd.Series[Any]]") -> "nw.DataFrame[Any]":

@@ -44,6 +44,8 @@ class Labels:
     def probability_of(self, codes: Positions | int) -> Floats:
         """Of one class, or of a class for each row. 0 for a class that the model never saw."""
         assert self.probabilities is not None
+        if isinstance(codes, int) and codes < self.known:
+            return self.probabilities[:, codes].astype(np.float64)
         chosen = self.probabilities[np.arange(len(self.actual)), np.minimum(codes, self.known - 1)]
         return np.where(np.less(codes, self.known), chosen, 0).astype(np.float64)
 

@@ -209,12 +209,12 @@ class Record:
             if not (column.is_target or column is self.groups or column.is_identifier)
         )
 
-    def exported(self, key: str) -> Any:
+    def exported(self, key: str, rows: Positions | slice) -> Any:
         """One of our columns in an export, with labels as the user gave them."""
         labels = self.errors.labels
         if labels and key in ("actual", "predicted"):
-            return labels.classes.take(getattr(labels, key))
-        return self.derived[key].numbers.data
+            return labels.classes.take(getattr(labels, key)[rows])
+        return self.derived[key].numbers.data[rows]
 
     @cached_property
     def export_names(self) -> dict[str, str]:
@@ -234,18 +234,25 @@ class Record:
 
     def widen(self, mask: Mask) -> Mask:
         """From one entry for each row kept to one for each row of X."""
+        if not self.left_out:
+            return mask.copy()
         wide = np.zeros(len(self.kept), dtype=bool)
         wide[self.kept] = mask
         return wide
+
+    @cached_property
+    def _by_reference(self) -> dict[Hashable, Column]:
+        return {
+            _as_key(each.reference): each for each in self.columns if each.reference is not None
+        }
 
     def resolve(self, reference: Reference) -> Column:
         """The column that a stored selection names."""
         wanted: Any = reference
         if isinstance(reference, dict) and "name" in wanted and not wanted.get("occurrence"):
             wanted = wanted["name"]
-        for column in self.columns:
-            if column.reference == wanted:
-                return column
+        if column := self._by_reference.get(_as_key(wanted)):
+            return column
         if isinstance(wanted, str) and wanted in self.derived:
             raise ValueError(
                 f"X has no column {wanted!r}. Write ours as {{'derived': {wanted!r}}}."
@@ -286,6 +293,10 @@ class Record:
             raise ValueError(f"X already has a column {name!r}. Give the new one another name.")
         features[at : at + 1] = [added]
         return replace(self, features=tuple(features))
+
+
+def _as_key(reference: Reference) -> Hashable:
+    return tuple(sorted(reference.items())) if isinstance(reference, dict) else reference
 
 
 def columns_of(

@@ -1,12 +1,15 @@
 """How unusual each row's features are, whatever the model."""
 
+from functools import partial
+
 import numpy as np
 
-from errorexplorer.arrays import Floats, Positions
+from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels, Numbers
 from errorexplorer.memo import remember
+from errorexplorer.passes import by_row, in_blocks, side_by_side
 
 _SAMPLE = 50_000
 _CELLS_A_BLOCK = 1 << 18
@@ -26,51 +29,58 @@ def unusualness(record: Record) -> Floats:
     ]
     squares = _squared_distances(numeric, all_rows(record).sample(_SAMPLE), len(record))
     for values in (each.values for each in columns):
-        if isinstance(values, Levels) or values.has_missing:
-            codes = (
-                values.codes.astype(np.intp) + 1
-                if isinstance(values, Levels)
-                else values.missing.astype(np.intp)
-            )
-            counts = np.bincount(codes)
-            # On the scale of a squared z-score, from 0 for the commonest level.
-            squares += 2 * np.log(counts.max() / np.maximum(counts, 1))[codes]
+        if isinstance(values, Levels):
+            absent = len(record) - values.counts.sum()
+            # The code -1, for a missing cell, reads the last count.
+            squares += _rarity(values.codes, np.append(values.counts, absent))
+        elif values.has_missing:
+            absent = np.count_nonzero(values.missing)
+            squares += _rarity(values.missing, np.array([len(record) - absent, absent]))
     return np.asarray(np.sqrt(squares / (squares.mean() or 1)))
 
 
+def _rarity(codes: Array, counts: Array) -> Floats:
+    """On the scale of a squared z-score, from 0 for the commonest level."""
+    return by_row((2 * np.log(counts.max() / np.maximum(counts, 1))).take, codes)
+
+
+class _Standardiser:
+    """z-scores by a sample's mean and spread, with 0 for a missing value."""
+
+    def __init__(self, values: Numbers, sample: Positions) -> None:
+        self._values = values
+        self._low, self._high = map(float, values.extent)
+        self._centre, self._scale = self._low, 1 / (self._high - self._low)
+        known = sample[~values.missing[sample]] if values.has_missing else sample
+        shares = self(known)
+        mean = float(shares.mean()) if len(known) else 0
+        spread = np.sqrt(np.square(shares - mean).sum() / len(sample))
+        self._centre += mean / self._scale
+        self._scale /= max(spread, 1 / np.sqrt(len(values.data)))
+
+    def __call__(self, at: Positions | slice) -> Floats:
+        values = self._values
+        cells = values.data[at].astype(np.float64)
+        if not values.is_all_finite:
+            cells = np.where(values.missing[at], self._centre, cells.clip(self._low, self._high))
+        cells -= self._centre
+        cells *= self._scale
+        return cells
+
+
 def _squared_distances(columns: list[Numbers], sample: Positions, rows: int) -> Floats:
-    squares = np.zeros(rows)
-    if not columns:
-        return squares
+    scorers = side_by_side(partial(_Standardiser, sample=np.sort(sample)), columns, len(sample))
+    if not 0 < len(columns) <= min(_MOST_CORRELATED, len(sample) / 4):
 
-    def read(at: Positions | slice) -> Floats:
-        """Columns by rows, from 0 to 1, with NaN where missing."""
-        return np.array(
-            [
-                np.where(
-                    each.missing[at],
-                    np.nan,
-                    (each.data[at].astype(np.float64) - each.extent[0])
-                    / float(each.extent[1] - each.extent[0]),
-                )
-                for each in columns
-            ]
-        ).clip(0, 1)
+        def apart(at: slice) -> Floats:
+            return sum((np.square(each(at)) for each in scorers), np.zeros(at.stop - at.start))
 
-    sampled = read(sample)
-    centre = np.nansum(sampled, axis=1, keepdims=True) / np.maximum(
-        (~np.isnan(sampled)).sum(axis=1, keepdims=True), 1
-    )
-    sampled = np.nan_to_num(sampled - centre)
-    spread = np.maximum(np.sqrt((sampled**2).mean(axis=1, keepdims=True)), 1 / np.sqrt(rows))
-    whiten = None
-    if len(columns) <= min(_MOST_CORRELATED, len(sample) / 4):
-        correlation = (sampled / spread) @ (sampled / spread).T / len(sample)
-        whiten = np.linalg.inv(np.linalg.cholesky(correlation + _RIDGE * np.eye(len(columns))))
-    step = max(_CELLS_A_BLOCK // len(columns), 2_000)
+        return np.concatenate(in_blocks(rows, apart))
+    sampled = np.array([each(sample) for each in scorers])
+    correlation = sampled @ sampled.T / len(sample)
+    whiten = np.linalg.inv(np.linalg.cholesky(correlation + _RIDGE * np.eye(len(columns))))
+    squares, step = np.empty(rows), max(_CELLS_A_BLOCK // len(columns), 2_000)
     for start in range(0, rows, step):
-        scores = (read(slice(start, start + step)) - centre) / spread
-        scores[np.isnan(scores)] = 0
-        scores = scores if whiten is None else whiten @ scores
+        scores = whiten @ np.array([each(slice(start, start + step)) for each in scorers])
         squares[start : start + step] = np.einsum("ij,ij->j", scores, scores)
     return squares

@@ -1,7 +1,7 @@
 """A flexible model of our own, as a yardstick for what the features can explain."""
 
+import copy
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,15 @@ from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.ranking import rank_columns
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels
+from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.passes import edges_reached, side_by_side
 
 _MOST_COLUMNS, _MOST_LEVELS = 200, 200
 _MOST_ROWS = 100_000
-_ROUNDS, _PATIENCE = 300, 12
+# Boosting is judged after each of these, and stops at the first that is worse than an earlier one.
+_ROUNDS, _FEWEST_ROUNDS = (3, 10, 20, 40, 80, 150, 300), 10
+# As fine as boosting cuts a column. Given no more values, it spends no time on cutting.
+_QUANTILES, _ROWS_FOR_QUANTILES = np.arange(1, 254) / 254, 50_000
 _HELD_BACK = 0.2
 
 
@@ -35,20 +39,28 @@ class Features:
             if each in usable and each.role == "feature"
         ]
         columns = [*columns[:_MOST_COLUMNS], *more]
-        matrix = np.zeros((len(record), max(len(columns), 1)), dtype=np.float32)
-        for at, column in enumerate(columns):
-            values = column.values
-            if isinstance(values, Levels):
-                matrix[:, at] = bin_column(column, _MOST_LEVELS).codes
-            else:
-                # From 0 to 1, so that dates keep their detail as float32.
-                low, high = map(float, values.extent)
-                matrix[:, at] = ((values.as_floats() - low) / (high - low or 1)).clip(-1, 2)
+        matrix = np.zeros((len(record), max(len(columns), 1)), dtype=np.float32, order="F")
+        for at, codes in enumerate(side_by_side(_coded, columns, len(record))):
+            matrix[:, at] = codes
+            if isinstance(values := columns[at].values, Numbers) and values.has_missing:
+                matrix[values.missing, at] = np.nan
         return cls(columns, matrix)
 
     @property
     def is_level(self) -> list[bool]:
         return [isinstance(each.values, Levels) for each in self.columns] or [False]
+
+
+def _coded(column: Column) -> Array:
+    values = column.values
+    if isinstance(values, Levels):
+        return bin_column(column, _MOST_LEVELS).codes
+    present = values.present()
+    ordered = np.sort(present[:: len(present) // _ROWS_FOR_QUANTILES + 1])
+    edges = np.unique(ordered)[1:]
+    if len(edges) > len(_QUANTILES):
+        edges = np.unique(ordered[(_QUANTILES * len(ordered)).astype(np.intp)])
+    return edges_reached(values.data, edges)
 
 
 def _options(record: Record, features: Features, rows: int) -> dict[str, Any]:
@@ -70,27 +82,26 @@ class Regressor:
             rows[:_MOST_ROWS], [max(round(_HELD_BACK * min(len(rows), _MOST_ROWS)), 1)]
         )
         weights = np.ones(len(record)) if record.errors.weights is None else record.errors.weights
-        self._model = HistGradientBoostingRegressor(
+        model = HistGradientBoostingRegressor(
             early_stopping=False, warm_start=True, **_options(record, features, len(fit))
         )
-        # Round 0 is the best constant.
+        # With no round at all, the best constant.
         self._constant = float(np.average(target[fit], weights=weights[fit] + 1e-12))
-        scores = [float(weights[held] @ (target[held] - self._constant) ** 2)]
-        while len(scores) <= _ROUNDS and len(scores) - int(np.argmin(scores)) <= _PATIENCE:
-            self._model.set_params(max_iter=2 * len(scores) + _PATIENCE)
-            self._model.fit(
-                features.matrix[fit],
-                target[fit],
-                None if record.errors.weights is None else weights[fit],
-            )
-            stages = self._model.staged_predict(features.matrix[held])
-            scores[1:] = [float(weights[held] @ (target[held] - each) ** 2) for each in stages]
-        self._rounds = int(np.argmin(scores))
+        self._model, least = None, weights[held] @ (target[held] - self._constant) ** 2
+        given = features.matrix[fit], target[fit]
+        for rounds in _ROUNDS:
+            model.set_params(max_iter=rounds)
+            model.fit(*given, None if record.errors.weights is None else weights[fit])
+            left = weights[held] @ (target[held] - model.predict(features.matrix[held])) ** 2
+            if left < least:
+                self._model, least = copy.deepcopy(model), left
+            elif rounds >= _FEWEST_ROUNDS:
+                break
 
     def predict(self, matrix: Array) -> Floats:
-        if not self._rounds:
+        if self._model is None:
             return np.full(len(matrix), self._constant)
-        return np.asarray(next(islice(self._model.staged_predict(matrix), self._rounds - 1, None)))
+        return np.asarray(self._model.predict(matrix))
 
 
 def class_probabilities(
@@ -104,8 +115,9 @@ def class_probabilities(
     model = ExtraTreesClassifier(
         60, min_samples_leaf=3, max_features=0.6, random_state=record.random_state
     )
-    matrix, fit = np.nan_to_num(features.matrix, nan=-2), fit[: _MOST_ROWS // 4]
-    model.fit(matrix[fit], labels.actual[fit])
+    fit = fit[: _MOST_ROWS // 4]
+    fitted, judged = (np.nan_to_num(features.matrix[each], nan=-1) for each in (fit, judge))
+    model.fit(fitted, labels.actual[fit])
     chances = np.zeros((len(judge), len(labels.classes)))
-    chances[:, model.classes_] = model.predict_proba(matrix[judge])
+    chances[:, model.classes_] = model.predict_proba(judged)
     return chances

@@ -102,18 +102,29 @@ def shift_table(rows: Subset) -> pd.DataFrame:
 def shared_rows(record: Record) -> Mask:
     """Rows whose features and target also occur in the training set."""
     trained = own_training_record(record.origin)
-    theirs = {str(column.reference): column.cells for column in trained.features}
+    by_name = {str(column.reference): column.cells for column in trained.features}
     pairs = [
         (each.cells, other)
         for each in record.features
         if each.role == "feature" and each.cells is not None and not each.is_target
-        if (other := theirs.get(str(each.reference))) is not None
+        if (other := by_name.get(str(each.reference))) is not None
     ]
     if not pairs:
         return np.zeros(len(record), dtype=bool)
-    pairs.append((record.source.target[record.kept], trained.source.target[trained.kept]))
-    codes = combine([_joint_codes(*pair) for pair in pairs])
-    return np.isin(codes[: len(record)], codes[len(record) :])
+    targets = record.source.target[record.kept], trained.source.target[trained.kept]
+    here, there = np.arange(len(record)), np.arange(len(trained))
+    codes = np.zeros(len(here) + len(there), dtype=np.intp)
+    # Each column rules out more rows, and the next is read for the rest alone.
+    for ours, theirs in [targets, *pairs]:
+        codes = combine([codes, _joint_codes(ours.iloc[here], theirs.iloc[there])])
+        sides = np.split(codes, [len(here)])
+        stays = [np.isin(own, other, kind="table") for own, other in (sides, sides[::-1])]
+        here, there, codes = here[stays[0]], there[stays[1]], codes[np.concatenate(stays)]
+        if not len(here):
+            break
+    shared = np.zeros(len(record), dtype=bool)
+    shared[here] = True
+    return shared
 
 
 def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
@@ -181,7 +192,9 @@ def shift_findings(record: Record) -> list[Finding]:
 
 def _is_fine_grained(trained: Record) -> bool:
     rng = np.random.default_rng(trained.random_state)
-    columns = [
-        rng.permutation(distinct_codes(each)) for each in trained.features if each.role == "feature"
-    ]
-    return bool(len(np.unique(combine(columns))) > 0.99 * len(trained))
+    codes = np.zeros(len(trained), dtype=np.intp)
+    for column in (each for each in trained.features if each.role == "feature"):
+        codes = combine([codes, rng.permutation(distinct_codes(column))])
+        if codes.max() + 1 > 0.99 * len(trained):
+            return True
+    return False

@@ -10,6 +10,7 @@ from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.means import overall
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.inputs import door
 from errorexplorer.inputs.record import Record
@@ -37,7 +38,7 @@ def training_codes(trained: Record, binning: Binning) -> Array | None:
     codes = np.full(len(trained), len(binning), dtype=np.uint8)
     try:
         for at in range(len(binning)):
-            codes[Selection.from_stored(trained, [binning.clause({at})]).clauses[0].mask] = at
+            codes[ColumnClause(trained, binning.clause({at})).mask] = at
     except ValueError:
         return None
     return codes

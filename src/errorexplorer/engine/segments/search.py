@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from errorexplorer.engine.segments.thresholds import clauses_of
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.passes import side_by_side
 
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
 _MOST_FACETS = 60
@@ -70,7 +72,8 @@ class Search:
         self._rng = np.random.default_rng(record.random_state)
         self._slack: dict[str, float] = {}
         self.targets = targets_of(at)
-        facets = [facet for column in record.explanatory if (facet := facet_of(column, at))]
+        each_facet = side_by_side(partial(facet_of, at=at), record.explanatory, len(at))
+        facets = list(filter(None, each_facet))
         tried = len(facets)
         if tried > _MOST_FACETS:
             facets = self._most_promising(facets)

@@ -35,7 +35,7 @@ class ColumnClause(Clause):
         ranges, levels = stored.get("ranges", []), stored.get("levels", [])
         if not stored.keys() & {"ranges", "levels", "missing"}:
             raise ValueError("it needs 'ranges', 'levels' or 'missing'")
-        if values.missing.all():
+        if values.has_missing and values.missing.all():
             # With no cell to read, the column has no kind for the clause to contradict.
             return
         if not isinstance(values, Levels):

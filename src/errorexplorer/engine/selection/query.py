@@ -26,7 +26,7 @@ def from_mask(record: Record, mask: Any) -> StoredRows:
 
 def from_query(record: Record, query: str) -> StoredRows:
     variables = _caller_variables()
-    frame = export_rows(record, np.arange(len(record)))
+    frame = export_rows(record, slice(None))
     try:
         result = frame.eval(query, local_dict=variables, global_dict={}, engine="python")
     except Exception as error:
@@ -43,7 +43,7 @@ def _as_mask(record: Record, mask: Any, name: str) -> Mask:
     if isinstance(other := foreign(mask, name), nw.Series):
         mask = as_pandas_cells(other).array
     shape = np.shape(mask)
-    if len(shape) != 1 or not pd.api.types.is_bool_dtype(flags := pd.Series(mask).convert_dtypes()):
+    if len(shape) != 1 or not pd.api.types.is_bool_dtype(flags := _as_flags(mask)):
         raise TypeError(
             f"{name} must hold one True or False for each row, as a comparison such as "
             "`residual > 0` does. For positions, pass np.isin(np.arange(len(X)), positions)."
@@ -57,6 +57,11 @@ def _as_mask(record: Record, mask: Any, name: str) -> Mask:
     check_same_rows(mask, "mask", record.index if over_kept else record.table.index)
     rows: Mask = flags.to_numpy(bool, na_value=False)
     return rows if over_kept else rows[record.kept]
+
+
+def _as_flags(mask: Any) -> "pd.Series[Any]":
+    flags: pd.Series[Any] = pd.Series(mask)
+    return flags if flags.dtype == bool else flags.convert_dtypes()
 
 
 def _caller_variables() -> dict[str, Any]:

@@ -12,7 +12,7 @@ from errorexplorer import text
 from errorexplorer.arrays import Mask
 from errorexplorer.engine.selection.clause import Clause
 from errorexplorer.engine.selection.stored import StoredRows
-from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.record import Record, Source
 from errorexplorer.memo import remember
 
 _MOST_LISTED = 1_000
@@ -30,7 +30,8 @@ class RowSetClause(Clause):
             )
         self.on_outcome = stored.get("outcome", True)
         self._label = stored.get("label")
-        self._listed = _decode(stored, len(record.kept))[record.kept]
+        listed = _decode(stored, len(record.kept))
+        self._listed = listed[record.kept] if record.left_out else listed
 
     def _matches(self) -> Mask:
         return self._listed
@@ -76,11 +77,15 @@ def _decode(stored: StoredRows, rows: int) -> Mask:
     return np.unpackbits(bits, count=rows).astype(bool)
 
 
-@remember()
 def fingerprint(record: Record) -> str:
     """Names the rows, not the model: all of y, and evenly spaced rows of X."""
-    table = record.table
-    digest = hashlib.sha256(_canonical(record.source.target))
+    return _fingerprint(record.source)
+
+
+@remember()
+def _fingerprint(source: Source) -> str:
+    table = source.table.frame
+    digest = hashlib.sha256(_canonical(source.target))
     sample = table.iloc[:: -(-len(table) // _FINGERPRINT_ROWS), :_FINGERPRINT_COLUMNS]
     for _, cells in sample.items():
         digest.update(_canonical(cells))
@@ -93,5 +98,5 @@ def _canonical(cells: "pd.Series[Any]") -> bytes:
         floats = cells.to_numpy("<f8", na_value=np.nan)
         return np.where(np.isnan(floats), np.nan, floats).astype("<f8").tobytes()
     # Other objects may print their address, which changes from run to run.
-    words = (cell if isinstance(cell, str) else "" for cell in cells)
+    words = [cell if isinstance(cell, str) else "" for cell in cells.tolist()]
     return "\0".join(words).encode(errors="backslashreplace")

@@ -79,8 +79,8 @@ class Model:
         if not hasattr(self.fitted, "predict_proba"):
             return Prediction(getattr(self.fitted, "predict", self.fitted)(features))
         # Labels come from `predict`, which need not pick the most probable class.
-        spare = features.copy() if hasattr(features, "copy") else features
-        return Prediction(self.fitted.predict(spare), self.fitted.predict_proba(features))
+        labels = self.fitted.predict(features.copy() if hasattr(features, "copy") else features)
+        return Prediction(labels, self.fitted.predict_proba(features))
 
     def features(self, table: Table, rows: Positions | None = None) -> Any:
         """The model's own columns in its own order, where it knows them."""
