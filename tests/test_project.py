@@ -31,7 +31,8 @@ def test_imports_run_one_way():
 
 
 def test_slow_libraries_load_only_when_used():
-    code = "import sys, errorexplorer; print({'scipy', 'sklearn', 'statsmodels'} & {*sys.modules})"
+    slow = {"narwhals", "plotly", "scipy", "sklearn", "statsmodels"}
+    code = f"import sys, errorexplorer; print({slow} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -1,13 +1,17 @@
 """Passes over many rows: in blocks that stay in the processor's cache, and on several cores."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
+from threadpoolctl import ThreadpoolController
 
 from errorexplorer.arrays import Array
 
@@ -19,6 +23,7 @@ ROWS_A_BLOCK = 1 << 17
 _FEWEST_ROWS_AN_ITEM, _FEWEST_ROWS_IN_ALL = 50_000, 2_000_000
 # Memory is the limit beyond this, and each thread holds a column's worth of it.
 _THREADS = min(os.cpu_count() or 1, 4)
+_limiting = threading.RLock()
 _is_worker = ContextVar("is_worker", default=False)
 
 
@@ -63,3 +68,16 @@ def edges_reached(values: Array, edges: Iterable[Any]) -> Array:
         return codes
 
     return by_row(count, values, dtype=np.uint8)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Small matrix products crawl, several times over, when BLAS's threads wait for a busy core."""
+    # The limit is the whole process's, so only one caller at a time may set and restore it.
+    with _limiting, _thread_pools().limit(limits=1, user_api="blas"):
+        yield

@@ -40,7 +40,7 @@ def find_chromium():
 
 
 @contextmanager
-def running_lab(folder):
+def running_lab(folder, flags=FLAGS):
     """A server with its own settings and runtime folders, on a free loopback port."""
     for plugin, values in SETTINGS.items():
         path = folder / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
@@ -72,7 +72,7 @@ def running_lab(folder):
         url = f"http://127.0.0.1:{port}"
         _wait_for(url, folder)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
+            browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
             yield Lab(browser, url, token, folder)
             browser.close()
     finally:

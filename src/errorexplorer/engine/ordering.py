@@ -1,23 +1,39 @@
-"""One page of rows in the order of any column, without sorting the rest."""
+"""Rows in the order of any column: all of them, or one page without sorting the rest."""
 
 import numpy as np
 
 from errorexplorer.arrays import Array, Positions
 from errorexplorer.engine.subset import Subset
-from errorexplorer.inputs.values import Levels, Values
+from errorexplorer.inputs.values import Values
 
 _SAMPLE = 20_000
 
 
 def page_of(rows: Subset, values: Values, descending: bool, start: int, stop: int) -> Positions:
     """Missing values come last either way, and ties keep the user's row order."""
-    keys = rows.take(values.codes if isinstance(values, Levels) else values.data)
+    keys = rows.take(values.sort_keys)
     positions, absent = rows.positions, rows.positions[:0]
     if values.has_missing:
         missing = rows.take(values.missing)
         keys, positions, absent = keys[~missing], positions[~missing], positions[missing]
     present = positions[_ranked(keys, descending, start, min(stop, len(keys)))]
     return np.concatenate([present, absent[max(start - len(keys), 0) : max(stop - len(keys), 0)]])
+
+
+def stable_order(keys: Array) -> Positions:
+    """As a stable `argsort`. Whole numbers carry their row in the low bits, for a plain sort."""
+    row_bits = len(keys).bit_length()
+    if keys.dtype.kind == "i" and len(keys) and int(keys.max()) - int(keys.min()) < 2**63:
+        steps: Positions = keys - np.int64(keys.min())
+        if steps.max() >= 2 ** (63 - row_bits):
+            steps //= np.gcd.reduce(steps)
+        if steps.max() < 2 ** (63 - row_bits):
+            steps <<= row_bits
+            steps |= np.arange(len(keys))
+            steps.sort()
+            steps &= (1 << row_bits) - 1
+            return steps
+    return np.argsort(keys, kind="stable")
 
 
 def _ranked(keys: Array, descending: bool, start: int, stop: int) -> Positions:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import narwhals as nw
 import pandas as pd
 
 from errorexplorer.arrays import Positions
-from errorexplorer.inputs.foreign import foreign, with_columns
+from errorexplorer.inputs.foreign import foreign, is_frame, with_columns
 from errorexplorer.inputs.record import Record
 
 
@@ -29,7 +28,7 @@ def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
 def native_rows(record: Record, positions: Positions) -> Any:
     """In the user's own dataframe library; pandas for arrays."""
     table = foreign(record.source.table.native, "X")
-    if not isinstance(table, nw.DataFrame):
+    if not is_frame(table):
         return export_rows(record, positions)
     return with_columns(table[_in_table(record, positions)], _added(record, positions)).to_native()
 

@@ -10,6 +10,7 @@ import pandas as pd
 from errorexplorer.arrays import Array, Floats, Positions, ratio
 from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
 from errorexplorer.engine.expected import expected_size
+from errorexplorer.engine.ordering import stable_order
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import sums_by
 from errorexplorer.inputs.columns import Column
@@ -19,6 +20,7 @@ from errorexplorer.memo import Identity, remember
 from errorexplorer.passes import by_row, side_by_side
 
 _SAMPLE = 30_000
+_MOST_CELLS_A_ROW = 8
 # Repeats that widen no interval by more than 1% are not worth tracking.
 _NOTABLE_REPEATS = 0.02
 # Repeats are copies only if columns shuffled apart give at most this share of them.
@@ -81,6 +83,13 @@ def cells_of(
     size = (int(units.max(initial=0)) + 1) * bin_count
     if in_full or size <= len(keys):
         return keys, np.arange(size) % bin_count
+    if size <= _MOST_CELLS_A_ROW * len(keys):
+        # Four times as fast as hashing.
+        is_filled = np.zeros(size, dtype=bool)
+        is_filled[keys] = True
+        filled, place = np.flatnonzero(is_filled), np.empty(size, dtype=np.int32)
+        place[filled] = np.arange(len(filled), dtype=np.int32)
+        return place.take(keys).astype(np.intp), filled % bin_count
     cells, distinct = pd.factorize(keys)
     return cells, distinct % bin_count
 
@@ -192,20 +201,7 @@ def time_order(record: Record) -> Positions | None:
     """Rows from first to last, those without a time at the end; None for row order."""
     if record.time is None or not isinstance(values := record.time.values, Numbers):
         return None
-    rows, (first, last) = len(record), values.extent
-    if values.data.dtype == np.int64 and not values.has_missing:
-        ticks: Positions = values.data - np.int64(first)
-        row_bits = rows.bit_length()
-        if last - first >= 2 ** (63 - row_bits):
-            ticks //= max(int(np.gcd.reduce(ticks)), 1)
-        if last - first < 2**63 and int(ticks.max()) < 2 ** (63 - row_bits):
-            # With its row in the key, a plain sort is stable, and five times as fast.
-            ticks <<= row_bits
-            ticks |= np.arange(rows)
-            ticks.sort()
-            ticks &= (1 << row_bits) - 1
-            return ticks
-    return np.argsort(values.as_floats() if values.has_missing else values.data, kind="stable")
+    return stable_order(values.as_floats() if values.has_missing else values.data)
 
 
 def _blocks(record: Record) -> Units | None:

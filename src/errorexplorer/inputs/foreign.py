@@ -1,18 +1,23 @@
 """polars, pyarrow and other dataframe libraries, through narwhals."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array
+
+if TYPE_CHECKING:
+    import narwhals as nw
 
 
 def foreign(value: object, name: str) -> "nw.DataFrame[Any] | nw.Series[Any] | None":
     """None for pandas, numpy and plain Python."""
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
         return None
+    # Only now: it would add a tenth to the time of importing this package.
+    import narwhals as nw
+
     try:
         wrapped = nw.from_native(value, allow_series=True, pass_through=True)
     except nw.exceptions.DuplicateError as error:
@@ -24,8 +29,14 @@ def foreign(value: object, name: str) -> "nw.DataFrame[Any] | nw.Series[Any] | N
     return wrapped if isinstance(wrapped, nw.DataFrame | nw.Series) else None
 
 
-def as_pandas_cells(cells: "nw.Series[Any]") -> "pd.Series[Any]":
-    """By way of numpy, since the libraries' own conversions need pyarrow."""
+def is_frame(other: "nw.DataFrame[Any] | nw.Series[Any] | None") -> "TypeGuard[nw.DataFrame[Any]]":
+    return other is not None and len(other.shape) == 2
+
+
+def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
+    """Of a narwhals series. By way of numpy, since the libraries' own conversions need pyarrow."""
+    import narwhals as nw
+
     dtype, name = cells.dtype, cells.name or None
     if dtype.is_integer() and cells.null_count():
         gaps = cells.is_null().to_numpy()
@@ -48,6 +59,8 @@ def as_pandas_cells(cells: "nw.Series[Any]") -> "pd.Series[Any]":
 
 def _repeated_words(cells: "nw.Series[Any]") -> Array | None:
     """With one Python string for each distinct word; None where most rows have their own."""
+    import narwhals as nw
+
     words = cells.cast(nw.String)
     distinct = words.drop_nulls().unique().to_list()
     if not 0 < len(distinct) < len(cells) / 10:
@@ -58,6 +71,8 @@ def _repeated_words(cells: "nw.Series[Any]") -> Array | None:
 
 def with_columns(table: "nw.DataFrame[Any]", added: "list[pd.Series[Any]]") -> "nw.DataFrame[Any]":
     """`table` with these columns after its own, in its own library."""
+    import narwhals as nw
+
     columns: list[nw.Series[Any]] = []
     for cells in added:
         is_plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufM"

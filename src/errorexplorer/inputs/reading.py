@@ -10,6 +10,7 @@ from pandas.api import types
 
 from errorexplorer.arrays import Array
 from errorexplorer.inputs.values import Dates, Levels, Numbers, Style, Values
+from errorexplorer.passes import by_row
 
 PLACEHOLDERS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none"})
 _STARTS_NUMERIC = re.compile(r"\s*[(+−$€£-]*\s?\.?\d|\s*[A-Z][a-z]{2,8}\.? \d")
@@ -21,6 +22,8 @@ _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ZONED = r"\d\d:\d\d[\d:.]*\s?(?:Z|[+-]\d\d:?\d\d)$"
 # Enough distinct cells to rule out numbers and dates without parsing a million names.
 _PROBE = 200
+# Sorting a million ids takes seconds, so it waits until a table is sorted by them.
+_MOST_SORTED = 20_000
 
 
 def read(series: "pd.Series[Any]") -> Values:
@@ -150,12 +153,16 @@ def _are_codes(cells: "pd.Series[Any]", rows: int) -> bool:
 
 def _levels(codes: Array, distinct: Any, reading: str) -> Levels:
     levels = distinct.tolist()
+    if len(levels) > _MOST_SORTED:
+        return Levels(codes.astype(np.int32), levels, reading, is_sorted=False)
     # Natural order ("Q2" before "Q10") is worth its cost only where each level gets a label.
     key = _natural_key if len(levels) <= 1_000 else str
     order = sorted(range(len(levels)), key=lambda code: key(levels[code]))
     rank = np.full(len(levels) + 1, -1, dtype=np.min_scalar_type(-len(levels) - 1))
     rank[order] = np.arange(len(levels))
-    return Levels(rank[codes], [levels[code] for code in order], reading)
+    return Levels(
+        by_row(rank.take, codes, dtype=rank.dtype), [levels[code] for code in order], reading
+    )
 
 
 def _natural_key(level: object) -> str:

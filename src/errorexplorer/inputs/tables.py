@@ -5,12 +5,11 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Positions
-from errorexplorer.inputs.foreign import as_pandas_cells, foreign
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
 from errorexplorer.inputs.vectors import as_cells, check_length, check_same_rows
 
 MOST_ROWS = 100_000_000
@@ -32,9 +31,7 @@ class Table:
 
     @property
     def has_names(self) -> bool:
-        return isinstance(self.native, pd.DataFrame) or isinstance(
-            foreign(self.native, "X"), nw.DataFrame
-        )
+        return isinstance(self.native, pd.DataFrame) or is_frame(foreign(self.native, "X"))
 
     def for_model(
         self, rows: Positions | None = None, columns: list[Hashable] | None = None
@@ -60,7 +57,7 @@ class Table:
         """With one column's cells in another order."""
         frame = self.frame.copy(deep=False)
         frame.isetitem(place, self.frame.iloc[:, place].array.take(order))
-        if isinstance(other := foreign(self.native, "X"), nw.DataFrame):
+        if is_frame(other := foreign(self.native, "X")):
             return Table(other.with_columns(other[:, place][order]).to_native(), frame)
         if isinstance(self.native, pd.DataFrame):
             return Table(frame, frame)
@@ -84,7 +81,7 @@ def as_table(table: Any, name: str = "X") -> Table:
             "frame, an array, a sparse matrix or a list of rows."
         )
     _check_limits(table if other is None else other, name, is_sparse)
-    if isinstance(other, nw.DataFrame):
+    if is_frame(other):
         columns = {each: as_pandas_cells(other[each]) for each in other.columns}
         return Table(other.clone().to_native(), pd.DataFrame(columns, pd.RangeIndex(len(other))))
     if isinstance(table, pd.DataFrame | pd.Series):

@@ -45,6 +45,10 @@ class Numbers:
     def is_integer(self) -> bool:
         return self.data.dtype.kind in "iu"
 
+    @property
+    def sort_keys(self) -> Array:
+        return self.data
+
     def present(self) -> Array:
         return self.data[~self.missing] if self.has_missing else self.data
 
@@ -176,6 +180,14 @@ class Levels:
     reading: str = "{}"
     remark: str | None = None
     """Why a column that looks like numbers or dates is not read as such."""
+    is_sorted: bool = True
+
+    @cached_property
+    def sort_keys(self) -> Array:
+        if self.is_sorted:
+            return self.codes
+        ranks = np.argsort(pd.Index(self.levels).argsort())
+        return np.asarray(ranks.astype(self.codes.dtype)[self.codes])
 
     @cached_property
     def missing(self) -> Mask:

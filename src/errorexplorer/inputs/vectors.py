@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats
-from errorexplorer.inputs.foreign import as_pandas_cells, foreign
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
 from errorexplorer.inputs.reading import PLACEHOLDERS
 
 
@@ -43,7 +42,7 @@ def as_numbers(cells: Any, name: str, rows: int) -> Floats:
 
 def flatten(cells: Any, name: str, rows: int) -> "pd.Series[Any]":
     if (other := foreign(cells, name)) is not None:
-        cells = as_pandas_cells(other) if isinstance(other, nw.Series) else other.to_numpy()
+        cells = other.to_numpy() if is_frame(other) else as_pandas_cells(other)
     if isinstance(cells, str | bytes | Mapping | set) or not hasattr(cells, "__len__"):
         raise TypeError(
             f"{name} is a {type(cells).__name__}, but must be a list, array or Series "

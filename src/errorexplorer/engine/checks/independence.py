@@ -8,11 +8,12 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions
 from errorexplorer.engine.checks.result import Outcome
 from errorexplorer.engine.influence.fit import training_fit
+from errorexplorer.engine.ordering import stable_order
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.inputs.values import Numbers
 
 _NOTABLE_CORRELATION = 0.15
 _DRIFT, _SLOW, _SAMPLE = 0.3, 0.9, 20_000
@@ -22,9 +23,8 @@ _MOST_CELLS_FOR_THE_MEAN = 2_000_000
 
 def in_order(rows: Subset, order: Column) -> Positions:
     values = order.values
-    keys = values.codes if isinstance(values, Levels) else values.data
-    at = rows.positions[~rows.take(values.missing)]
-    return at[np.argsort(keys[at], kind="stable")]
+    at = rows.positions[~rows.take(values.missing)] if values.has_missing else rows.positions
+    return at[stable_order(values.sort_keys[at])]
 
 
 def independence(rows: Subset, order: Column) -> Outcome:

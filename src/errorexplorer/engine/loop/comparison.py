@@ -27,6 +27,7 @@ from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs import door
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
+from errorexplorer.passes import one_blas_thread
 
 # The verdict on all the rows spends the rest of the 5%.
 _SEARCH_ALPHA = 0.02
@@ -102,6 +103,7 @@ def _targets(record: Record, rival: Rival, at: Positions) -> list[Target]:
 
 
 @remember()
+@one_blas_thread()
 def find_changes(within: Selection, rival: Rival) -> list[Change]:
     record = within.record
     found: list[Change] = []

@@ -19,6 +19,7 @@ from errorexplorer.engine.segments.space import (
     Slots,
     Space,
 )
+from errorexplorer.passes import side_by_side
 
 Candidate = tuple[float, Rule]
 _WIDTH = 6
@@ -28,6 +29,8 @@ _FORFEIT, _AMPLE = 0.15, 20
 # One float carries two sums through `bincount`: the deviation, and above it the rounded variance.
 _VARIANCE_STEP, _CARRY = 1 / 16, 2.0**24
 _SLOTS_A_PASS = 1 << 16
+# About one row in this many meets a rule that is worth extending.
+_ROWS_A_MATCH = 5
 
 
 class Beam:
@@ -123,7 +126,8 @@ class Beam:
     def best_by_facet(self, rules: list[Rule]) -> tuple[Array, Array, list[Array]]:
         """Rules by facets: the best condition's score and place; and each block's level orders."""
         space = self._space
-        packed = np.array([self._histogram(rule) for rule in rules])
+        cells = self._rows * len(space.facets) // _ROWS_A_MATCH
+        packed = np.array(side_by_side(self._histogram, rules, cells))
         steps = np.rint(packed / _CARRY)
         sums = np.array([packed - steps * _CARRY, steps * _VARIANCE_STEP], dtype=np.float32)
         inflation = [

@@ -100,7 +100,9 @@ class Search:
         if not self._space.facets or np.count_nonzero(live) < FEWEST_TO_SEARCH:
             return
         seeds: dict[Target, list[Rule]] = {}
-        bests = {target: self._best(target, live, seeds) for target in targets}
+        first = partial(self._best, live=live, seeds=seeds)
+        cells = self._proposing * len(self._space.facets)
+        bests = dict(zip(targets, side_by_side(first, targets, cells), strict=True))
         only_leads = False
         while hopeful := [
             best for best in bests.values() if best and best.margin > self._lead_margin(best)

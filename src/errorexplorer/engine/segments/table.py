@@ -22,6 +22,7 @@ from errorexplorer.engine.sums import mean_of
 from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
+from errorexplorer.passes import one_blas_thread
 
 Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
@@ -88,6 +89,7 @@ def _is_biased(rows: Subset, bias: Estimate, least_share: float) -> bool:
 
 
 @remember()
+@one_blas_thread()
 def find_segments(within: Selection) -> list[Segment]:
     """Confirmed failures, then where the error merely sits, then leads."""
     rows = within.rows

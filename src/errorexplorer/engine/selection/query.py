@@ -4,7 +4,6 @@ import inspect
 import re
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
@@ -13,7 +12,7 @@ from errorexplorer.arrays import Mask
 from errorexplorer.engine.rows import export_rows
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.selection.stored import StoredRows
-from errorexplorer.inputs.foreign import as_pandas_cells, foreign
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.vectors import check_same_rows
 
@@ -40,7 +39,7 @@ def from_query(record: Record, query: str) -> StoredRows:
 
 
 def _as_mask(record: Record, mask: Any, name: str) -> Mask:
-    if isinstance(other := foreign(mask, name), nw.Series):
+    if (other := foreign(mask, name)) is not None and not is_frame(other):
         mask = as_pandas_cells(other).array
     shape = np.shape(mask)
     if len(shape) != 1 or not pd.api.types.is_bool_dtype(flags := _as_flags(mask)):

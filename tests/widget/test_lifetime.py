@@ -1,0 +1,66 @@
+import gc
+import json
+import weakref
+
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from ipywidgets import Widget
+
+from errorexplorer import ErrorExplorer
+from errorexplorer.frames.wire import to_wire
+from tests.widget.driver import Driver
+
+VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def explorer_of(rows, name="$shop$ <b>"):
+    rng = np.random.default_rng(0)
+    X = {name: rng.choice(["A", "B"], rows), "x": rng.normal(size=rows)}
+    y = rng.normal(size=rows) + 3 * (X[name] == "B")
+    return ErrorExplorer.from_predictions(X, y, rng.normal(size=rows))
+
+
+def test_close_lets_go_of_the_rows_and_keeps_the_selection():
+    explorer = explorer_of(100_000)
+    Driver(explorer).send("brush", view="scatter", x=[0, 1], y=[0, 1])
+    stored, loss = explorer.selection, weakref.ref(explorer.analysis._record.errors.loss)
+    gc.disable()
+    try:
+        explorer.close()
+    finally:
+        gc.enable()
+    assert loss() is None
+    assert explorer.selection == stored != []
+    with pytest.raises(ValueError, match="closed"):
+        explorer.to_frame()
+
+
+@pytest.mark.parametrize("rows", [6_000, 300_000])
+def test_a_brush_and_the_saved_state_are_small(rows):
+    explorer = explorer_of(rows)
+    frame = Driver(explorer).send("brush", view="scatter", x=[-1, 1], y=[-9, 9])
+    assert len(to_wire(frame)) < 60_000
+    assert len(json.dumps(Widget.get_manager_state(widgets=[explorer]))) < 300_000
+
+
+@pytest.mark.parametrize(("rows", "count"), [(500, 1), (60_000, 2)])
+def test_with_no_kernel_a_notebook_shows_the_metrics_and_findings(rows, count):
+    explorer, shell = explorer_of(rows), InteractiveShell.instance()
+    shell.user_ns["explorer"] = explorer
+    try:
+        with capture_output() as captured:
+            shell.run_cell("display(explorer)")
+    finally:
+        InteractiveShell.clear_instance()
+    outputs = [each.data for each in captured.outputs]
+    assert len(outputs) == count
+    assert outputs[0][VIEW]["model_id"] == explorer.model_id
+    # A live page shows a widget for each output, and so never the summary.
+    assert all(VIEW in each for each in outputs)
+    html, plain = ("".join(each[kind] for each in outputs) for kind in ("text/html", "text/plain"))
+    assert f"MAE {explorer.analysis.metrics()['mae']:.2f}" in plain
+    assert "Where $shop$ <b> = B, predictions are too low" in plain
+    assert "Where <span>$</span>shop<span>$</span> &lt;b&gt; = B" in html
+    assert not explorer._frame["is_partial"]
