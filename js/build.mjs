@@ -11,12 +11,23 @@ const shared = {
 
 await build({
   ...shared,
-  entryPoints: ["js/widget.ts", "js/carrier.ts", { in: "js/styles/index.css", out: "widget" }],
+  entryPoints: [
+    "js/widget.ts",
+    "js/carrier.ts",
+    { in: "js/styles/index.css", out: "widget" },
+    { in: "js/styles/report.css", out: "report" },
+  ],
 });
-await build({
+const withPlotly = {
   ...shared,
-  entryPoints: ["js/plotly.mjs"],
   // plotly.js expects Node's `global`, and would register with a page's AMD loader.
   define: { global: "globalThis", define: "undefined" },
   loader: { ".css": "empty" },
+};
+
+await build({ ...withPlotly, entryPoints: ["js/plotly.mjs"] });
+await build({
+  ...withPlotly,
+  format: "iife",
+  entryPoints: [{ in: "js/report/main.ts", out: "report" }],
 });

@@ -22,6 +22,8 @@ export interface Explorer {
   transport: Transport;
   plotly: Promise<Plotly>;
   kernel: Store<KernelState>;
+  /** False in a saved report, which offers only what needs no kernel. */
+  isLive: boolean;
   theme: Store<Theme>;
   tip: Store<Tip | null>;
   /** The row under the pointer in the table, in the scatter's coordinates. */

@@ -7,7 +7,7 @@ import type { Backdrop, Frame } from "./protocol";
 import { Store } from "./store";
 import { App } from "./views/App";
 
-type Host = Pick<Explorer, "transport" | "plotly" | "kernel">;
+type Host = Pick<Explorer, "transport" | "plotly" | "kernel" | "isLive">;
 
 export interface Mounted {
   /** Paints a frame, unless the end of its own drag is about to replace it. */

@@ -6,7 +6,7 @@ export type Span = [number, number];
 
 export type Point = [number, number];
 
-export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
 
 export type Question = Hover | AskCode | AskCsv;
 
@@ -71,6 +71,11 @@ export interface Remove {
 
 export interface Clear {
   type: "clear";
+}
+
+export interface Undo {
+  type: "undo";
+  again: boolean;
 }
 
 export interface Open {
@@ -148,7 +153,8 @@ export interface AskCsv {
 
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
+  continues: boolean;
 }
 
 export interface RowCard {
@@ -171,6 +177,48 @@ export interface Reply {
   id: string;
   answer: RowCard | CsvPart | string | null;
   failure: Failure | null;
+}
+
+export interface Choice {
+  column: number;
+  title: string;
+}
+
+export interface Picker {
+  channel: "x" | "y" | "colour";
+  chosen: number | null;
+  choices: Array<Choice>;
+}
+
+export interface Raster {
+  width: number;
+  height: number;
+  shades: number;
+  all: Base64;
+}
+
+export interface Swatch {
+  colour: string;
+  label: string;
+}
+
+export interface PlotBackdrop {
+  title: string;
+  help: string | null;
+  selects: "areas" | "ranges" | "nothing";
+  x: [number, number];
+  y: [number, number];
+  drawn: [[number, number], [number, number]];
+  zoomed: boolean;
+  pickers: Array<Picker>;
+  points: Base64;
+  raster: Raster | null;
+  legend: Array<Swatch>;
+  point_colours: Base64 | null;
+}
+
+export interface Backdrop {
+  plots: Record<string, PlotBackdrop>;
 }
 
 export interface Answered {
@@ -196,6 +244,7 @@ export interface Header {
 export interface Tab {
   key: string;
   title: string;
+  help: string | null;
   alarm: boolean;
 }
 
@@ -222,6 +271,7 @@ export interface CardState {
   kind: "plot" | "deciles" | "rows" | "listing" | "grid";
   view: string;
   title: string;
+  help: string | null;
   controls: Array<ControlState>;
 }
 
@@ -267,6 +317,7 @@ export interface AxisLabel {
   at: number;
   width: number;
   align: "start" | "middle" | "end";
+  is_lower: boolean;
 }
 
 export interface BarChart {
@@ -347,22 +398,12 @@ export interface Listing {
 export interface GridCell {
   text: string;
   note: string;
+  value: number;
   heat: number;
   is_error: boolean;
   faint: boolean;
   chosen: boolean;
   details: Array<[string, string]>;
-}
-
-export interface Choice {
-  column: number;
-  title: string;
-}
-
-export interface Picker {
-  channel: "x" | "y" | "colour";
-  chosen: number | null;
-  choices: Array<Choice>;
 }
 
 export interface Grid {
@@ -380,6 +421,8 @@ export interface Frame {
   selected_rows: number;
   is_partial: boolean;
   header: Header;
+  can_undo: boolean;
+  can_redo: boolean;
   page: string;
   pages: Array<Tab>;
   topic: string | null;
@@ -398,31 +441,39 @@ export interface Frame {
   grids: Record<string, Grid>;
 }
 
-export interface Raster {
-  width: number;
-  height: number;
-  shades: number;
-  all: Base64;
+export interface Order {
+  first: Array<number>;
+  second: Array<number>;
+  starts_high: boolean;
 }
 
-export interface Swatch {
-  colour: string;
-  label: string;
+export interface SavedListing {
+  listing: Listing;
+  leads_to: Array<number | null>;
+  orders: Record<string, Order>;
 }
 
-export interface PlotBackdrop {
-  title: string;
-  selects: "areas" | "ranges" | "nothing";
-  x: [number, number];
-  y: [number, number];
-  zoomed: boolean;
-  pickers: Array<Picker>;
-  points: Base64;
-  raster: Raster | null;
-  legend: Array<Swatch>;
-  point_colours: Base64 | null;
+export interface SavedView {
+  frame: Frame;
+  deciles: Record<string, Array<Deciles>>;
+  listings: Record<string, SavedListing>;
+  has_row: Array<boolean>;
+  row_pagers: Array<Pager>;
 }
 
-export interface Backdrop {
-  plots: Record<string, PlotBackdrop>;
+export interface SavedRows {
+  headings: Array<Heading>;
+  rows: Array<Row>;
+  orders: Record<string, Order>;
+  per_page: number;
+  note: string;
+}
+
+export interface Report {
+  backdrop: Backdrop;
+  views: Array<SavedView>;
+  start: number;
+  rows: SavedRows | null;
+  cards: Array<RowCard>;
+  is_banded: Array<boolean>;
 }

@@ -28,7 +28,7 @@ export class Transport {
   readonly failure = new Store<Failure | null>(null);
   private queue: Job[] = [];
   private inFlight: Job[] = [];
-  private lastPosted: Job | null = null;
+  private lastGesture: Job | null = null;
   private sent = 0;
   private lastHeard = 0;
   private isQuick = false;
@@ -39,7 +39,7 @@ export class Transport {
   send(gesture: Gesture, options: { key?: string; passing?: boolean } = {}) {
     this.failure.set(null);
     // A drag usually ends where its last step did, and the kernel has that already.
-    const last = this.lastPosted;
+    const last = this.lastGesture;
     if (
       last?.passing &&
       !this.queue.length &&
@@ -97,7 +97,8 @@ export class Transport {
       stale.settle?.(null);
       this.queue.splice(this.queue.indexOf(stale), 1);
     }
-    this.queue.push({ ...job, request: { id: `${this.client}-${this.sent++}`, body } });
+    const id = `${this.client}-${this.sent++}`;
+    this.queue.push({ ...job, request: { id, body, continues: false } });
     this.advance();
   }
 
@@ -116,7 +117,10 @@ export class Transport {
       const job = this.queue.shift() as Job;
       if (!this.inFlight.length) this.lastHeard = performance.now();
       this.inFlight.push(job);
-      this.lastPosted = job;
+      if (!job.settle) {
+        job.request.continues = !!this.lastGesture?.passing && this.lastGesture.key === job.key;
+        this.lastGesture = job;
+      }
       this.post(job.request);
     }
     const jobs = [...this.inFlight, ...this.queue];

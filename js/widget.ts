@@ -43,6 +43,7 @@ const render: Render<Traits> = ({ model, el }) => {
       transport,
       plotly: carrier.then((loaded) => loadPlotly(loaded.get("source"), loaded.get("digest"))),
       kernel: watchKernel(link, transport, life.signal),
+      isLive: true,
     },
     life.signal,
   );

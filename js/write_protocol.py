@@ -9,7 +9,7 @@ from errorexplorer.frames import protocol
 
 TARGET = Path(__file__).with_name("protocol.ts")
 ALIASES = ("Span", "Point", "Gesture", "Question")
-ROOTS = (protocol.Request, protocol.Reply, protocol.Frame, protocol.Backdrop)
+ROOTS = (protocol.Request, protocol.Reply, protocol.Report)
 SCALARS = {
     str: "string",
     int: "number",

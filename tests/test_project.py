@@ -11,7 +11,17 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src/errorexplorer"
-LAYERS = ["inputs", "engine", "analysis", "charts", "frames", "widget", "__init__"]
+LAYERS = [
+    "inputs",
+    "engine",
+    "analysis",
+    "charts",
+    "frames",
+    "figures",
+    "report",
+    "widget",
+    "__init__",
+]
 
 
 def layer_of(name):

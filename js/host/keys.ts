@@ -3,7 +3,9 @@ export function keepKeys(root: HTMLElement) {
   root.dataset.lmSuppressShortcuts = "true";
   // Focusable, so that a click on a chart brings Escape here.
   root.tabIndex = -1;
-  root.addEventListener("keydown", (event) => event.stopPropagation());
+  for (const type of ["keydown", "keypress", "keyup"]) {
+    root.addEventListener(type, (event) => event.stopPropagation());
+  }
 }
 
 /** Arrow keys, Home and End move the focus among `items`. Returns the newly focused one. */

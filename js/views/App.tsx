@@ -16,11 +16,18 @@ export function App({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   const kernelState = useStore(kernel);
   const state = frame.job && kernelState === "slow" ? "ready" : kernelState;
   useLayoutEffect(() => {
-    const clearOnEscape = (event: KeyboardEvent) => {
+    const onKeyDown = (event: KeyboardEvent) => {
       if (event.key === "Escape" && !event.defaultPrevented) transport.send({ type: "clear" });
+      const isTyping = (event.target as Element).matches(
+        "input:not([type=checkbox], [type=range])",
+      );
+      if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !isTyping) {
+        event.preventDefault();
+        transport.send({ type: "undo", again: event.shiftKey });
+      }
     };
-    root.addEventListener("keydown", clearOnEscape);
-    return () => root.removeEventListener("keydown", clearOnEscape);
+    root.addEventListener("keydown", onKeyDown);
+    return () => root.removeEventListener("keydown", onKeyDown);
   }, [root, transport]);
   useLayoutEffect(() => {
     if (frame.is_partial) transport.send({ type: "complete" });

@@ -21,7 +21,7 @@ const adds = (event: MouseEvent | KeyboardEvent) =>
   event.shiftKey || event.ctrlKey || event.metaKey;
 
 export function BarChart({ title, chart, chosen, onChoose }: Props) {
-  const { tip } = useExplorer();
+  const { tip, isLive } = useExplorer();
   const { bars } = chart;
   const list = useRef<HTMLDivElement>(null);
   const [drag, setDrag] = useState<{ first: number; last: number } | null>(null);
@@ -46,7 +46,7 @@ export function BarChart({ title, chart, chosen, onChoose }: Props) {
     }
   };
   const onPointerDown = (event: PointerEvent) => {
-    if (event.button !== 0) return;
+    if (event.button !== 0 || !isLive) return;
     list.current?.setPointerCapture(event.pointerId);
     start.current = { first: barAt(event), last: barAt(event), moved: false };
     setDrag({ ...start.current });
@@ -125,11 +125,18 @@ export function BarChart({ title, chart, chosen, onChoose }: Props) {
         ))}
       </div>
       <BarMarks chart={chart} isDimmed={(at) => !!(chosen || drag) && !isChosen(at)} />
-      <div class="ee-bar-labels" aria-hidden="true">
-        {chart.labels.map(({ text, at, width, align }) => (
+      <div
+        class={
+          chart.labels.some((each) => each.is_lower)
+            ? "ee-bar-labels ee-staggered"
+            : "ee-bar-labels"
+        }
+        aria-hidden="true"
+      >
+        {chart.labels.map(({ text, at, width, align, is_lower }) => (
           <span
             key={at}
-            class={`ee-align-${align}`}
+            class={`ee-align-${align}${is_lower ? " ee-lower-label" : ""}`}
             style={{ left: percent(at / bars.length), maxWidth: percent(width / bars.length) }}
           >
             {text}

@@ -11,21 +11,28 @@ const CHANNELS = {
 export function ColumnPicker({
   view,
   of,
+  help,
   picker: { channel, chosen, choices },
 }: {
   view: string;
   of?: string;
+  help?: string | null;
   picker: Picker;
 }) {
-  const { transport } = useExplorer();
+  const { transport, isLive } = useExplorer();
   const { before, label } = CHANNELS[channel];
+  const title = choices.find(({ column }) => column === chosen)?.title ?? "none";
+  if (!isLive)
+    return (
+      <span class="ee-fixed">
+        <span class="ee-before">{before}</span> {title}
+      </span>
+    );
   return (
     <>
       {before && <span class="ee-before">{before}</span>}
-      <span class="ee-picker">
-        <span aria-hidden="true">
-          {choices.find(({ column }) => column === chosen)?.title ?? "none"}
-        </span>
+      <span class="ee-picker" data-tip={help ?? undefined}>
+        <span aria-hidden="true">{title}</span>
         <Icon name="open" />
         <select
           aria-label={of ? `${of}: ${label}` : label}

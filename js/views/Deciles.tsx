@@ -5,9 +5,10 @@ import { BarChart } from "./BarChart";
 import { Icon } from "./Icon";
 import { Pager } from "./Pager";
 import { Switch } from "./Switch";
+import { Term } from "./Term";
 
 export function Deciles({ deciles }: { deciles: DecilesFrame }) {
-  const { transport } = useExplorer();
+  const { transport, isLive } = useExplorer();
   const arrange = (change: Partial<ArrangeBars>, key?: string) =>
     transport.send(
       { type: "arrange_bars", measure: null, search: null, page: null, ...change },
@@ -29,15 +30,17 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
           onChoose={(measure) => arrange({ measure })}
           options={deciles.measures}
         />
-        <input
-          type="search"
-          class="ee-search"
-          placeholder="Find a column"
-          aria-label="Find a column"
-          ref={search}
-          onInput={(event) => arrange({ search: event.currentTarget.value }, "search")}
-          onKeyDown={(event) => event.key === "Escape" && event.stopPropagation()}
-        />
+        {isLive && (
+          <input
+            type="search"
+            class="ee-search"
+            placeholder="Find a column"
+            aria-label="Find a column"
+            ref={search}
+            onInput={(event) => arrange({ search: event.currentTarget.value }, "search")}
+            onKeyDown={(event) => event.key === "Escape" && event.stopPropagation()}
+          />
+        )}
         <Pager pager={deciles.pager} of="charts" onPage={(page) => arrange({ page })} />
       </div>
       <div class="ee-deciles">
@@ -82,42 +85,39 @@ function Key({ deciles: { measure, has_intervals, is_split, beside } }: { decile
       )}
       {is_split && (
         <>
-          <span>
+          <Term help="False negatives: positive rows that the model calls negative.">
             <i class="ee-key-block ee-key-missed" /> false neg.
-          </span>
-          <span>
+          </Term>
+          <Term help="False positives: negative rows that the model calls positive.">
             <i class="ee-key-block ee-key-alarms" /> false pos.
-          </span>
+          </Term>
         </>
       )}
       {measure === "loss" && (
-        <span data-tip="The loss that these rows' predictions alone lead one to expect.">
+        <Term help="The loss that these rows' predictions alone lead one to expect.">
           <i class="ee-key-expected" /> expected
+        </Term>
+      )}
+      {!is_split && !beside && (
+        <span class="ee-optional">
+          <Term help="Where bars differ in size, a longer line beneath means more rows.">
+            <i class="ee-key-count" /> rows
+          </Term>
         </span>
       )}
-      <span
-        class="ee-optional"
-        hidden={is_split || !!beside}
-        data-tip="Where bars differ in size, a longer line beneath means more rows."
-      >
-        <i class="ee-key-count" /> rows
-      </span>
       {has_intervals ? (
-        <>
-          <span>
-            <i class="ee-key-interval" /> 95% interval
-          </span>
-          <span
-            hidden={is_split}
-            data-tip="Large enough to matter, and beyond chance among all the bars of all the charts."
-          >
-            <i class="ee-key-block" /> {measure === "loss" ? "above expected" : "biased"}
-          </span>
-        </>
+        <Term help="The range that holds the true mean 95 times in 100.">
+          <i class="ee-key-interval" /> 95% interval
+        </Term>
       ) : (
-        <span data-tip="Choosing rows by their error decides what their mean will be, so an interval would mislead.">
+        <Term help="Choosing rows by their error decides what their mean will be, so an interval would mislead.">
           No intervals: rows chosen by their error
-        </span>
+        </Term>
+      )}
+      {has_intervals && !is_split && (
+        <Term help="Large enough to matter, and beyond chance among all the bars of all the charts.">
+          <i class="ee-key-block" /> {measure === "loss" ? "above expected" : "biased"}
+        </Term>
       )}
     </>
   );

@@ -14,7 +14,7 @@ const between = (at: number, one: number, other: number) =>
 
 /** Cells that select: by a click, or as a block by a drag. */
 export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
-  const { transport, tip } = useExplorer();
+  const { transport, tip, isLive } = useExplorer();
   const [drag, setDrag] = useState<[Place, Place] | null>(null);
   const choose = (from: Place, to: Place) =>
     transport.send({ type: "cells", view, rows: [from[0], to[0]], columns: [from[1], to[1]] });
@@ -78,7 +78,9 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
                       aria-label={`${grid.down} ${grid.rows[row]}, ${grid.across} ${grid.columns[column]}: ${cell?.text ?? "no rows"} ${cell?.note ?? ""}`}
                       aria-pressed={drag ? !!isDragged : !!cell?.chosen}
                       tabIndex={row + column ? -1 : 0}
-                      onPointerDown={(event) => event.button === 0 && setDrag([place, place])}
+                      onPointerDown={(event) =>
+                        isLive && event.button === 0 && setDrag([place, place])
+                      }
                       onPointerEnter={(event) =>
                         drag ? setDrag([drag[0], place]) : describe(event.currentTarget, place)
                       }

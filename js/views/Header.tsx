@@ -1,16 +1,18 @@
 import { useExplorer } from "../explorer";
 import type { Frame } from "../protocol";
 import { ExportMenu } from "./ExportMenu";
-import { Icon } from "./Icon";
+import { Icon, IconButton } from "./Icon";
 import { Tabs } from "./Tabs";
 
-export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
-  const { root, transport } = useExplorer();
+export function Header({ frame }: { frame: Frame }) {
+  const { header, page, pages } = frame;
+  const { root, transport, isLive } = useExplorer();
+  const undo = (again: boolean) => () => transport.send({ type: "undo", again });
   return (
-    <header class="ee-header">
+    <div class="ee-header">
       <div class="ee-headline">
         <div class="ee-identity">
-          <div class="ee-model">
+          <div class="ee-model" title={[header.title, ...header.facts].join(" · ")}>
             <strong>{header.title}</strong>
             {header.facts.map((fact) => (
               <span key={fact}>{fact}</span>
@@ -22,7 +24,13 @@ export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
         </div>
         <div class="ee-metrics">
           {header.metrics.map((metric) => (
-            <button type="button" class="ee-metric" key={metric.name} data-tip={metric.help}>
+            <button
+              type="button"
+              class="ee-metric"
+              key={metric.name}
+              data-tip={metric.help}
+              aria-description={metric.help}
+            >
               <span class="ee-metric-name">{metric.name}</span>
               <span>
                 <strong class={metric.selected ? "ee-accent" : undefined}>
@@ -35,7 +43,7 @@ export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
         </div>
       </div>
       <div class="ee-selection">
-        <Tabs label="Pages" slot="page" tabs={pages} chosen={page} />
+        {isLive && <Tabs label="Pages" slot="page" tabs={pages} chosen={page} />}
         <ul class="ee-chips" aria-label="Selection">
           {header.chips.map((chip, at) => (
             <li key={at}>
@@ -54,10 +62,20 @@ export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
           ))}
           {!header.chips.length && (
             <li class="ee-hint">
-              <span>Drag on a plot, or click a bar or a segment, to select rows.</span>
+              <span>
+                {isLive
+                  ? "Drag on a plot, or click a bar or a segment, to select rows."
+                  : "Click a segment or a finding to see its rows in the charts."}
+              </span>
             </li>
           )}
         </ul>
+        {isLive && (
+          <div class="ee-tools">
+            <IconButton icon="undo" label="Undo" disabled={!frame.can_undo} onClick={undo(false)} />
+            <IconButton icon="redo" label="Redo" disabled={!frame.can_redo} onClick={undo(true)} />
+          </div>
+        )}
         <button
           type="button"
           class="ee-button"
@@ -66,8 +84,8 @@ export function Header({ frame: { header, page, pages } }: { frame: Frame }) {
         >
           Clear
         </button>
-        <ExportMenu selection={`${header.summary} ${header.chips}`} />
+        {isLive && <ExportMenu selection={`${header.summary} ${header.chips}`} />}
       </div>
-    </header>
+    </div>
   );
 }

@@ -1,3 +1,4 @@
+import { useExplorer } from "../explorer";
 import type { Frame } from "../protocol";
 import { ColumnPicker } from "./ColumnPicker";
 import { Controls } from "./Controls";
@@ -8,6 +9,7 @@ import { Rows } from "./Rows";
 import { Tabs } from "./Tabs";
 
 export function LowerPanel({ frame }: { frame: Frame }) {
+  const { isLive } = useExplorer();
   const { view, controls } = frame.panel;
   const [listing, grid] = [frame.listings[view], frame.grids[view]];
   const caption = listing?.caption ?? grid?.caption;
@@ -25,7 +27,7 @@ export function LowerPanel({ frame }: { frame: Frame }) {
             </span>
           )}
           <Controls controls={controls} />
-          {view === "segments" && frame.header.chips.length > 0 && <KeepSegment />}
+          {isLive && view === "segments" && frame.header.chips.length > 0 && <KeepSegment />}
           {grid?.pickers.map((picker) => (
             <ColumnPicker key={picker.channel} view={view} picker={picker} of="Heatmap" />
           ))}

@@ -6,6 +6,7 @@ import { JobProgress } from "./JobProgress";
 import { Listing } from "./Listing";
 import { PlotPanel } from "./plot/PlotPanel";
 import { Tabs } from "./Tabs";
+import { Term } from "./Term";
 
 export function Page({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) {
   const { verdict, cards } = frame;
@@ -38,7 +39,7 @@ export function Page({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) 
 }
 
 function Card({
-  card: { kind, view, title, controls },
+  card: { kind, view, title, help, controls },
   frame,
   backdrop,
 }: {
@@ -52,7 +53,9 @@ function Card({
   return (
     <section class="ee-panel" aria-label={title}>
       <div class="ee-toolbar">
-        <strong>{title}</strong>
+        <Term help={help}>
+          <strong>{title}</strong>
+        </Term>
         <span class="ee-aside">{listing?.caption ?? grid?.caption}</span>
       </div>
       {listing && <Listing view={view} listing={listing} />}

@@ -6,7 +6,7 @@ import { Pager } from "./Pager";
 import { clipped, SortHeading } from "./SortHeading";
 
 export function Rows({ rows: { headings, rows, pager, column_pager, note } }: { rows: RowsFrame }) {
-  const { root, transport, marked } = useExplorer();
+  const { root, transport, marked, isLive } = useExplorer();
   // Ticks wait here: the table obeys the selection, so selecting the first would hide the second.
   const [ticked, setTicked] = useState<number[]>([]);
   const arrange = (change: Partial<ArrangeRows>) =>
@@ -59,7 +59,7 @@ export function Rows({ rows: { headings, rows, pager, column_pager, note } }: { 
         <table>
           <thead>
             <tr>
-              <th class="ee-tick" aria-label="Pick" />
+              {isLive && <th class="ee-tick" aria-label="Pick" />}
               {headings.map((heading) => (
                 <SortHeading
                   key={heading.key}
@@ -80,22 +80,26 @@ export function Rows({ rows: { headings, rows, pager, column_pager, note } }: { 
                 key={line}
                 class={ticked.includes(row.position) ? "ee-ticked" : undefined}
                 onPointerMove={() => marked.set(row.at)}
-                onClick={() => getSelection()?.isCollapsed !== false && tick(row.position)}
+                onClick={() =>
+                  isLive && getSelection()?.isCollapsed !== false && tick(row.position)
+                }
               >
-                <td class="ee-tick">
-                  <input
-                    type="checkbox"
-                    aria-label={`Pick row ${row.cells[0]}`}
-                    tabIndex={line === 0 ? 0 : -1}
-                    checked={ticked.includes(row.position)}
-                    onClick={(event) => {
-                      event.stopPropagation();
-                      tick(row.position);
-                    }}
-                    onFocus={() => marked.set(row.at)}
-                    onBlur={() => marked.set(null)}
-                  />
-                </td>
+                {isLive && (
+                  <td class="ee-tick">
+                    <input
+                      type="checkbox"
+                      aria-label={`Pick row ${row.cells[0]}`}
+                      tabIndex={line === 0 ? 0 : -1}
+                      checked={ticked.includes(row.position)}
+                      onClick={(event) => {
+                        event.stopPropagation();
+                        tick(row.position);
+                      }}
+                      onFocus={() => marked.set(row.at)}
+                      onBlur={() => marked.set(null)}
+                    />
+                  </td>
+                )}
                 {headings.map(({ key, numeric }, at) => (
                   <td
                     key={key}
@@ -114,7 +118,9 @@ export function Rows({ rows: { headings, rows, pager, column_pager, note } }: { 
         </table>
         {!rows.length && (
           <p class="ee-empty">
-            No row meets every condition. Remove one above, or press Escape to clear them all.
+            {isLive
+              ? "No row meets every condition. Remove one above, or press Escape to clear them all."
+              : "None of the saved rows is in this selection."}
           </p>
         )}
       </div>

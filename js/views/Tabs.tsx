@@ -20,11 +20,12 @@ export function Tabs({ label, tabs, chosen, slot }: Props) {
         moveFocus(event, [...event.currentTarget.querySelectorAll("button")], "across")?.click()
       }
     >
-      {tabs.map(({ key, title, alarm }) => (
+      {tabs.map(({ key, title, help, alarm }) => (
         <button
           type="button"
           role="tab"
           key={key}
+          data-tip={help ?? undefined}
           aria-selected={key === chosen}
           tabIndex={key === chosen ? 0 : -1}
           onClick={() => transport.send({ type: "open", slot, key })}

@@ -16,7 +16,11 @@ export function Tooltip() {
     const owner = (event: Event) => (event.target as Element).closest<HTMLElement>("[data-tip]");
     const show = (event: Event) => {
       const element = owner(event);
-      if (!element || (event.type === "focusin" && !element.matches(":focus-visible"))) return;
+      if (
+        !element ||
+        (event.type === "focusin" && !(event.target as Element).matches(":focus-visible"))
+      )
+        return;
       store.set({ anchor: element.getBoundingClientRect(), text: element.dataset.tip });
     };
     const hide = (event: Event) => owner(event) && store.set(null);
@@ -46,7 +50,7 @@ export function Tooltip() {
 
   if (!tip) return null;
   return (
-    <div class="ee-tip" role="tooltip" ref={box}>
+    <div class={tip.details ? "ee-tip" : "ee-tip ee-help"} role="tooltip" ref={box}>
       {tip.title && <strong>{tip.title}</strong>}
       {tip.details && (
         <div class="ee-details">

@@ -6,7 +6,7 @@ import { useStore } from "../../store";
 import { readInk } from "./ink";
 import { paintPoints } from "./points";
 import { rasterImage } from "./raster";
-import type { Area } from "./scale";
+import { type Area, drawnArea } from "./scale";
 
 function put(canvas: HTMLCanvasElement, image: ImageData) {
   // Setting a size reallocates the canvas, even when it is the same.
@@ -41,11 +41,20 @@ export function Cloud({
     put(points.current, image);
   }, [area, backdrop, theme, plot.point_states, plot.context, plot.selected, plot.colours]);
 
-  const style = Object.fromEntries(Object.entries(area).map(([side, size]) => [side, `${size}px`]));
+  const drawn = drawnArea(backdrop, area.width, area.height);
   return (
-    <>
-      {backdrop.raster && <canvas ref={raster} style={style} />}
-      <canvas ref={points} style={style} />
-    </>
+    <div class="ee-cloud" style={inPixels(area)}>
+      {backdrop.raster && (
+        <canvas
+          ref={raster}
+          style={inPixels(drawn)}
+          class={drawn.width > 2 * area.width ? "ee-magnified" : undefined}
+        />
+      )}
+      <canvas ref={points} />
+    </div>
   );
 }
+
+const inPixels = (area: Area) =>
+  Object.fromEntries(Object.entries(area).map(([side, size]) => [side, `${size}px`]));

@@ -4,6 +4,7 @@ import type { Backdrop, Frame, Picker, Plot, PlotBackdrop } from "../../protocol
 import { useStore } from "../../store";
 import { ColumnPicker } from "../ColumnPicker";
 import { IconButton } from "../Icon";
+import { Term } from "../Term";
 import { Cloud } from "./Cloud";
 import type { Tool } from "./drags";
 import { Surface } from "./Surface";
@@ -31,17 +32,26 @@ export function PlotPanel({
   frame: Frame;
   backdrop: Backdrop;
 }) {
-  const { transport } = useExplorer();
+  const { transport, isLive } = useExplorer();
   const [chosenTool, setTool] = useState<Tool>("box");
   const [plot, behind] = [frame.plots[view], backdrop.plots[view]];
   if (!plot || !behind) return null;
 
-  const tools = TOOLS.filter(([each]) => !UNUSED[behind.selects].includes(each));
+  const tools = TOOLS.filter(
+    ([each]) => !UNUSED[isLive ? behind.selects : "nothing"].includes(each),
+  );
   const tool = tools.some(([each]) => each === chosenTool) ? chosenTool : "zoom";
   const picker = (channel: Picker["channel"]) =>
     behind.pickers
       .filter((each) => each.channel === channel)
-      .map((each) => <ColumnPicker key={channel} view={view} picker={each} />);
+      .map((each) => (
+        <ColumnPicker
+          key={channel}
+          view={view}
+          picker={each}
+          help={channel === "y" ? behind.help : null}
+        />
+      ));
   const showAll = () => {
     transport.send({ type: "zoom", view, to: null });
     if (tool === "zoom" || tool === "pan") setTool("box");
@@ -50,7 +60,11 @@ export function PlotPanel({
     <section class="ee-panel" aria-label={plot.description}>
       <div class="ee-toolbar">
         <div class="ee-pickers">
-          {behind.title && <strong>{behind.title}</strong>}
+          {behind.title && (
+            <Term help={behind.help}>
+              <strong>{behind.title}</strong>
+            </Term>
+          )}
           {picker("y")}
           {picker("x")}
         </div>
@@ -99,7 +113,8 @@ interface ChartProps {
 }
 
 function Chart({ view, tool, plot, backdrop }: ChartProps) {
-  const marked = useStore(useExplorer().marked);
+  const { marked: markedStore, isLive } = useExplorer();
+  const marked = useStore(markedStore);
   const axes = useRef<HTMLDivElement>(null);
   const area = useAxes(axes, plot.figure);
 
@@ -115,6 +130,7 @@ function Chart({ view, tool, plot, backdrop }: ChartProps) {
           tool={tool}
           scale={new Scale(area, backdrop.x, backdrop.y)}
           plot={plot}
+          selects={isLive && backdrop.selects !== "nothing"}
           isArea={backdrop.selects === "areas"}
           marked={view === "scatter" ? marked : null}
         />

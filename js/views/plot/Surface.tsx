@@ -4,6 +4,7 @@ import { useExplorer } from "../../explorer";
 import type { Plot, Point, RowCard } from "../../protocol";
 import { useStore } from "../../store";
 import { type Drag, holds, startDrag, type Tool } from "./drags";
+import { gestureOf, PLOT_KEYS, SELECT_KEY } from "./keys";
 import { corners, distance, Scale } from "./scale";
 
 const CLICK_PX = 3;
@@ -17,9 +18,10 @@ interface Props {
   marked: Point | null;
   /** False where a box takes in the plot's whole height. */
   isArea: boolean;
+  selects: boolean;
 }
 
-export function Surface({ view, tool, scale, plot, marked, isArea }: Props) {
+export function Surface({ view, tool, scale, plot, marked, isArea, selects }: Props) {
   const { transport, tip } = useExplorer();
   const isWaiting = useStore(transport.waiting);
   const svg = useRef<SVGSVGElement>(null);
@@ -127,14 +129,30 @@ export function Surface({ view, tool, scale, plot, marked, isArea }: Props) {
     transport.send({ type: "zoom", view, to }, { key: `zoom ${view}`, passing: true });
   };
 
+  const onKeyDown = (event: KeyboardEvent) => {
+    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey);
+    const gesture = isPlain && gestureOf(event.key, view, scale, selects);
+    if (!gesture) return;
+    event.preventDefault();
+    transport.send(gesture, { key: `${gesture.type} ${view}` });
+  };
+
+  const keys = selects ? `${PLOT_KEYS} ${SELECT_KEY}` : PLOT_KEYS;
   const outline = sketch ?? settled;
   const ring = hovered ?? marked;
   const [ringX, ringY] = ring ? scale.toPixels(ring) : [];
   return (
     <svg
       class={`ee-surface ee-tool-${isOverBox && box ? "slide" : tool}`}
-      role="img"
-      aria-label={plot.description}
+      role="application"
+      aria-label={`${plot.description}. ${keys}`}
+      tabindex={0}
+      onKeyDown={onKeyDown}
+      onFocus={({ currentTarget }) =>
+        currentTarget.matches(":focus-visible") &&
+        tip.set({ anchor: currentTarget.getBoundingClientRect(), text: keys })
+      }
+      onBlur={() => tip.set(null)}
       ref={svg}
       onPointerDown={onPointerDown}
       onPointerMove={(event) => (drag.current ? follow(event, false) : hover(pixelOf(event)))}

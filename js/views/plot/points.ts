@@ -2,6 +2,7 @@
 import { fromBase64, inflate } from "../../bytes";
 import type { PlotBackdrop } from "../../protocol";
 import { type Ink, type Rgb, SELECTED } from "./ink";
+import { drawnArea } from "./scale";
 
 const POINT_RESOLUTION = 65_535;
 
@@ -19,12 +20,13 @@ export function paintPoints(
     ? 1
     : Math.min(1, Math.log10(Math.max(states.length / 30, 1)) / 2.2);
   const [radius, opacity] = [(4 - 2.6 * crowding) * density, 0.85 - 0.25 * crowding];
+  const { left, top, width, height } = drawnArea(backdrop, image.width, image.height);
   for (let state = 0; state <= SELECTED; state++) {
     for (let point = 0; point < states.length; point++) {
       if (states[point] !== state) continue;
       const named = state === SELECTED && colours ? ink.legend[colours[point] as number] : null;
-      const x = ((places[2 * point] as number) / POINT_RESOLUTION) * image.width;
-      const y = (1 - (places[2 * point + 1] as number) / POINT_RESOLUTION) * image.height;
+      const x = left + ((places[2 * point] as number) / POINT_RESOLUTION) * width;
+      const y = top + (1 - (places[2 * point + 1] as number) / POINT_RESOLUTION) * height;
       disc(image, x, y, radius, named ?? (ink.states[state] as Rgb), opacity);
     }
   }

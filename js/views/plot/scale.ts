@@ -1,4 +1,4 @@
-import type { Point, Span } from "../../protocol";
+import type { PlotBackdrop, Point, Span } from "../../protocol";
 
 /** The plotting area, in pixels from the chart's top left. */
 export interface Area {
@@ -54,3 +54,11 @@ export const corners = ([x0, y0]: Point, [x1, y1]: Point): Point[] => [
   [x1, y1],
   [x0, y1],
 ];
+
+/** Where the points and the raster lie in a view of this size: all of it, unless a report zooms. */
+export function drawnArea({ x, y, drawn }: PlotBackdrop, width: number, height: number): Area {
+  const scale = new Scale({ left: 0, top: 0, width, height }, x, y);
+  const [left, top] = scale.toPixels([drawn[0][0], drawn[1][1]]);
+  const [right, bottom] = scale.toPixels([drawn[0][1], drawn[1][0]]);
+  return { left, top, width: right - left, height: bottom - top };
+}

@@ -10,7 +10,7 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions
 from errorexplorer.charts import palette
 from errorexplorer.charts.diagnostics import equal_bins, steps
-from errorexplorer.charts.figure import Trace, dots, label, line
+from errorexplorer.charts.figure import Trace, dots, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.curves import Curve, Event, calibration_of, curve_of
@@ -33,7 +33,10 @@ def upright(x: float, layers: Layers, name: str, colour: str = palette.GUIDE) ->
 
 def calibration(layers: Layers, event: Event) -> Drawing:
     rows, overall = layers.context, calibration_of(layers.everything, event)
-    traces = [diagonal(layers.cloud), _joined(overall.predicted, overall.observed, palette.BEHIND)]
+    traces = [
+        diagonal(layers.cloud),
+        named("all rows", _joined(overall.predicted, overall.observed, palette.BEHIND)),
+    ]
     if rows.on_outcome:
         return Drawing(
             traces, "All rows. Those selected were chosen by their outcome, so have none"
@@ -45,8 +48,8 @@ def calibration(layers: Layers, event: Event) -> Drawing:
         for each in ((found.predicted, found.predicted, gaps), (found.low, found.high, gaps))
     )
     traces += [
-        line(across, up, palette.ACCENT),
-        _joined(found.predicted, found.observed, palette.ACCENT),
+        named("95% interval", line(across, up, palette.ACCENT)),
+        named("selected", _joined(found.predicted, found.observed, palette.ACCENT)),
         dots(found.predicted, found.observed),
     ]
     marks = [
@@ -67,7 +70,7 @@ def calibration(layers: Layers, event: Event) -> Drawing:
         )
         for at in np.flatnonzero(found.weight).tolist()
     ]
-    return Drawing(traces, "Bins of equal count with 95% intervals. Click one to select it", marks)
+    return Drawing(traces, "Bins of equal count with 95% intervals", marks)
 
 
 def _joined(x: Floats, y: Floats, colour: str) -> Trace:
@@ -84,9 +87,12 @@ def histograms(layers: Layers, event: Event, names: tuple[str, str]) -> Drawing:
         for rows in (layers.everything, layers.selected)
     )
     scale = np.array([[-1], [1]]) / np.maximum(totals.max(axis=1, keepdims=True), 1e-9)
-    traces = [steps(edges, each, palette.BEHIND) for each in totals * scale]
+    traces = [named("all rows", steps(edges, each, palette.BEHIND)) for each in totals * scale]
     fills = palette.SECOND_FILL, palette.ACCENT_FILL
-    traces += [steps(edges, each, fill) for each, fill in zip(chosen * scale, fills, strict=True)]
+    traces += [
+        named(name, steps(edges, each, fill))
+        for name, each, fill in zip(names, chosen * scale, fills, strict=True)
+    ]
     middle = sum(layers.cloud.viewport.x) / 2
     traces += [
         label(middle, 1.15, names[1], "bottom center"),
@@ -145,8 +151,8 @@ def _curves(
         if not math.isnan(across + up)
     ]
     return [
-        line(*axes(behind), palette.BEHIND, width=3),
-        line(x, y, palette.ACCENT, width=2),
+        named("all rows", line(*axes(behind), palette.BEHIND, width=3)),
+        named("selected", line(x, y, palette.ACCENT, width=2)),
     ], marks
 
 

@@ -115,28 +115,38 @@ def _sparse_cells(counts: Array) -> Mask:
     return np.asarray(around < rows_up_to[:_CROWDED].searchsorted(_MOST_OUTER_POINTS, side="right"))
 
 
-@remember(last=8)
-def raster(rows: Subset, cloud: Cloud) -> bytes | None:
-    """Deflated shades, bottom row first, on a log scale on which one row is never blank."""
+def cell_counts(rows: Subset, cloud: Cloud) -> Array:
+    """Bottom row first, without the rows that are drawn as points."""
     if cloud.cells is None:
-        return None
-    counts = sums_by(rows, cloud.cells, _CELLS + 1)[:_CELLS]
-    shades = np.log1p(counts, dtype=np.float32) * (SHADES / np.log1p(cloud.densest))
-    return deflate(np.ceil(shades).clip(0, SHADES))
+        return np.zeros(_CELLS, dtype=np.intp)
+    return sums_by(rows, cloud.cells, _CELLS + 1)[:_CELLS]
 
 
-@remember(last=2)
-def colour_raster(rows: Subset, cloud: Cloud, colouring: Colouring) -> bytes | None:
+def cell_colours(rows: Subset, cloud: Cloud, colouring: Colouring) -> Array:
     """Each cell's commonest colour or, for an ordered column, its median one."""
     if cloud.cells is None:
-        return None
+        return np.zeros(_CELLS, dtype=np.intp)
     colours = len(colouring.colours)
     counts = sums_by(rows, _coloured_cells(cloud, colouring), colours * (_CELLS + 1))
     counts = counts.reshape(colours, -1)[:, :_CELLS]
     if not colouring.is_ordered:
-        return deflate(counts.argmax(axis=0))
+        return np.asarray(counts.argmax(axis=0))
     running = counts.cumsum(axis=0)
-    return deflate((2 * running < running[-1]).sum(axis=0))
+    return np.asarray((2 * running < running[-1]).sum(axis=0))
+
+
+@remember(last=8)
+def raster(rows: Subset, cloud: Cloud) -> bytes | None:
+    """Deflated shades, on a log scale on which one row is never blank."""
+    if cloud.cells is None:
+        return None
+    shades = np.log1p(cell_counts(rows, cloud), dtype=np.float32)
+    return deflate(np.ceil(shades * (SHADES / np.log1p(cloud.densest))).clip(0, SHADES))
+
+
+@remember(last=2)
+def colour_raster(rows: Subset, cloud: Cloud, colouring: Colouring) -> bytes | None:
+    return None if cloud.cells is None else deflate(cell_colours(rows, cloud, colouring))
 
 
 @remember()

@@ -22,11 +22,7 @@ class Colouring:
 
 @remember()
 def colouring_of(column: Column) -> Colouring:
-    if (
-        column.reference is None
-        and isinstance(values := column.values, Levels)
-        and values.levels[0] == "right"
-    ):
+    if column.is_result and isinstance(values := column.values, Levels):
         names = [str(level) for level in values.levels]
         colours = [palette.RESULTS[0], *palette.RESULTS[4 - len(names) :]]
         return Colouring(values.codes.view(np.uint8), colours, names, is_ordered=False)

@@ -9,7 +9,7 @@ from errorexplorer.arrays import Array, Floats
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import NumberAxis
 from errorexplorer.charts.cloud import Cloud
-from errorexplorer.charts.figure import Trace, band, label, line
+from errorexplorer.charts.figure import Trace, band, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.means import Tally
@@ -63,9 +63,9 @@ def histogram(layers: Layers) -> Drawing:
     )
     tallest = max(totals.max(), normal.max(), 1e-9)
     traces = [
-        steps(edges, totals / tallest, palette.BEHIND),
-        steps(edges, chosen / tallest, palette.ACCENT_FILL),
-        line(across, normal / tallest, palette.ERROR, width=1.5),
+        named("all rows", steps(edges, totals / tallest, palette.BEHIND)),
+        named("selected", steps(edges, chosen / tallest, palette.ACCENT_FILL)),
+        named("normal curve", line(across, normal / tallest, palette.ERROR, width=1.5)),
     ]
     marks = [
         Mark(
@@ -83,7 +83,7 @@ def quantile_band(layers: Layers) -> Drawing:
     values = layers.cloud.y.column.numbers
     places, low, high = normal_band(max(int((~values.missing).sum()), 1))
     return Drawing(
-        [band(places, low, high), diagonal(layers.cloud)],
+        [named("95% band", band(places, low, high)), diagonal(layers.cloud)],
         "Band: holds all of a normal sample 95 times in 100",
     )
 
@@ -98,10 +98,10 @@ def over_time(layers: Layers) -> Drawing:
         for each in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
     )
     traces = [
-        line(when, actual, "#1a3f8f", width=1.5),
-        line(when, predicted, palette.ERROR, width=1.5),
+        named("mean actual", line(when, actual, palette.SECOND, width=2)),
+        named("mean predicted", line(when, predicted, palette.ERROR, width=1.5, dash="dot")),
     ]
-    return Drawing(traces, "Lines: mean actual in blue, mean predicted in orange")
+    return Drawing(traces, "Solid line: mean actual. Dotted line: mean predicted")
 
 
 def cook_contours(cloud: Cloud, rows: int, parameters: float) -> list[Trace]:
@@ -127,4 +127,5 @@ def limits(cloud: Cloud, relative: float | None, absolute: float | None) -> list
         if relative is not None
         else (absolute or 0) / np.abs(across).clip(1e-300)
     )
-    return [band(across, -size.clip(0, reach), size.clip(0, reach), palette.ACCENT_BAND)]
+    size = size.clip(0, reach)
+    return [named("within the limit", band(across, -size, size, palette.ACCENT_BAND))]

@@ -30,6 +30,11 @@ def line(x: Floats, y: Floats, colour: str = palette.GUIDE, **style: Any) -> Tra
     return {"type": "scatter", "mode": "lines", "x": numbers(x), "y": numbers(y), "line": stroke}
 
 
+def named(name: str, trace: Trace) -> Trace:
+    """For the legend of a figure that stands alone."""
+    return {**trace, "name": plain(name)}
+
+
 def dots(x: Floats, y: Floats, colour: str = palette.ACCENT) -> Trace:
     return {**line(x, y), "mode": "markers", "marker": {"color": colour, "size": 7}}
 

@@ -14,7 +14,18 @@ ORDERED = ("#5b3c99", "#3b5fa0", "#26828e", "#22a884", "#6ec850", "#cfc41c")
 ACCENT = "#3b74e0"
 ACCENT_FILL = "rgba(59, 116, 224, 0.6)"
 ACCENT_BAND = "rgba(59, 116, 224, 0.12)"
+SECOND = "#14a38b"
 SECOND_FILL = "rgba(38, 130, 142, 0.6)"
 BEHIND = "rgba(140, 148, 162, 0.3)"
 # Right, false positive (or wrong) and false negative.
 RESULTS = (ACCENT, "#e6a11c", "#c9420a")
+
+# A figure that stands alone has a white page, and no style sheet.
+INK, FADED, BAR, ERROR_BAR, OTHER = "#1b2330", "#b4bbc8", "#86a9ee", "#ec8a4f", "#0a7a66"
+
+
+def shaded(colour: str, shade: float) -> str:
+    """From pale at 0 to dark at 1."""
+    depth = max(0, shade - 0.5) * (colour != FADED)
+    channels = (round(channel * (1 - depth)) for channel in bytes.fromhex(colour[1:]))
+    return f"rgba({', '.join(map(str, channels))}, {min(1, 0.4 + 1.1 * shade):.2f})"

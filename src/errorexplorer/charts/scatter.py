@@ -5,10 +5,11 @@ from functools import reduce
 
 import numpy as np
 
+from errorexplorer.arrays import Floats
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import BandAxis, NumberAxis
 from errorexplorer.charts.cloud import Cloud, within
-from errorexplorer.charts.figure import Trace, band, line
+from errorexplorer.charts.figure import Trace, band, line, named
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.trend import binned_mean
 from errorexplorer.memo import remember
@@ -38,16 +39,17 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
     )
     if not isinstance(x, BandAxis):
         trend = binned_mean(rows, x.places, y.places)
-        return [
-            band(trend.x, trend.low, trend.high),
-            line(trend.x, trend.mean, palette.ERROR, width=2),
-        ]
-
+        return _mean(trend.x, trend.mean, trend.low, trend.high)
     codes = x.binning.codes
     trend = binned_mean(rows, codes, y.places, codes)
-    sides = np.array([-0.4, 0.4])
-    traces = []
-    for centre, mean, low, high in zip(trend.x, trend.mean, trend.low, trend.high, strict=True):
-        traces.append(band(centre + sides, np.full(2, low), np.full(2, high)))
-        traces.append(line(centre + sides, np.full(2, mean), palette.ERROR, width=2))
-    return traces
+    sides, bands = np.array([-0.4, 0.4]), np.column_stack([trend.mean, trend.low, trend.high])
+    return [
+        trace
+        for centre, figures in zip(trend.x, bands, strict=True)
+        for trace in _mean(centre + sides, *(np.full(2, each) for each in figures))
+    ]
+
+
+def _mean(x: Floats, mean: Floats, low: Floats, high: Floats) -> list[Trace]:
+    around = [named("95% interval", band(x, low, high))] * bool(np.isfinite(low).any())
+    return [*around, named("binned mean", line(x, mean, palette.ERROR, width=2))]

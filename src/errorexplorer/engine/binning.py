@@ -46,6 +46,8 @@ class Binning:
     bins: tuple[Bin, ...]
     codes: Array
     """Each row's place in `bins`, as uint8."""
+    hides_ends: bool = False
+    """Whether its chart must not show the least and the greatest value, which single rows hold."""
 
     def __len__(self) -> int:
         return len(self.bins)

@@ -208,6 +208,12 @@ def _is_rate(rows: Subset) -> bool:
     return rows.errors.loss_kind is MISTAKE
 
 
+def splits_errors(errors: Errors) -> bool:
+    """Whether the loss is made of false positives and false negatives."""
+    labels = errors.labels
+    return errors.loss_kind is MISTAKE and labels is not None and labels.positive is not None
+
+
 def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> list[BinErrors]:
     return tally_errors(Tally.of(rows, binnings), measure)
 
@@ -219,8 +225,7 @@ def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
             BinErrors(each, each.mean * 0, np.hypot(each.mean, each.deviation))
             for each in tally.means(errors.residual)
         ]
-    is_binary = _is_rate(rows) and errors.labels and errors.labels.positive is not None
-    beside = [expected_loss(errors), *([_false_negatives(errors)] if is_binary else [])]
+    beside = [expected_loss(errors), *([_false_negatives(errors)] if splits_errors(errors) else [])]
     squares = [] if rows.on_outcome or _is_rate(rows) else [Term(errors.loss, np.square)]
     # All in one pass: the calls below find their sums ready.
     tally.sums(COUNT, WEIGHT, SQUARED_WEIGHT, *squares, *map(Term, [errors.loss, *beside]))

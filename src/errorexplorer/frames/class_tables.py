@@ -98,6 +98,7 @@ def matrix(screen: Screen) -> Grid:
             )
         return {
             "text": f"{counts[actual, predicted]:,.0f}",
+            "value": float(counts[actual, predicted]),
             "note": kind,
             "heat": round(float(np.nan_to_num(share)) ** (1 if actual == predicted else 0.5), 3),
             "is_error": actual != predicted,

@@ -1,18 +1,20 @@
 """The page of decile bar charts, and what a click on a bar selects."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats
+from errorexplorer.charts.bar_series import BarMeasure, Series, series_of
 from errorexplorer.charts.bars import bar_chart
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
 from errorexplorer.engine.findings.of_spelling import untidiness
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.loop.training import in_training, training_loss
-from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors
+from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors, splits_errors
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.subset import Subset, all_rows
@@ -44,46 +46,46 @@ def _second_loss(selection: Selection, binning: Binning, other: Beside) -> Float
     return found[1] if found else None
 
 
+def series_for(
+    selection: Selection, columns: Sequence[Column], measure: BarMeasure, other: Beside
+) -> list[Series]:
+    """Each chart obeys every clause but its own."""
+    record, binnings = selection.record, tuple(map(bin_column, columns))
+    summed: Measure = "bias" if measure == "bias" else "loss"
+    population, found = _bin_errors(all_rows(record), binnings, summed), []
+    for at, binning in enumerate(binnings):
+        context = selection.without(partial(is_bar_clause, column=binning.column))
+        if context.rows is selection.rows or context.rows.mask is None:
+            shown = _bin_errors(context.rows, binnings, summed)[at]
+        else:
+            (shown,) = _bin_errors(context.rows, (binning,), summed)
+        series = series_of(
+            binning, shown, population[at], measure, record.errors, _all_bars(record.origin)
+        )
+        if measure == "loss" and (second := _second_loss(context, binning, other)) is not None:
+            name = "other model" if isinstance(other, Rival) else other
+            series = replace(series, other=second, other_name=name)
+        found.append(series)
+    return found
+
+
 @remember()
 def deciles(selection: Selection, settings: BarSettings, other: Beside) -> Deciles:
-    other = other if settings.measure == "loss" else None
-    other_name = "other model" if isinstance(other, Rival) else other
     record, wanted = selection.record, settings.search.strip().casefold()
     found = [
         each for each in rank_columns(record).columns if wanted in record.title(each).casefold()
     ]
     page, pager = paged(len(found), _PER_PAGE, settings.page)
-    binnings = tuple(bin_column(column) for column in found[page])
-    measure: Measure = "bias" if settings.measure == "bias" else "loss"
-    population = _bin_errors(all_rows(record), binnings, measure)
-    errors = record.errors
-    charts: list[Decile] = []
-    for at, binning in enumerate(binnings):
-        column = binning.column
-        context = selection.without(partial(is_bar_clause, column=column))
-        rows, second = context.rows, _second_loss(context, binning, other)
-        if rows is selection.rows or rows.mask is None:
-            shown = _bin_errors(rows, binnings, measure)[at]
-        else:
-            (shown,) = _bin_errors(rows, (binning,), measure)
-        chosen = _chosen(selection, column)
-        chart = bar_chart(
-            binning,
-            shown,
-            population[at],
-            settings.measure,
-            errors,
-            _all_bars(record.origin),
-            None if second is None else (str(other_name), second),
-        )
-        charts.append(
-            {
-                "column": record.columns.index(column),
-                "title": record.title(column),
-                "chart": chart,
-                "chosen": None if chosen is None else sorted(chosen),
-            }
-        )
+    errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
+    charts: list[Decile] = [
+        {
+            "column": record.columns.index(column),
+            "title": record.title(column),
+            "chart": bar_chart(series),
+            "chosen": None if (chosen := _chosen(selection, column)) is None else sorted(chosen),
+        }
+        for column, series in zip(found[page], shown, strict=True)
+    ]
     return {
         "measure": settings.measure,
         "measures": [
@@ -96,9 +98,8 @@ def deciles(selection: Selection, settings: BarSettings, other: Beside) -> Decil
             *[("bias", bias_name(errors), bias_meaning(errors))] * errors.has_bias,  # type: ignore[list-item]
             ("rows", "Count", "How many rows each bar holds."),
         ],
-        "is_split": settings.measure == "loss"
-        and any(each.missed is not None for each in population),
-        "beside": other_name,
+        "is_split": settings.measure == "loss" and splits_errors(errors),
+        "beside": next((each.other_name for each in shown if each.other_name), None),
         "search": settings.search,
         "pager": pager,
         "charts": charts,

@@ -67,6 +67,7 @@ _HANDLERS: dict[str, Callable[[Screen, Any], Screen]] = {
     "forget": segments.forget,
     "set": _set,
     "remove": _remove,
+    "undo": lambda screen, gesture: screen.undone(again=gesture["again"]),
     "clear": lambda screen, _: screen.selecting(everything(screen.record)),
 }
 

@@ -65,6 +65,7 @@ def heatmap(screen: Screen) -> Grid:
             )
         return {
             "text": kind.describe(mean),
+            "value": float(mean),
             "note": "",
             "heat": round(min(float(mean) / top, 1), 3),
             "is_error": True,

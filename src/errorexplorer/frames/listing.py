@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
+from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.protocol import Cell, Heading, Line, Listing, Tone
 
 
@@ -55,11 +56,15 @@ Sort = tuple[str, bool]
 """A column's title, and whether it descends."""
 
 
+def direction(descends: bool) -> Literal["ascending", "descending"]:
+    return "descending" if descends else "ascending"
+
+
 def words(text: str, **style: Any) -> Value:
     return Value(text, text.casefold(), **style)
 
 
-def listing(contents: Contents, sort: Sort | None) -> Listing:
+def sorted_entries(contents: Contents, sort: Sort | None) -> list[Entry]:
     entries, names = list(contents.entries), [title.text for title in contents.titles]
     if sort and sort[0] in names:
         at, sections = names.index(sort[0]), [entry.section for entry in entries]
@@ -67,17 +72,18 @@ def listing(contents: Contents, sort: Sort | None) -> Listing:
         known.sort(key=lambda entry: entry.values[at].order, reverse=sort[1])
         entries = known + [entry for entry in entries if not any(entry is each for each in known)]
         entries.sort(key=lambda entry: sections.index(entry.section))
+    return entries
+
+
+def listing(contents: Contents, sort: Sort | None) -> Listing:
+    entries, (sorted_by, descends) = sorted_entries(contents, sort), sort or (None, False)
     headings: list[Heading] = [
         {
             "key": title.text,
             "title": title.text,
-            "help": title.help,
+            "help": title.help or meaning_of(title.text),
             "numeric": title.numeric,
-            "sorted": None
-            if not sort or sort[0] != title.text
-            else "descending"
-            if sort[1]
-            else "ascending",
+            "sorted": direction(descends) if title.text == sorted_by else None,
         }
         for title in contents.titles
     ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import FixedAxis
-from errorexplorer.charts.figure import band, dots, label, line
+from errorexplorer.charts.figure import band, dots, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.loop.comparison import Rival
@@ -61,7 +61,7 @@ def learning(screen: Screen) -> PlotKind:
         mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
         traces += [
             band(rows, low, high, fill),
-            line(rows, mean, colour, width=2),
+            named(name, line(rows, mean, colour, width=2)),
             dots(rows, mean, colour),
             label(rows[-1], high[-1], name),
         ]

@@ -144,7 +144,7 @@ def _learning(screen: Screen) -> Page:
     def page(found: Any) -> Page:
         (finding,) = found.findings
         words = verdict(
-            finding.text.partition(": ")[2],
+            found.evidence,
             finding.advice,
             found.diagnosis,
             is_alarm=found.diagnosis != "good fit",

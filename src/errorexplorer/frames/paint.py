@@ -1,7 +1,10 @@
 """A screen as one frame, for the views now visible."""
 
+from collections.abc import Collection
+
 from errorexplorer.frames import pages
 from errorexplorer.frames.deciles import beside, deciles
+from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.grids import GRIDS
 from errorexplorer.frames.header import header
 from errorexplorer.frames.listing import listing
@@ -15,8 +18,11 @@ from errorexplorer.frames.screen import Screen
 from errorexplorer.frames.segments import headline
 
 
-def _tabs(titles: dict[str, str]) -> list[Tab]:
-    return [{"key": key, "title": title, "alarm": False} for key, title in titles.items()]
+def tabs(titles: dict[str, str], alarms: Collection[str] = ()) -> list[Tab]:
+    return [
+        {"key": key, "title": title, "help": meaning_of(title), "alarm": key in alarms}
+        for key, title in titles.items()
+    ]
 
 
 def _card(card: Card) -> CardState:
@@ -24,6 +30,7 @@ def _card(card: Card) -> CardState:
         "kind": card.kind,
         "view": card.view,
         "title": card.title,
+        "help": meaning_of(card.title),
         "controls": [each.state() for each in card.controls],
     }
 
@@ -35,6 +42,7 @@ def paint(screen: Screen) -> tuple[Backdrop, Frame]:
         kind: [card.view for card in cards if card.kind == kind]
         for kind in ("plot", "listing", "grid", "deciles", "rows")
     }
+    topics = pages.topics(screen)
     plots = [resolve(screen, view) for view in views["plot"]]
     backdrop: Backdrop = {
         "plots": {each.view: plot_backdrop(screen.record, each) for each in plots}
@@ -44,20 +52,22 @@ def paint(screen: Screen) -> tuple[Backdrop, Frame]:
         "is_partial": screen.is_first_paint,
         "selected_rows": len(selection.rows),
         "header": header(selection, "All rows" if screen.is_first_paint else headline(screen)),
+        "can_undo": bool(screen.history.earlier),
+        "can_redo": bool(screen.history.later),
         "page": screen.page,
-        "pages": _tabs(pages.PAGES),
+        "pages": tabs(pages.PAGES),
         "topic": pages.current_topic(screen),
-        "topics": [
-            {"key": key, "title": each.title, "alarm": each.is_alarm}
-            for key, each in pages.topics(screen).items()
-        ],
+        "topics": tabs(
+            {key: each.title for key, each in topics.items()},
+            [key for key, each in topics.items() if each.is_alarm],
+        ),
         "verdict": page.verdict,
         "controls": [each.state() for each in page.controls],
         "cards": list(map(_card, page.cards)),
         "placeholder": page.placeholder,
         "job": {"name": screen.job.name, "progress": screen.job.progress} if screen.job else None,
         "panel": _card(panel),
-        "panels": _tabs(panels(screen)),
+        "panels": tabs(panels(screen)),
         "plots": {each.view: plot(selection, each) for each in plots},
         "deciles": deciles(selection, screen.bars, beside(screen)) if views["deciles"] else None,
         "rows": rows(screen) if views["rows"] else None,

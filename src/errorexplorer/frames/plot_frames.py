@@ -17,6 +17,7 @@ from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.cells import cells, index_labels
+from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.plots import ShownPlot, resolve
 from errorexplorer.frames.protocol import Hover, Plot, PlotBackdrop, Point, RowCard
 from errorexplorer.frames.screen import Screen, picker
@@ -32,6 +33,7 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
     backdrop: PlotBackdrop = {
         "title": shown.kind.title,
+        "help": meaning_of(shown.kind.title or cloud.y.column.title),
         "selects": "areas"
         if cloud.has_rows
         else "nothing"
@@ -39,6 +41,7 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
         else "ranges",
         "x": cloud.viewport.x,
         "y": cloud.viewport.y,
+        "drawn": (cloud.viewport.x, cloud.viewport.y),
         "zoomed": shown.settings.viewport is not None,
         "pickers": [
             picker(record, channel, chosen[channel], each)

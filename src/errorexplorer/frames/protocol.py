@@ -4,9 +4,10 @@ js/protocol.ts is generated from this file: `python js/write_protocol.py`. Colum
 their place in `Record.columns`, and every figure as finished text or as geometry.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-from errorexplorer.charts.bars import BarChart, BarMeasure
+from errorexplorer.charts.bar_series import BarMeasure
+from errorexplorer.charts.bars import BarChart
 
 Span = tuple[float, float]
 Point = tuple[float, float]
@@ -84,6 +85,12 @@ class Clear(TypedDict):
     type: Literal["clear"]
 
 
+class Undo(TypedDict):
+    type: Literal["undo"]
+    again: bool
+    """True to redo."""
+
+
 class Open(TypedDict):
     type: Literal["open"]
     slot: Literal["page", "topic", "panel"]
@@ -156,6 +163,7 @@ Gesture = (
     | Pick
     | Remove
     | Clear
+    | Undo
     | Open
     | Complete
     | Work
@@ -196,6 +204,8 @@ Question = Hover | AskCode | AskCsv
 class Request(TypedDict):
     id: str
     body: Gesture | Question
+    continues: NotRequired[bool]
+    """Whether the last gesture was an earlier step of the same drag."""
 
 
 # From the kernel: answers.
@@ -270,9 +280,12 @@ class PlotBackdrop(TypedDict):
     """What a brush cannot change."""
 
     title: str
+    help: str | None
     selects: Literal["areas", "ranges", "nothing"]
     x: Span
     y: Span
+    drawn: tuple[Span, Span]
+    """What the points and the raster cover. A saved report zooms without drawing them again."""
     zoomed: bool
     pickers: list[Picker]
     points: bytes
@@ -373,6 +386,7 @@ class Listing(TypedDict):
 class GridCell(TypedDict):
     text: str
     note: str
+    value: float
     heat: float
     is_error: bool
     faint: bool
@@ -393,6 +407,7 @@ class Grid(TypedDict):
 class Tab(TypedDict):
     key: str
     title: str
+    help: str | None
     alarm: bool
 
 
@@ -412,6 +427,7 @@ class CardState(TypedDict):
     kind: CardKind
     view: str
     title: str
+    help: str | None
     controls: list[ControlState]
 
 
@@ -439,6 +455,8 @@ class Frame(TypedDict):
     selected_rows: int
     is_partial: bool
     header: Header
+    can_undo: bool
+    can_redo: bool
     page: str
     pages: list[Tab]
     topic: str | None
@@ -459,3 +477,52 @@ class Frame(TypedDict):
 
 class Backdrop(TypedDict):
     plots: dict[str, PlotBackdrop]
+
+
+# In a saved report: all that the kernel would have answered.
+
+
+class Order(TypedDict):
+    """The lines' places after a first click on a heading, and after a second."""
+
+    first: list[int]
+    second: list[int]
+    starts_high: bool
+
+
+class SavedListing(TypedDict):
+    listing: Listing
+    leads_to: list[int | None]
+    """For each line, the view that a click on it opens."""
+    orders: dict[str, Order]
+
+
+class SavedRows(TypedDict):
+    headings: list[Heading]
+    rows: list[Row]
+    orders: dict[str, Order]
+    per_page: int
+    note: str
+
+
+class SavedView(TypedDict):
+    """The page under one selection."""
+
+    frame: Frame
+    deciles: dict[str, list[Deciles]]
+    """The pages of each measure."""
+    listings: dict[str, SavedListing]
+    has_row: list[bool]
+    """For each of the saved rows, whether it is selected."""
+    row_pagers: list[Pager]
+
+
+class Report(TypedDict):
+    backdrop: Backdrop
+    views: list[SavedView]
+    """The first is of all rows."""
+    start: int
+    rows: SavedRows | None
+    cards: list[RowCard]
+    is_banded: list[bool]
+    """Whether each of the scatter's axes has a band for each level."""

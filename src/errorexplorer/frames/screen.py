@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from errorexplorer.charts.bars import BarMeasure
+from errorexplorer.charts.bar_series import BarMeasure
 from errorexplorer.charts.cloud import Viewport
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.refit import Refit
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.stored import StoredClause
+from errorexplorer.frames.history import History
 from errorexplorer.frames.job import Job
 from errorexplorer.frames.protocol import Channel, Pager, Picker, Point
 from errorexplorer.inputs.columns import Column
@@ -61,6 +62,7 @@ class Screen:
     """The rows left out, in words, and the result."""
     rival: Rival | None = None
     job: Job | None = None
+    history: History = field(default_factory=History)
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""
 
@@ -82,6 +84,18 @@ class Screen:
         return self.filtering(
             view, [] if own == [{**each, "view": view} for each in clauses] else clauses
         )
+
+    def undone(self, *, again: bool = False) -> "Screen":
+        """With the selection before this one or, `again`, the one that was undone."""
+        history, selection = (self.history.redone if again else self.history.undone)(self.selection)
+        return replace(self.selecting(selection), history=history)
+
+    def following(self, before: "Screen", *, continues: bool = False) -> "Screen":
+        """With the change of selection since `before`, if any, as a step to undo."""
+        if self.history is not before.history:
+            return self
+        history = self.history.noting(before.selection, self.selection, continues=continues)
+        return replace(self, history=history)
 
     def with_threshold(self, threshold: float | None) -> "Screen":
         return self.moved_to(self.record.with_threshold(threshold))

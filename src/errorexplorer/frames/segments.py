@@ -43,6 +43,10 @@ _METER_EXCESS = 3
 _MOST_CLASSES_FOR_AUC = 10
 
 
+def _kinds(errors: Errors) -> dict[str, str]:
+    return _CLASS_KINDS if errors.has_probabilities else _KINDS
+
+
 def headline(screen: Screen) -> str:
     """The search's verdict on all rows, in one line."""
     segments = find_segments(everything(screen.record))
@@ -97,7 +101,14 @@ def _titles(screen: Screen) -> list[Title]:
     loss = screen.record.errors.loss_kind
     titles = [
         Title("segment", numeric=False),
-        Title("kind", "Biased, noisy or expected. Hover on one for its meaning.", numeric=False),
+        Title(
+            "kind",
+            " ".join(
+                f"{kind.capitalize()}: {line[0].lower()}{line[1:]}"
+                for kind, line in _kinds(screen.record.errors).items()
+            ),
+            numeric=False,
+        ),
         Title("rows"),
         Title(loss.mean_name, "The mean loss, with its 95% interval."),
         *(title for title, _ in _extra_figures(screen.record.errors)),
@@ -169,7 +180,7 @@ def _values(segment: Segment, is_kept: bool) -> tuple[Value, ...]:
         words(
             label,
             tone="alert" if is_failure else "badge",
-            help=(_CLASS_KINDS if rows.errors.has_probabilities else _KINDS).get(label),
+            help=_kinds(rows.errors).get(label),
         ),
         Value(f"{len(rows):,}", len(rows)),
         Value(kind.describe(loss.value), loss.value, note=interval),

@@ -51,6 +51,8 @@ class Column:
     """The user's own cells; None for a derived column."""
     is_target: bool = False
     """A user's column that is the target, or its source."""
+    is_result: bool = False
+    """Whether its levels are a classifier's kinds of right and wrong."""
 
     @property
     def stored_name(self) -> Reference:

@@ -79,7 +79,7 @@ def _of_classes(errors: Errors, labels: Labels) -> dict[str, Column]:
             "outcome",
             lambda: Levels(labels.actual, levels, reading),
         ),
-        "result": Column("result", None, "outcome", lambda: _results(labels)),
+        "result": Column("result", None, "outcome", lambda: _results(labels), is_result=True),
     }
     if labels.probabilities is not None:
         columns["probability"] = numbers_column(

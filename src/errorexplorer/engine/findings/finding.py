@@ -14,6 +14,8 @@ class Finding:
     advice: str
     selection: list[Any] = field(default_factory=list)
     """The rows that it is about; [] for all."""
+    quotes_cells: bool = field(default=False, repr=False)
+    """Whether its text may quote a single row's cell, which keeps it out of a saved report."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}"

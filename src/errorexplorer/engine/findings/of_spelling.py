@@ -63,4 +63,5 @@ def untidy_columns(record: Record) -> Iterator[Finding]:
         yield Finding(
             f"{column.title} {text.shorten(remark, 200)}.",
             "Clean the column, for the model as well: it sees these cells as they are.",
+            quotes_cells=True,
         )

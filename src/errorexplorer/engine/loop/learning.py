@@ -33,6 +33,7 @@ class LearningCurve:
     naive: float
     flexible: float
     """The validation loss of a constant, and of a flexible model of ours."""
+    evidence: str
     findings: list[Finding]
 
 
@@ -136,5 +137,6 @@ def _diagnose(
     elif is_behind or final > (1 - _NO_BETTER) * naive:
         diagnosis, advice = "high bias", "Give the model more freedom or better features."
     more = "More rows would help." if helps else "More rows would help little."
-    finding = Finding(f"{diagnosis.capitalize()}: {own}; {against}. {more}", advice)
-    return LearningCurve(table, diagnosis, helps, naive, flexible, [finding])
+    evidence = f"{own}; {against}. {more}"
+    finding = Finding(f"{diagnosis.capitalize()}: {evidence}", advice)
+    return LearningCurve(table, diagnosis, helps, naive, flexible, evidence, [finding])

@@ -185,6 +185,7 @@ def shift_findings(record: Record) -> list[Finding]:
                     f"{text.count(int(each.outside.sum()), 'row')} have {what}.",
                     "The model can only guess there. Gather training rows that cover them.",
                     selection,
+                    quotes_cells=bool(each.unseen),
                 )
             )
     return findings

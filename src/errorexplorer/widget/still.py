@@ -1,6 +1,10 @@
 """What a notebook shows in the explorer's place when it is read with no kernel."""
 
 from html import escape
+from typing import Any
+
+import anywidget
+from IPython.display import display
 
 from errorexplorer.engine.findings.gather import leading_findings
 from errorexplorer.engine.selection import everything
@@ -10,6 +14,17 @@ from errorexplorer.inputs.record import Record
 
 Still = dict[str, str]
 """The same content under each of its media types."""
+
+
+def beside(widget: anywidget.AnyWidget, still: Still) -> tuple[Any, Any]:
+    """An output's data and metadata. A host shows the widget if it can, and else the still."""
+    data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
+    return data | still, metadata
+
+
+def show(widget: anywidget.AnyWidget, still: Still) -> None:
+    data, metadata = beside(widget, still)
+    display(data, raw=True, metadata=metadata)  # type: ignore[no-untyped-call]
 
 
 def metrics_still(record: Record) -> Still:

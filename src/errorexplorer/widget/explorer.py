@@ -1,26 +1,26 @@
-"""ErrorExplorer: the only Python that knows anywidget."""
+"""The widget: its public face, and its side of the conversation with the browser."""
 
 import copy
 import gc
+import os
 import threading
 import traceback
-import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from time import monotonic
-from typing import Any, ClassVar, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import anywidget
 import ipywidgets
 import traitlets
-from IPython.display import display
 
+from errorexplorer import figures, report
 from errorexplorer.analysis import Analysis
 from errorexplorer.bundle import bundle
 from errorexplorer.engine.loop.comparison import Comparison, rival
 from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.selection import Selection, Within, everything
-from errorexplorer.frames import gestures, segments, still
+from errorexplorer.frames import gestures, segments
 from errorexplorer.frames.download import Download
 from errorexplorer.frames.paint import paint
 from errorexplorer.frames.plot_frames import hover
@@ -29,38 +29,16 @@ from errorexplorer.frames.screen import Screen
 from errorexplorer.frames.wire import to_wire
 from errorexplorer.inputs.door import Options
 from errorexplorer.shapes import conform
+from errorexplorer.widget import still
+from errorexplorer.widget.carrier import Carrier
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 # Past this the search would hold up the first paint, so it runs afterwards.
 _MOST_CELLS_SEARCHED_FIRST = 100_000
 # Below this, a collection would take longer than its memory is worth.
 _FEWEST_ROWS_COLLECTED = 100_000
-
-
-class _Plotly(anywidget.AnyWidget):
-    """Carries plotly.js to the browser once, for all of a kernel's explorers. It shows nothing."""
-
-    source = traitlets.Unicode().tag(sync=True)
-    digest = traitlets.Unicode().tag(sync=True)
-    _shared: ClassVar["_Plotly | None"] = None
-
-    def __init__(self) -> None:
-        self._esm, source = bundle("carrier.js"), bundle("plotly.js")
-        super().__init__(source=source, digest=f"{zlib.crc32(source.encode()):x}")
-
-    @staticmethod
-    def shared() -> "_Plotly":
-        if _Plotly._shared is None or _Plotly._shared.comm is None:
-            _Plotly._shared = _Plotly()
-        return _Plotly._shared
-
-
-def _beside(widget: anywidget.AnyWidget, fallback: still.Still) -> tuple[Any, Any]:
-    data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
-    return data | fallback, metadata
-
-
-def _display(data: Any, metadata: Any) -> None:
-    display(data, raw=True, metadata=metadata)  # type: ignore[no-untyped-call]
 
 
 class _CopiedOnRead(traitlets.TraitType[Any, Any]):
@@ -117,7 +95,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _open(self, analyse: Callable[[], Analysis]) -> None:
         # First, so that the browser loads plotly.js while the kernel works.
-        plotly = _Plotly.shared()
+        plotly = Carrier.shared()
         self._analysis: Analysis | None = analyse()
         record = self._analysis._record
         is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
@@ -172,6 +150,11 @@ class ErrorExplorer(anywidget.AnyWidget):
         """Select all rows."""
         self.select([])
 
+    def undo(self) -> None:
+        """Go back to the selection before this one. A whole drag is one step."""
+        with self._lock:
+            self._show(self._screen.undone())
+
     def to_frame(self) -> Any:
         """The selected rows, with `actual`, `predicted`, `residual` and `loss`."""
         selection = self._screen.selection
@@ -180,6 +163,25 @@ class ErrorExplorer(anywidget.AnyWidget):
     def to_code(self) -> str:
         """One expression for the selected rows, given `pd`, `np` and `df = analysis.rows()`."""
         return self._screen.selection.code
+
+    @property
+    def figure_names(self) -> list[str]:
+        """The charts that `figure` can draw now."""
+        return figures.names(self._screen)
+
+    def figure(self, name: str, *, columns: Sequence[Hashable] | None = None) -> "Figure":
+        """A chart under the present selection, as a Plotly figure that stands alone.
+
+        For "deciles", `columns` chooses the charts; the default is the 12 most telling.
+        """
+        return figures.figure(self._screen, name, columns)
+
+    def save_html(self, path: str | os.PathLike[str], *, rows: int = 0) -> None:
+        """Write a report that opens with no kernel and no network.
+
+        It holds no row's features or index label, unless `rows` adds that many of the worst.
+        """
+        report.save(self._screen, path, rows)
 
     def add_column(self, name: Hashable, values: Any) -> None:
         """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
@@ -227,19 +229,19 @@ class ErrorExplorer(anywidget.AnyWidget):
             gc.collect()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return _beside(self, still.whole_still(self._screen.record))
+        return still.beside(self, still.whole_still(self._screen.record))
 
     def _ipython_display_(self) -> None:
         """On a large table: the charts at once, and the findings as a second output."""
         if not self._screen.is_first_paint:
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
-        _display(*_beside(self, still.metrics_still(self._screen.record)))
+        still.show(self, still.metrics_still(self._screen.record))
         findings = still.findings_still(self._screen.record)
         with self._lock:
             self._publish(replace(self._screen, is_first_paint=False))
         # Where widgets work, this output is the hidden one.
-        _display(*_beside(self._plotly, findings))
+        still.show(self._plotly, findings)
 
     def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
         self._publish(screen, asked)
@@ -248,6 +250,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _publish(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
         """`asked` is the id of the browser's request, and when it arrived."""
+        screen = screen.following(self._screen)
         backdrop, frame = paint(screen)
         if asked:
             frame["answers"] = {"id": asked[0], "milliseconds": int(1e3 * (monotonic() - asked[1]))}
@@ -288,7 +291,9 @@ class ErrorExplorer(anywidget.AnyWidget):
             self._send_csv(body, reply)
         else:
             asked = request["id"], monotonic()
-            self._show(gestures.apply(self._screen, body), asked)
+            screen = gestures.apply(self._screen, body)
+            continues = request.get("continues", False)
+            self._show(screen.following(self._screen, continues=continues), asked)
 
     def _send_csv(self, question: AskCsv, reply: Reply) -> None:
         if question["download"] is None:

@@ -1,0 +1,2 @@
+declare const Plotly: import("./explorer").Plotly;
+export default Plotly;

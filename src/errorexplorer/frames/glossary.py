@@ -1,0 +1,61 @@
+"""One line for each term that heads a tab, a plot or a column. It shows on hover and on focus."""
+
+_TERMS = {
+    # Tabs.
+    "segments": "Rules for the rows where the model fails, each tested against chance.",
+    "findings": "What stands out, in plain sentences, each with a next step.",
+    "drivers": "The features that say most about the size of the error.",
+    "contrast": "How the selected rows, or else the worst ones, differ from the rest.",
+    "heatmap": "The error by two columns at once.",
+    "changes": "Where the other model is better, and where it is worse.",
+    "refit": "The model fitted again without some rows, beside the original.",
+    "linearity": "Whether the mean residual bends with the prediction or a feature: a RESET test.",
+    "variance": "Whether the residuals spread equally everywhere: a Breusch-Pagan test.",
+    "normality": "Whether the residuals follow a normal curve: a Shapiro-Wilk test.",
+    "independence": "Whether neighbouring residuals are alike: a Durbin-Watson test.",
+    "influence": "Which rows are unusual, and which of them move the fit.",
+    "tolerance": "The share of predictions that are close enough.",
+    "calibration": "Whether things given a probability of 70% happen 70% of the time.",
+    "roc and precision": "How well the probabilities rank the rows, at every threshold.",
+    "threshold": "The probability from which a row is predicted to be positive.",
+    "headroom": "The share of the error that a better model of the same features could remove.",
+    "learning curve": "The loss on the rows fitted and on others, as the training set grows.",
+    "importance": "How much the model leans on each column.",
+    # Plots.
+    "residual": "Actual minus predicted. Above 0, the model predicts too low.",
+    "actual against predicted": "A perfect model's rows would lie on the diagonal.",
+    "scale-location": "The size of each residual. A sloping line means unequal variance.",
+    "histogram": "The residuals in their own standard deviations, beside a normal curve.",
+    "q-q plot": "Each residual against its place in a normal sample. Normal ones follow the line.",
+    "residual against leverage": "Leverage is how far a row's features lie from the others'.",
+    "residual against unusualness": "Unusualness is how far a row's features lie from the others'.",
+    "residual against extrapolation": "Extrapolation is how far a row lies from the training rows.",
+    "percentage error against actual": "The residual as a share of the actual value.",
+    "probability by class": "How far apart the probabilities of the two sides lie.",
+    "roc curve": "Positives found against false alarms raised. AUC is the area under it.",
+    "precision against recall": "The share of alarms that are right, against the positives found.",
+    "cost by threshold": "What the mistakes would cost at each threshold.",
+    "row by row": "Each row's loss under this model and under the other.",
+    "confusion matrix": "How many rows of each actual class get each predicted class.",
+    # Columns.
+    "precision": "Of the rows predicted to be a class, the share that are.",
+    "recall": "Of a class's rows, the share that are predicted so.",
+    "auc": "The chance that a positive row gets a higher probability than a negative one.",
+    "mae": "Mean absolute error.",
+    "mse": "Mean squared error.",
+    "mape": "Mean absolute error, as a share of the actual value.",
+    "error rate": "The share of rows that get the wrong label.",
+    "log loss": "Minus the log of the probability given to the actual class.",
+    "brier": "The squared gap between the probabilities and what happened.",
+    "share of error": "These rows' part of the total loss.",
+    "cumulative": "The share of rows in this band or a closer one.",
+    "train": "The mean loss on the rows that each copy was fitted on.",
+    "validation": "The mean loss on rows that each copy never saw.",
+    "gap": "Validation minus train. A wide gap means overfitting.",
+    "difference": "Other minus this, with a paired 95% interval.",
+    "likely cause": "A guess from the error's shape along the feature, not a test.",
+}
+
+
+def meaning_of(term: str) -> str | None:
+    return _TERMS.get(term.casefold())
