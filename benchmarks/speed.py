@@ -17,6 +17,7 @@ import pandas as pd
 from benchmarks import browser, brush_peers
 from benchmarks.tables import mixed_table
 from errorexplorer import ErrorExplorer
+from tests.browser.hosts import chromium
 from tests.browser.lab import running_lab
 from tests.widget.driver import Driver
 
@@ -94,7 +95,11 @@ def memory_at(rows):
 
 def in_the_browser():
     figures = {}
-    with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder), FLAGS) as lab:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium(FLAGS) as running,
+        running_lab(Path(folder), running) as lab,
+    ):
         for rows in SIZES:
             figures[f"{rows:,}"] = dict(browser.ours(lab, rows))
             for name in ("figure_widget", "jupyter_scatter") * (rows == PEERS_AT):

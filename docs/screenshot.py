@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 
+from tests.browser.hosts import chromium
 from tests.browser.lab import running_lab
 from tests.browser.screen import Screen
 
@@ -15,7 +16,8 @@ if __name__ == "__main__":
     fit, show, *_ = (cell.source for cell in cells if cell.cell_type == "code")
     with (
         tempfile.TemporaryDirectory() as folder,
-        running_lab(Path(folder)) as lab,
+        chromium() as browser,
+        running_lab(Path(folder), browser) as lab,
         lab.notebook(width=1280, scale=1.5) as notebook,
     ):
         notebook.run(fit)

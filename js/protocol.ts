@@ -8,7 +8,7 @@ export type Point = [number, number];
 
 export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
 
-export type Question = Hover | AskCode | AskCsv;
+export type Question = Hover | AskCode | AskCsv | AskPlotly;
 
 export interface Brush {
   type: "brush";
@@ -151,9 +151,13 @@ export interface AskCsv {
   download: string | null;
 }
 
+export interface AskPlotly {
+  type: "plotly";
+}
+
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv | AskPlotly;
   continues: boolean;
 }
 
@@ -224,6 +228,7 @@ export interface Backdrop {
 export interface Answered {
   id: string;
   milliseconds: number;
+  revision: number;
 }
 
 export interface Metric {

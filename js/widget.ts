@@ -11,7 +11,11 @@ interface Traits {
   _backdrop: Buffer;
   _frame: Buffer;
   _plotly: string;
+  _revision_seen: number;
 }
+
+/** So that the cells which read the selection run once for a drag, and not for each step. */
+const AT_REST_MS = 250;
 
 /** What JupyterLab's widget manager and models offer beyond anywidget's types. Others may not. */
 interface Manager {
@@ -31,28 +35,52 @@ function linkTo(manager: Manager, carrier: Promise<Carrier>): () => KernelLink {
   };
 }
 
+async function plotlyFrom(carrier: Promise<Carrier>, transport: Transport) {
+  const loaded = await carrier.catch(() => null);
+  if (loaded) return loadPlotly(loaded.get("source"), loaded.get("digest"));
+  const source = (await transport.ask<string>({ type: "plotly" }))?.answer;
+  if (!source) throw new Error("plotly.js did not arrive. Run the cell again.");
+  return loadPlotly(source, String(source.length));
+}
+
 const render: Render<Traits> = ({ model, el }) => {
   const life = new AbortController();
   const carrierId = model.get("_plotly").replace("IPY_MODEL_", "");
-  const carrier = model.widget_manager.get_model(carrierId) as Promise<Carrier>;
+  const carrier = (async () => (await model.widget_manager.get_model(carrierId)) as Carrier)();
   const transport = new Transport((request) => model.send(request));
-  const link = linkTo(model.widget_manager as Manager, carrier);
+  const link = linkTo((model.widget_manager ?? {}) as Manager, carrier);
   const explorer = mount(
     el,
     {
       transport,
-      plotly: carrier.then((loaded) => loadPlotly(loaded.get("source"), loaded.get("digest"))),
+      plotly: plotlyFrom(carrier, transport),
       kernel: watchKernel(link, transport, life.signal),
       isLive: true,
     },
     life.signal,
   );
 
+  let resting: number | undefined;
+  const acknowledge = (revision: number) => {
+    clearTimeout(resting);
+    resting = setTimeout(() => {
+      if (life.signal.aborted || model.get("_revision_seen") === revision) return;
+      model.set("_revision_seen", revision);
+      model.save_changes();
+    }, AT_REST_MS);
+  };
+
   let backdrop: { from: Buffer; value: Backdrop } | null = null;
-  const onFrame = () => {
+  const show = (frame: Frame) => {
     const from = model.get("_backdrop");
     if (backdrop?.from !== from) backdrop = { from, value: fromWire(from) };
-    explorer.receive(fromWire<Frame>(model.get("_frame")), backdrop.value);
+    explorer.receive(frame, backdrop.value);
+  };
+  const onFrame = () => {
+    const frame = fromWire<Frame>(model.get("_frame"));
+    // A host may tell of the frame before it has set the backdrop.
+    queueMicrotask(() => show(frame));
+    if (frame.answers) acknowledge(frame.answers.revision);
   };
   const onReply = (reply: Reply, buffers: Buffer[]) => {
     transport.receiveReply(reply, buffers);
@@ -61,7 +89,7 @@ const render: Render<Traits> = ({ model, el }) => {
 
   model.on("change:_frame", onFrame);
   model.on("msg:custom", onReply);
-  onFrame();
+  show(fromWire(model.get("_frame")));
 
   return () => {
     life.abort();

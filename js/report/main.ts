@@ -16,7 +16,10 @@ function answer({ id, body }: Request) {
     return transport.receiveReply({ id, answer: nearestCard(report, body), failure: null }, []);
   }
   replay.apply(body);
-  explorer.receive({ ...replay.frame(), answers: { id, milliseconds: 0 } }, replay.backdrop);
+  explorer.receive(
+    { ...replay.frame(), answers: { id, milliseconds: 0, revision: 0 } },
+    replay.backdrop,
+  );
 }
 
 const transport: Transport = new Transport((request) => setTimeout(() => answer(request)));

@@ -23,7 +23,9 @@ async function downloadCsv(transport: Transport, onProgress: (share: number) => 
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
   link.download = "selection.csv";
-  link.click();
+  // In the page, because VS Code saves a file only when it sees the click.
+  document.body.appendChild(link).click();
+  link.remove();
   // The browser reads the blob after the click returns.
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -75,7 +75,6 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
                         !cell || cell.faint ? "ee-faint" : cell.is_error ? "ee-hot" : "ee-cool"
                       }
                       style={{ "--heat": cell?.heat ?? 0 }}
-                      aria-label={`${grid.down} ${grid.rows[row]}, ${grid.across} ${grid.columns[column]}: ${cell?.text ?? "no rows"} ${cell?.note ?? ""}`}
                       aria-pressed={drag ? !!isDragged : !!cell?.chosen}
                       tabIndex={row + column ? -1 : 0}
                       onPointerDown={(event) =>
@@ -95,8 +94,8 @@ export function Grid({ view, grid }: { view: string; grid: GridFrame }) {
                       onBlur={() => tip.set(null)}
                       onKeyDown={(event) => onKeyDown(event, place)}
                     >
-                      {cell?.text}
-                      {cell?.note && <small>{cell.note}</small>}
+                      <span class="ee-unseen">{`${grid.down} ${grid.rows[row]}, ${grid.across} ${grid.columns[column]}: ${cell ? "" : "no rows"}`}</span>
+                      {cell?.text} {cell?.note && <small>{cell.note}</small>}
                     </button>
                   </td>
                 );

@@ -2,14 +2,21 @@ import os
 
 import pytest
 
-from tests.browser.lab import NO_CHROMIUM, find_chromium, running_lab
+from tests.browser.hosts import NO_CHROMIUM, chromium, find_chromium
+from tests.browser.lab import running_lab
 
 
 @pytest.fixture(scope="package")
-def lab(tmp_path_factory):
+def browser():
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
-    with running_lab(tmp_path_factory.mktemp("lab")) as running:
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def lab(browser, tmp_path_factory):
+    with running_lab(tmp_path_factory.mktemp("lab"), browser) as running:
         yield running
 
 

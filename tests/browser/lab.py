@@ -1,94 +1,38 @@
-"""A real JupyterLab in a real Chromium, offline and with WebGL off."""
+"""A real JupyterLab."""
 
 import ast
 import json
-import os
-import secrets
-import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 import uuid
 from contextlib import contextmanager
 
 import nbformat
-from playwright.sync_api import sync_playwright
 
-NO_CHROMIUM = (
-    "Browser tests need Chromium. Install it (on Debian: apt-get install chromium), "
-    "or set ERROREXPLORER_CHROMIUM to a Chromium or Chrome executable."
-)
-FLAGS = ["--disable-3d-apis", "--disable-gpu", "--disable-background-networking"]
+from tests.browser.hosts import Tab, serving
+
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
 }
+JUPYTER = "--no-browser", "--allow-root", "--ip=127.0.0.1"
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
-def find_chromium():
-    names = [
-        os.environ.get("ERROREXPLORER_CHROMIUM"),
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-    ]
-    return next(filter(None, map(shutil.which, filter(None, names))), None)
-
-
 @contextmanager
-def running_lab(folder, flags=FLAGS):
-    """A server with its own settings and runtime folders, on a free loopback port."""
+def running_lab(folder, browser):
     for plugin, values in SETTINGS.items():
         path = folder / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    token = secrets.token_hex()
-    folders = {
-        "JUPYTERLAB_SETTINGS_DIR": "settings",
-        "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
-        "JUPYTER_CONFIG_DIR": "config",
-        "JUPYTER_DATA_DIR": "data",
-        "JUPYTER_RUNTIME_DIR": "runtime",
-        "IPYTHONDIR": "ipython",
-    }
-    command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
-        *("--ip=127.0.0.1", f"--port={port}", f"--ServerApp.root_dir={folder}"),
-        *("--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"),
-    ]
-    environment = os.environ | {name: str(folder / sub) for name, sub in folders.items()}
-    with (folder / "server.log").open("w") as log:
-        server = subprocess.Popen(
-            command, env=environment | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log
-        )
-    try:
-        url = f"http://127.0.0.1:{port}"
-        _wait_for(url, folder)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
-            yield Lab(browser, url, token, folder)
-            browser.close()
-    finally:
-        server.terminate()
-        server.wait(30)
+    options = "--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"
+    with serving(folder, "jupyterlab", *JUPYTER, *options) as (url, token):
+        yield Lab(browser, url, token, folder)
 
 
-def _wait_for(url, folder):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for _ in range(300):
-        try:
-            with direct.open(f"{url}/api", timeout=5):
-                return
-        except OSError:
-            time.sleep(0.2)
-    raise RuntimeError("JupyterLab did not start:\n" + (folder / "server.log").read_text())
+def write_notebook(path, sources):
+    kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    cells = list(map(nbformat.v4.new_code_cell, sources))
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec}), path)
 
 
 class Lab:
@@ -96,13 +40,9 @@ class Lab:
         self.browser, self.url, self.token, self.folder = browser, url, token, folder
 
     @contextmanager
-    def notebook(self, width=1400, height=1000, scale=1):
+    def notebook(self, width=1400, height=1000, scale=1, cells=("",)):
         name = uuid.uuid4().hex[:8]
-        kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        content = nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": kernelspec}
-        )
-        nbformat.write(content, self.folder / f"{name}.ipynb")
+        write_notebook(self.folder / f"{name}.ipynb", cells)
         context = self.browser.new_context(
             viewport={"width": width, "height": height},
             device_scale_factor=scale,
@@ -119,17 +59,7 @@ class Lab:
             context.close()
 
 
-class Notebook:
-    def __init__(self, page, url):
-        self.page = page
-        self.errors, self.outside_requests = [], []
-        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
-        page.route(lambda address: not address.startswith(url), self._refuse)
-
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
-
+class Notebook(Tab):
     def wait_for_kernel(self):
         self.page.wait_for_function(
             f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected'", timeout=90_000
@@ -169,10 +99,18 @@ class Notebook:
         if (error := self.page.locator(".jp-OutputArea [data-mime-type$='stderr']")).count():
             raise RuntimeError(error.first.inner_text())
 
+    def set_theme(self, name):
+        self.page.evaluate(
+            "(theme) => jupyterapp.commands.execute('apputils:change-theme', { theme })",
+            f"JupyterLab {name.capitalize()}",
+        )
+        self.page.locator(f".errorexplorer[data-theme='{name}']").wait_for()
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
     def reload(self):
         self.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         self.page.reload()
         self.wait_for_kernel()
 
     def shut_down(self):
-        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")

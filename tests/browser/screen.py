@@ -76,6 +76,24 @@ class Screen:
             self.settle()
         return chart.get_by_role("option")
 
+    def visit_tabs(self):
+        """Opens each lower panel, and each page and topic, and gives its name."""
+        for label in ("Tables", "Pages"):
+            for name in self._tabs(label)[::-1]:
+                self._open_at(label, name)
+                for topic in self._tabs("Topics")[1:] if label == "Pages" else []:
+                    yield name
+                    self._open_at("Topics", name := topic)
+                yield name
+
+    def _tabs(self, label):
+        tabs = self.root.get_by_role("tablist", name=label).get_by_role("tab")
+        return [each.removesuffix("!") for each in tabs.all_text_contents()]
+
+    def _open_at(self, label, name):
+        self.root.get_by_role("tablist", name=label).get_by_role("tab", name=name).click()
+        self.settle()
+
     def table_column(self, title, view="rows"):
         self.settle()
         at = self.view(view).locator("thead th").all_inner_texts().index(title)

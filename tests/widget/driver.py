@@ -17,8 +17,8 @@ class Driver:
         self.explorer._handle_custom_msg(message, [])
         return self.replies[-1][0] if self.replies else None
 
-    def send(self, kind, **fields):
-        reply = self.post({"id": "test", "body": {"type": kind, **fields}})
+    def send(self, kind, continues=False, **fields):
+        reply = self.post({"id": "test", "body": {"type": kind, **fields}, "continues": continues})
         assert not (reply and reply["failure"]), reply["failure"]["traceback"]
         return reply["answer"] if reply else self.frame
 

@@ -198,7 +198,13 @@ class AskCsv(TypedDict):
     download: str | None
 
 
-Question = Hover | AskCode | AskCsv
+class AskPlotly(TypedDict):
+    """For a page that cannot reach the widget which brings plotly.js."""
+
+    type: Literal["plotly"]
+
+
+Question = Hover | AskCode | AskCsv | AskPlotly
 
 
 class Request(TypedDict):
@@ -447,6 +453,8 @@ class Answered(TypedDict):
     id: str
     milliseconds: int
     """The kernel's time, by which the browser paces a drag."""
+    revision: int
+    """How many times a gesture has changed the selection."""
 
 
 class Frame(TypedDict):

@@ -22,6 +22,8 @@ class Carrier(anywidget.AnyWidget):
 
     @staticmethod
     def shared() -> "Carrier":
-        if Carrier._shared is None or Carrier._shared.comm is None:
+        comm = Carrier._shared and Carrier._shared.comm
+        # marimo closes the comm, and not the widget, when the cell that made it runs again.
+        if Carrier._shared is None or comm is None or getattr(comm, "_closed", False):
             Carrier._shared = Carrier()
         return Carrier._shared

@@ -63,6 +63,8 @@ class ErrorExplorer(anywidget.AnyWidget):
     _backdrop = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
     _frame = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
     _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
+    # The browser writes back each selection's number: marimo reruns cells only for such a write.
+    _revision_seen = traitlets.Int(0).tag(sync=True)
 
     def __init__(
         self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
@@ -101,6 +103,7 @@ class ErrorExplorer(anywidget.AnyWidget):
         is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
         self._shown: Screen | None = Screen(everything(record), is_first_paint=is_large)
         self._download: Download | None = None
+        self._revision = 0
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
         self._esm, self._css = bundle("widget.js"), bundle("widget.css")
@@ -253,7 +256,9 @@ class ErrorExplorer(anywidget.AnyWidget):
         screen = screen.following(self._screen)
         backdrop, frame = paint(screen)
         if asked:
-            frame["answers"] = {"id": asked[0], "milliseconds": int(1e3 * (monotonic() - asked[1]))}
+            self._revision += screen.selection is not self._screen.selection
+            took = int(1e3 * (monotonic() - asked[1]))
+            frame["answers"] = {"id": asked[0], "milliseconds": took, "revision": self._revision}
         self._shown = screen
         with self.hold_sync():
             self._backdrop, self._frame = backdrop, frame
@@ -287,6 +292,8 @@ class ErrorExplorer(anywidget.AnyWidget):
             self.send({**reply, "answer": hover(self._screen, body)})
         elif body["type"] == "code":
             self.send({**reply, "answer": self.to_code()})
+        elif body["type"] == "plotly":
+            self.send({**reply, "answer": bundle("plotly.js")})
         elif body["type"] == "csv":
             self._send_csv(body, reply)
         else:
