@@ -213,6 +213,7 @@ export interface PlotBackdrop {
   x: [number, number];
   y: [number, number];
   drawn: [[number, number], [number, number]];
+  bulk: [[number, number], [number, number]] | null;
   zoomed: boolean;
   pickers: Array<Picker>;
   points: Base64;

@@ -25,7 +25,13 @@ export function Page({ frame, backdrop }: { frame: Frame; backdrop: Backdrop }) 
           <p>
             {verdict.text} <small>{verdict.advice}</small>
           </p>
-          {frame.job ? <JobProgress job={frame.job} /> : <Controls controls={frame.controls} />}
+          {frame.job ? (
+            <JobProgress job={frame.job} />
+          ) : (
+            <div class="ee-verdict-controls">
+              <Controls controls={frame.controls} />
+            </div>
+          )}
         </div>
       )}
       <div class={`ee-cards ee-cards-${cards.length} ee-page-${frame.page}`}>

@@ -78,12 +78,20 @@ export function PlotPanel({
               onClick={() => setTool(each)}
             />
           ))}
-          <IconButton
-            icon="whole"
-            label="Show everything"
-            disabled={!behind.zoomed}
-            onClick={showAll}
-          />
+          {behind.bulk && !behind.zoomed ? (
+            <IconButton
+              icon="bulk"
+              label="Zoom past the outliers"
+              onClick={() => transport.send({ type: "zoom", view, to: behind.bulk })}
+            />
+          ) : (
+            <IconButton
+              icon="whole"
+              label="Show everything"
+              disabled={!behind.zoomed}
+              onClick={showAll}
+            />
+          )}
         </div>
       </div>
       <Chart view={view} tool={tool} plot={plot} backdrop={behind} />

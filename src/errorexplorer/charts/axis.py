@@ -24,6 +24,7 @@ Span = tuple[float, float]
 # As shares of the data's extent: the room around it, and the strip that holds missing values.
 _MARGIN, _STRIP = 0.04, 0.1
 _JITTER = 0.36
+_OUTERMOST, _BULK_SAMPLE = 0.01, 10_000
 # A brush's edge moves by less than a pixel to reach a round number.
 _EDGE_PRECISION = 1 / 2_000
 
@@ -175,6 +176,18 @@ def axis_of(column: Column) -> NumberAxis | BandAxis:
         spread = (strip[1] - strip[0]) * _jitter(int(values.missing.sum()), column)
         places[values.missing] = sum(strip) / 2 + spread
     return NumberAxis(column, values, places, (low - margin, high + margin), strip)
+
+
+@remember()
+def bulk_of(axis: Axis) -> Span:
+    """The stretch that holds all but the outermost rows; the whole, if that is much the same."""
+    if not isinstance(axis, NumberAxis) or axis.strip:
+        return axis.span
+    sample = axis.places[:: len(axis.places) // _BULK_SAMPLE + 1]
+    low, high = np.quantile(sample, [_OUTERMOST, 1 - _OUTERMOST]).tolist()
+    room = (high - low) / 5
+    low, high = max(low - room, axis.span[0]), min(high + room, axis.span[1])
+    return (low, high) if 0 < high - low < (axis.span[1] - axis.span[0]) / 2 else axis.span
 
 
 def _jitter(rows: int, column: Column) -> Floats:

@@ -5,12 +5,12 @@ ERROR_BAND = "rgba(217, 88, 13, 0.14)"
 GRID = "rgba(128, 136, 150, 0.16)"
 GUIDE = "rgba(128, 136, 150, 0.85)"
 STRIP = "rgba(128, 136, 150, 0.1)"
-NEUTRAL = "#8b93a1"
+NEUTRAL = "#a9b3ad"
 ABSENT = "#8a6a52"
-# Okabe and Ito's set, without the vermilion that would read as error.
-CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#b8a800", "#7b52c7")
+# After Okabe and Ito's set, without the vermilion that would read as error.
+CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#cd76a5", "#56b4e9", "#b28500", "#7a4dcd")
 # Viridis, short of its palest and darkest ends.
-ORDERED = ("#5b3c99", "#3b5fa0", "#26828e", "#22a884", "#6ec850", "#cfc41c")
+ORDERED = ("#5a2d8c", "#4063b0", "#26828e", "#22a884", "#6ec850", "#cfc41c")
 ACCENT = "#3b74e0"
 ACCENT_FILL = "rgba(59, 116, 224, 0.6)"
 ACCENT_BAND = "rgba(59, 116, 224, 0.12)"

@@ -3,7 +3,6 @@
 import math
 import textwrap
 from dataclasses import dataclass
-from functools import partial
 
 from errorexplorer import text
 from errorexplorer.engine.findings import find_findings
@@ -12,7 +11,7 @@ from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import units_of
-from errorexplorer.inputs.errors import Errors
+from errorexplorer.inputs.errors import Errors, LossKind
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
@@ -79,18 +78,10 @@ def facts(record: Record) -> list[str]:
 
 @remember()
 def headline_figures(rows: Subset) -> list[Figure]:
-    kind = rows.errors.loss_kind
     shown = _shown(rows.errors)
     figures = []
     for key, (name, meaning) in shown.items():
-        is_share = key in ("accuracy", "precision", "recall")
-        describe = (
-            kind.describe
-            if key == "loss"
-            else partial(text.percent, digits=3)
-            if is_share
-            else text.number
-        )
+        describe = kind_of(rows.errors, key).describe
         interval = None
         if key in ("loss", "bias") and not rows.on_outcome:
             mean = overall(rows, "loss" if key == "loss" else "bias")
@@ -99,6 +90,12 @@ def headline_figures(rows: Subset) -> list[Figure]:
         value = without_dust(rows, key, metric(rows, key))
         figures.append(Figure(name, meaning, describe(value), interval))
     return figures
+
+
+def kind_of(errors: Errors, key: str) -> LossKind:
+    """How a metric is written."""
+    is_share = key in ("accuracy", "precision", "recall")
+    return errors.loss_kind if key == "loss" else LossKind(key, key, is_share)
 
 
 def _shown(errors: Errors) -> dict[str, tuple[str, str]]:

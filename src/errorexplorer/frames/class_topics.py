@@ -72,7 +72,8 @@ def _ranking(screen: Screen) -> Page:
     names = chosen_event(screen)[1]
     found = verdict(
         f"How well the probability ranks {names[1]} above {names[0]}.",
-        "No threshold changes these curves. All rows are drawn in grey.",
+        "No threshold changes these curves."
+        + " All rows are drawn in grey." * bool(screen.selection.clauses),
     )
     return Page([Card("plot", "roc"), Card("plot", "precision_recall")], found, _chooser(screen))
 

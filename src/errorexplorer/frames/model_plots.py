@@ -14,7 +14,7 @@ from errorexplorer.frames.plot_kind import PlotKind
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.derived import numbers_column
-from errorexplorer.inputs.errors import MISTAKE
+from errorexplorer.inputs.errors import MISTAKE, LossKind
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels
 from errorexplorer.memo import remember
@@ -37,16 +37,21 @@ def _versus_columns(record: Record, rival: Rival) -> tuple[Column, Column]:
 
 def versus(screen: Screen) -> PlotKind:
     def overlay(layers: Layers) -> Drawing:
+        if screen.record.errors.loss_kind is MISTAKE:
+            return Drawing([], "Lower right: rows that the other mends")
         return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
 
     return PlotKind("Row by row", *_versus_columns(screen.record, rival_on(screen)), overlay)
 
 
 @remember()
-def _learning_axes(curve: LearningCurve, name: str) -> tuple[FixedAxis, FixedAxis]:
+def _learning_axes(curve: LearningCurve, kind: LossKind) -> tuple[FixedAxis, FixedAxis]:
     top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
-    return FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())), FixedAxis(
-        name, (-0.03 * top, 1.1 * top)
+    # A constant that is far worse would flatten the curves.
+    top = max(top, curve.naive * (curve.naive < 1.6 * top))
+    return (
+        FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())),
+        FixedAxis(kind.mean_name, (-0.1 * top, 1.12 * top), is_share=kind.is_share),
     )
 
 
@@ -59,20 +64,24 @@ def learning(screen: Screen) -> PlotKind:
         ("validation", palette.ERROR, palette.ERROR_BAND),
     ):
         mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
+        is_upper = name == "validation"
         traces += [
             band(rows, low, high, fill),
             named(name, line(rows, mean, colour, width=2)),
             dots(rows, mean, colour),
-            label(rows[-1], high[-1], name),
+            label(rows[-1], high[-1], name)
+            if is_upper
+            else label(rows[-1], low[-1], name, "bottom left"),
         ]
         marks += [
             Mark(x, y, f"{x:,.0f} rows", [(name, kind.describe(y))])
             for x, y in zip(rows, mean, strict=True)
         ]
-    for name, level in (("a constant", curve.naive), ("a flexible model", curve.flexible)):
-        traces += [
-            line(np.array([0, rows[-1]]), np.full(2, level), dash="dot"),
-            label(0, level, name, "top right"),
-        ]
-    drawing = Drawing(traces, "Bands: the lowest and highest of the folds", marks)
-    return PlotKind("Learning curve", *_learning_axes(curve, kind.mean_name), lambda _: drawing)
+    across = np.array([0, rows[-1]])
+    traces += [
+        named("a flexible model", line(across, np.full(2, curve.flexible), dash="dot")),
+        named("a constant", line(across, np.full(2, curve.naive), dash="dash")),
+    ]
+    caption = "Dotted: a flexible model. Dashed: a constant. Bands: the range of the folds"
+    drawing = Drawing(traces, caption, marks)
+    return PlotKind("Learning curve", *_learning_axes(curve, kind), lambda _: drawing)

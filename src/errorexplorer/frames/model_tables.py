@@ -14,7 +14,7 @@ from errorexplorer.engine.loop.shift import find_shifts
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import all_rows
-from errorexplorer.engine.summary import metric_names, without_dust
+from errorexplorer.engine.summary import kind_of, metric_names, without_dust
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.screen import Screen
 
@@ -27,8 +27,8 @@ def rival_on(screen: Screen) -> Rival:
     return screen.rival
 
 
-def _ends(low: float, high: float, describe: Callable[[float], str] = text.number) -> str | None:
-    return None if math.isnan(low) else f"{describe(low)} to {describe(high)}"
+def _ends(low: float, high: float, describe: Callable[[float], str]) -> str | None:
+    return None if math.isnan(low) else f"{describe(low).removesuffix(' pt')} to {describe(high)}"
 
 
 def paired(screen: Screen) -> Contents:
@@ -39,14 +39,16 @@ def paired(screen: Screen) -> Contents:
         this, other, difference, low, high = (
             without_dust(rows, key, each) for each in table.T[key]
         )
-        figures = [Value(text.number(each), each) for each in (this, other)]
+        kind = kind_of(rows.errors, key)
+        figures = [Value(kind.describe(each), each) for each in (this, other)]
+        ends = _ends(low, high, kind.describe_change)
         entries.append(
             Entry(
                 key,
                 [
                     words(name),
                     *figures,
-                    Value(text.number(difference), difference, note=_ends(low, high)),
+                    Value(kind.describe_change(difference), difference, note=ends),
                 ],
             )
         )
@@ -78,9 +80,9 @@ def changes(screen: Screen) -> Contents:
                     for loss in (each.loss, each.loss + each.difference.value)
                 ),
                 Value(
-                    kind.describe(each.difference.value),
+                    kind.describe_change(each.difference.value),
                     each.difference.value,
-                    note=_ends(each.difference.low, each.difference.high, kind.describe),
+                    note=_ends(each.difference.low, each.difference.high, kind.describe_change),
                 ),
             ],
             partial(list, each.selection.stored),

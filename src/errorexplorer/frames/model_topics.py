@@ -99,10 +99,8 @@ def _training(screen: Screen) -> Page:
             "Are these rows rare in training, overfitted, or hard everywhere?",
             "Pass train=(X_train, y_train) to the explorer.",
         )
-    shared = (
-        f"{text.count(int(shared_rows(record.origin).sum()), 'row')} here also occur in the "
-        "training set."
-    )
+    repeats = int(shared_rows(record.origin).sum())
+    shared = f"Also in the training set: {text.count(repeats, 'row')}." * bool(repeats)
     if (trained := in_training(selection)) is None:
         found = verdict(
             "This selection lists rows, or uses columns that the training set lacks. Click a bar "
@@ -171,7 +169,10 @@ def _importance(screen: Screen) -> Page:
         return _lacking(question, _NEEDS_MODEL)
 
     def page(found: Any) -> Page:
-        first = found.findings[0] if found.findings else Finding(question, "")
+        rises = found.table["permutation"]
+        names = [str(name) for name in rises.index[rises > max(rises.max() / 3, 0)]]
+        leans = f"The model leans most on {text.listing(names)}." if names else "No column matters."
+        first = found.findings[0] if found.findings else Finding(leans, "")
         return Page(
             [Card("listing", "importance", "Importance")], verdict(first.text, first.advice)
         )

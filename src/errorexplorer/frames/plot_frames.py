@@ -7,7 +7,7 @@ import numpy as np
 
 from errorexplorer import text
 from errorexplorer.charts import cloud as clouds
-from errorexplorer.charts.axis import Axis, FixedAxis, Span
+from errorexplorer.charts.axis import Axis, FixedAxis, Span, bulk_of
 from errorexplorer.charts.colouring import colouring_of
 from errorexplorer.charts.figure import framed
 from errorexplorer.charts.layers import Mark
@@ -30,6 +30,7 @@ _MARK_REACH = 2
 
 def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
     cloud, colour = shown.cloud, shown.colour
+    bulk = bulk_of(cloud.x), bulk_of(cloud.y)
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
     backdrop: PlotBackdrop = {
         "title": shown.kind.title,
@@ -42,6 +43,7 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
         "x": cloud.viewport.x,
         "y": cloud.viewport.y,
         "drawn": (cloud.viewport.x, cloud.viewport.y),
+        "bulk": None if bulk == (cloud.x.span, cloud.y.span) else bulk,
         "zoomed": shown.settings.viewport is not None,
         "pickers": [
             picker(record, channel, chosen[channel], each)

@@ -292,6 +292,8 @@ class PlotBackdrop(TypedDict):
     y: Span
     drawn: tuple[Span, Span]
     """What the points and the raster cover. A saved report zooms without drawing them again."""
+    bulk: tuple[Span, Span] | None
+    """Where a few far rows squeeze the others, the view that leaves them out."""
     zoomed: bool
     pickers: list[Picker]
     points: bytes

@@ -70,9 +70,12 @@ def _actual_predicted(screen: Screen) -> PlotKind:
 def _against_columns(screen: Screen) -> PlotKind:
     record = screen.record
     choices = [record.level, *plottable(record.origin)]
-    return PlotKind(
-        "Residual", record.level, scaled_residual(record.origin), _around_zero, {"x": choices}
-    )
+    check = settings.checks(screen)[
+        "constant_variance" if screen.topic == "constant_variance" else "linearity"
+    ]
+    along = check.outcome.along
+    x = along if along and check.is_alarm and along in choices else record.level
+    return PlotKind("Residual", x, scaled_residual(record.origin), _around_zero, {"x": choices})
 
 
 @remember()

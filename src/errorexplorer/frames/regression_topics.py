@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from errorexplorer import text
-from errorexplorer.engine.checks.verdicts import Check, default_order, run_checks
-from errorexplorer.engine.influence.fit import training_fit
+from errorexplorer.engine.influence.fit import in_sample, training_fit
 from errorexplorer.engine.influence.table import caveat
 from errorexplorer.engine.refit import refit_without
 from errorexplorer.engine.subset import all_rows
@@ -23,16 +22,8 @@ _CHECKS = {
 }
 
 
-def checks(screen: Screen) -> dict[str, Check]:
-    """Of the model, so on all rows: the plots beside them show where the selection lies."""
-    rows, chosen = all_rows(screen.record.origin), screen.plots.get("order")
-    return run_checks(
-        rows, default_order(rows) if not chosen or chosen.x is None else screen.column(chosen.x)
-    )
-
-
 def check_topic(screen: Screen, name: str, views: tuple[str, ...] | None = None) -> Topic:
-    check, (title, usual) = checks(screen)[name], _CHECKS[name]
+    check, (title, usual) = settings.checks(screen)[name], _CHECKS[name]
     outcome, words = check.outcome, check.outcome.evidence
     if check.verdict != "not applicable":
         words += (
@@ -73,7 +64,8 @@ def influence(screen: Screen) -> Page:
     refit = button(
         "refit", "Refit without the selection", _refit, is_enabled=bool(screen.selection.clauses)
     )
-    return Page(cards, verdict(words, advice), [refit] * (record.source.model is not None))
+    may_refit = record.source.model is not None and in_sample(record.origin) is not False
+    return Page(cards, verdict(words, advice), [refit] * may_refit)
 
 
 def _refit(screen: Screen) -> Screen:

@@ -92,8 +92,10 @@ def segments(screen: Screen) -> Contents:
     message = None
     if within.rows.on_outcome:
         message = "These rows were chosen by their error, so nothing within them can be confirmed."
-    elif not any(each.confirmed and each.kind != "expected" for each in found):
+    elif not (kinds := {each.kind for each in found if each.confirmed}):
         message = no_segment(within)
+    elif kinds == {"expected"}:
+        message = "No segment stands out beyond chance from what its predictions imply."
     return Contents(titles, entries, message, f"Within {within.text}" if screen.searched else None)
 
 

@@ -1,6 +1,7 @@
 """The values behind the sliders, fields and switches, with their defaults."""
 
 from errorexplorer.charts.ticks import round_step
+from errorexplorer.engine.checks.verdicts import Check, default_order, run_checks
 from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.subset import all_rows
@@ -31,3 +32,11 @@ def chosen_class(screen: Screen) -> int | None:
     """Among several classes, the one to set against the rest; None for the predicted one."""
     place = int(screen.settings.get("class", 0))
     return place - 1 if 0 < place <= len(labels_of(screen.record.errors).classes) else None
+
+
+def checks(screen: Screen) -> dict[str, Check]:
+    """Of the model, so on all rows: the plots beside them show where the selection lies."""
+    rows, chosen = all_rows(screen.record.origin), screen.plots.get("order")
+    return run_checks(
+        rows, default_order(rows) if not chosen or chosen.x is None else screen.column(chosen.x)
+    )

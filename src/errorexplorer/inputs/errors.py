@@ -33,6 +33,10 @@ class LossKind:
     def describe(self, value: float) -> str:
         return text.percent(value, 3) if self.is_share else text.number(value)
 
+    def describe_change(self, value: float) -> str:
+        """A difference of two shares is in points."""
+        return text.points(value) if self.is_share else text.number(value)
+
 
 ABSOLUTE = LossKind("absolute error", "MAE")
 SQUARED = LossKind("squared error", "MSE")

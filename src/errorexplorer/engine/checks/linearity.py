@@ -86,6 +86,7 @@ def linearity(rows: Subset) -> Outcome:
         f"A {'trend' if is_straight else 'curve'} in {name} accounts for {text.percent(share)} of "
         f"the residual variance{sampled}.",
         advice,
+        along=column,
     )
 
 

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from errorexplorer.inputs.columns import Column
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -16,6 +18,8 @@ class Outcome:
     advice: str = ""
     p_among_units: float = 0
     """The larger p-value that dependent rows call for. `p_value` stays the textbook one."""
+    along: Column | None = None
+    """The column that shows the departure best."""
 
 
 def not_applicable(test: str, reason: str) -> Outcome:

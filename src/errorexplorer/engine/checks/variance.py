@@ -11,6 +11,7 @@ from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.models.linear import Design
 from errorexplorer.inputs.values import Numbers
 
@@ -50,6 +51,7 @@ def constant_variance(rows: Subset) -> Outcome:
             (fitted > np.median(fitted)).view(np.uint8)
         )
     along = _likest_column(rows, fitted)
+    name = "the prediction" if along.cells is None else along.title
     return Outcome(
         _TEST,
         statistic,
@@ -57,10 +59,11 @@ def constant_variance(rows: Subset) -> Outcome:
         ratio,
         ratio > _NOTABLE_RATIO,
         f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
-        f"in the narrowest, mostly along {along}.",
+        f"in the narrowest, mostly along {name}.",
         "Weight the rows, or model the log of the target."
         + " Meanwhile, use robust (HC3) standard errors." * bool(fit_of(rows.record)),
         chi_squared_tail(statistic / inflation, len(factor.kept) - 1),
+        along,
     )
 
 
@@ -72,14 +75,13 @@ def _regressors(rows: Subset) -> Design:
     return Design(matrix if rows.mask is None else matrix[rows.positions], adds_constant=True)
 
 
-def _likest_column(rows: Subset, fitted: Floats) -> str:
+def _likest_column(rows: Subset, fitted: Floats) -> Column:
     every = slice(None, None, len(rows) // _SAMPLE + 1)
     at, centred = rows.positions[every], fitted[every] - fitted[every].mean()
     likeness = {}
     for column in (rows.record.level, *rows.record.explanatory[:_MOST_COLUMNS]):
         if isinstance(values := column.values, Numbers):
             likeness[column] = abs(float(centred @ values.standardised(at)))
-    likest = max(
+    return max(
         likeness, key=lambda column: likeness[column] * (1 + 1e-6 * (column.cells is not None))
     )
-    return "the prediction" if likest.cells is None else likest.title

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -25,6 +25,7 @@ from errorexplorer.engine.segments.table import STAGES
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs import door
+from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 from errorexplorer.passes import one_blas_thread
@@ -120,6 +121,8 @@ def find_changes(within: Selection, rival: Rival) -> list[Change]:
         selection = within.narrowed(rule)
         rows = selection.rows
         loss, change = metric(rows, "loss"), estimate(rows, difference)
+        if record.errors.loss_kind is MISTAKE:
+            change = replace(change, low=max(change.low, -1), high=min(change.high, 1))
         is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
         is_new = difference[each.new_rows].sum() * change.value > 0
         if (
@@ -161,8 +164,8 @@ def verdict(rows: Subset, rival: Rival) -> Finding:
             "Any other model looks better on this one's worst rows. Select by features instead.",
         )
     figures += (
-        f", a difference of {kind.describe(change.value)} ({kind.describe(change.low)} to "
-        f"{kind.describe(change.high)})"
+        f", a difference of {kind.describe_change(change.value)} "
+        f"({kind.describe_change(change.low)} to {kind.describe_change(change.high)})"
     )
     if not abs(change.t) > _VERDICT_T:
         return Finding(

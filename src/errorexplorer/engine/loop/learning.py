@@ -128,7 +128,7 @@ def _diagnose(
     )
     is_behind = final > (1 + _BEHIND) * min(flexible, naive)
     diagnosis: Diagnosis = "good fit"
-    advice = "Further gains will take new features."
+    advice = f"Further gains will take {'more rows or ' * helps}new features."
     if is_behind and final - fitted > _WIDE_GAP * final:
         diagnosis, advice = (
             "high variance",
