@@ -8,7 +8,9 @@ python -m benchmarks.sweep [rows ...] [shape ...] [--fits]
 import contextlib
 import io
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -66,6 +68,11 @@ def gestures(explorer):
     yield "bars", lambda: send("bars", column=column, first=0, last=1, mode="click")
     yield "to_frame", explorer.to_frame
     yield "csv, one part", lambda: send("csv", download=None)
+    yield "figure(scatter)", lambda: explorer.figure("scatter")
+    yield "figure(deciles)", lambda: explorer.figure("deciles")
+    with tempfile.TemporaryDirectory() as folder:
+        yield "save_html", lambda: explorer.save_html(Path(folder) / "report.html", rows=20)
+    yield "undo", explorer.undo
     yield "clear", lambda: send("clear")
     yield "zoom", lambda: send("zoom", view="scatter", to=[[x[0], middle], y])
     yield "zoom out", lambda: send("zoom", view="scatter", to=None)

@@ -1,4 +1,4 @@
-// Generated from src/errorexplorer/frames/protocol.py by js/write_protocol.py.
+// Generated from the Python types by js/write_protocol.py.
 
 export type Base64 = string;
 

@@ -1,15 +1,16 @@
-"""Writes js/protocol.ts from the types in errorexplorer.frames.protocol."""
+"""Writes js/protocol.ts from the Python types of the messages."""
 
 import json
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from errorexplorer.frames import protocol
+from errorexplorer.frames import protocol, requests
+from errorexplorer.report.saved import Report
 
 TARGET = Path(__file__).with_name("protocol.ts")
 ALIASES = ("Span", "Point", "Gesture", "Question")
-ROOTS = (protocol.Request, protocol.Reply, protocol.Report)
+ROOTS = (requests.Request, protocol.Reply, Report)
 SCALARS = {
     str: "string",
     int: "number",
@@ -45,9 +46,9 @@ def source():
     for root in ROOTS:
         spell(root, interfaces)
     blocks = [
-        "// Generated from src/errorexplorer/frames/protocol.py by js/write_protocol.py.",
+        "// Generated from the Python types by js/write_protocol.py.",
         "export type Base64 = string;",
-        *(f"export type {n} = {spell(getattr(protocol, n), interfaces)};" for n in ALIASES),
+        *(f"export type {n} = {spell(getattr(requests, n), interfaces)};" for n in ALIASES),
         *(f"export interface {name} {{\n{fields}}}" for name, fields in interfaces.items()),
     ]
     return "\n\n".join(blocks) + "\n"

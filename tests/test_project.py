@@ -61,11 +61,22 @@ def test_notebooks_run_and_show_an_explorer(path):
     assert [each["text"] for each in outputs if each.get("name") == "stderr"] == []
 
 
+PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+
+
 @pytest.mark.parametrize(
-    "path", [ROOT / "README.md", ROOT / "docs/api.md"], ids=lambda path: path.stem
+    "path", sorted(each for each in PAGES if "```python" in PAGES[each]), ids=lambda path: path.stem
 )
-def test_the_docs_examples_run(path):
+def test_the_docs_examples_run(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {}
-    for example in re.findall(r"```python\n(.*?)```", path.read_text(encoding="utf-8"), re.DOTALL):
+    for example in re.findall(r"```python\n(.*?)```", PAGES[path], re.DOTALL):
         exec(example, names)
     assert len(names["explorer"].to_frame()) > 0
+
+
+def test_the_docs_links_lead_somewhere():
+    for path, page in PAGES.items():
+        for name, section in re.findall(r"\]\(([\w./]+)#?([\w-]*)\)", page):
+            assert (target := path.parent / name).exists()
+            assert not section or f"## {section.replace('-', ' ')}\n" in PAGES[target].casefold()

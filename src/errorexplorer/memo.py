@@ -1,5 +1,7 @@
 """Results kept on the immutable object that they describe, and freed with it."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
@@ -8,6 +10,7 @@ Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 Rest = ParamSpec("Rest")
 _ABSENT = object()
+_keeping = threading.RLock()
 
 
 class Identity(Generic[Owner]):
@@ -40,13 +43,16 @@ def remember(
 
         @wraps(compute)
         def cached(owner: Owner, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Result:
-            results: dict[Hashable, Any] = vars(owner).setdefault(slot, {})
+            results: OrderedDict[Hashable, Any] = vars(owner).setdefault(slot, OrderedDict())
             key = (args, tuple(kwargs.items()))
-            if (result := results.pop(key, _ABSENT)) is _ABSENT:
+            if (result := results.get(key, _ABSENT)) is _ABSENT:
                 result = compute(owner, *args, **kwargs)
-            results[key] = result
-            for stale in list(results)[:-last]:
-                results.pop(stale, None)
+            with _keeping:
+                # Threads that race to one result all take the first, since identity counts.
+                result = results.setdefault(key, result)
+                results.move_to_end(key)
+                if len(results) > last:
+                    results.popitem(last=False)
             return cast(Result, result)
 
         return cached

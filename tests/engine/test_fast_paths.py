@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 from errorexplorer import Analysis, ErrorExplorer, passes
 from errorexplorer.engine import sums
+from errorexplorer.engine.dependence import cells_of
 from errorexplorer.engine.ordering import stable_order
-from errorexplorer.engine.units import cells_of
 from tests.widget.driver import Driver
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from errorexplorer import ErrorExplorer
 from errorexplorer.engine.selection.stored import StoredClause
-from errorexplorer.frames.protocol import Request
+from errorexplorer.frames.requests import Request
 from tests.tables import HOSTILE, small_classification, small_regression
 from tests.widget.driver import Driver
 

@@ -12,9 +12,9 @@ from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace, band, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.residuals import normal_band
 from errorexplorer.engine.sums import WEIGHT, sums_by
+from errorexplorer.engine.tally import Tally
 from errorexplorer.memo import remember
 from errorexplorer.passes import by_row
 

@@ -101,7 +101,7 @@ def bin_column(column: Column, most_levels: int = MOST_BARS, quantiles: int = DE
     else:
         ranges = _ranges(values, most_levels, quantiles)
         bins = [Bin(each.label(values), each) for each in ranges]
-        codes = code_ranges(values, ranges)
+        codes = _code_ranges(values, ranges)
     if values.has_missing:
         np.putmask(codes, values.missing, len(bins))
         bins.append(Bin("missing"))
@@ -121,7 +121,7 @@ def _bin_levels(values: Levels, most: int) -> tuple[list[Bin], Array]:
     return bins, by_row(place.take, values.codes, dtype=np.uint8)
 
 
-def code_ranges(values: Numbers, ranges: list[Range]) -> Array:
+def _code_ranges(values: Numbers, ranges: list[Range]) -> Array:
     """For ascending ranges that hold every value."""
     kind = values.data.dtype.type
 

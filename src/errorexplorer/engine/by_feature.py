@@ -6,11 +6,12 @@ import pandas as pd
 from errorexplorer.arrays import Floats, ratio
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.curves import labels_of
-from errorexplorer.engine.means import Tally, bin_errors
+from errorexplorer.engine.means import bin_errors
 from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.tally import Tally
 from errorexplorer.inputs.columns import Column
 
 _VIEW = "deciles"

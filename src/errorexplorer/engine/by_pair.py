@@ -7,9 +7,10 @@ import pandas as pd
 
 from errorexplorer.arrays import Array
 from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.means import BinErrors, Tally, tally_errors
+from errorexplorer.engine.means import BinErrors, tally_errors
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.tally import Tally
 from errorexplorer.inputs.columns import Column
 from errorexplorer.memo import remember
 

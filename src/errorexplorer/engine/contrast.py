@@ -8,13 +8,13 @@ import pandas as pd
 from errorexplorer.arrays import Array, Floats
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.explained import Score
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.metrics import quantile
 from errorexplorer.engine.ranking import why_no_chart
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.significance import chi_squared_tail, holm
 from errorexplorer.engine.subset import Subset, all_rows
+from errorexplorer.engine.tally import Tally
 from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.columns import Column, feature_index
 from errorexplorer.inputs.record import Record

@@ -11,9 +11,9 @@ import pandas as pd
 from errorexplorer import text
 from errorexplorer.arrays import Array, Floats, Mask, ratio
 from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.tally import Tally
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.derived import numbers_column
 from errorexplorer.inputs.errors import Errors

@@ -8,13 +8,14 @@ import numpy as np
 
 from errorexplorer.arrays import Array, Floats, Positions, ratio
 from errorexplorer.engine.binning import Binning
+from errorexplorer.engine.dependence import Dependence
 from errorexplorer.engine.expected import expected_loss, expected_size, prediction_levels
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.packs import packs_of
 from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import WEIGHT, Term, mean_of, sums
-from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.engine.tally import Tally
+from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember

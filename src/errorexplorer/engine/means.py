@@ -1,62 +1,26 @@
-"""Means with 95% intervals for the bins of several columns, in one pass over the rows."""
+"""The mean loss and bias, in bins or overall, and whether they stand out."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask, ratio
+from errorexplorer.arrays import Floats, Mask
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.expected import expected_loss
-from errorexplorer.engine.packs import WHOLE, Pack, packs_of
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term, mean_of, sums, sums_by
-from errorexplorer.engine.units import Units, unit_cells, units_of
+from errorexplorer.engine.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term
+from errorexplorer.engine.tally import Means, Tally
 from errorexplorer.inputs.errors import MISTAKE, Errors
 from errorexplorer.memo import remember
-from errorexplorer.passes import side_by_side
 
 Measure = Literal["loss", "bias"]
 _FEWEST_TO_JUDGE = 10
 _NOTABLE_EXCESS = 1.1
 _NOTABLE_BIAS = 0.1
-# A variance this far below the mean square has lost its digits to a large mean.
-_SWAMPED = 1e-3
-
-
-@dataclass(frozen=True)
-class Means:
-    """One entry for each bin; NaN where a figure is undefined."""
-
-    rows: Array
-    weight: Floats
-    mean: Floats
-    deviation: Floats
-    standard_error: Floats
-    freedom: Floats
-    floor: float = -math.inf
-    is_rate: bool = False
-
-    def interval(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
-        """Student's t, as R's `t.test` gives it; for a rate, Wilson's, as `prop.test` does."""
-        from scipy.special import ndtri, stdtrit
-
-        if self.is_rate:
-            z, rate = -ndtri(alpha / 2), self.mean.clip(0, 1)
-            spread = rate * (1 - rate)
-            size = np.where(spread > 1e-12, ratio(spread, self.standard_error**2), self.freedom) + 1
-            size = np.where(np.isnan(self.freedom), np.nan, size)
-            centre = (rate + z**2 / (2 * size)) / (1 + z**2 / size)
-            reach = z * np.sqrt(spread / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
-            return np.minimum(centre - reach, rate).clip(0), np.maximum(centre + reach, rate).clip(
-                max=1
-            )
-        margin = stdtrit(self.freedom, 1 - alpha / 2) * self.standard_error
-        return np.maximum(self.mean - margin, self.floor), self.mean + margin
 
 
 @dataclass(frozen=True)
@@ -78,125 +42,6 @@ class BinErrors:
             return judged & sizeable & (low > self.expected)
         sizeable = np.abs(self.observed.mean) > _NOTABLE_BIAS * self.spread
         return judged & sizeable & ((low > 0) | (high < 0))
-
-
-class Tally:
-    """Figures for each bin of several columns. Values have one for each row of the record."""
-
-    def __init__(self, rows: Subset, packs: Sequence[Pack], members: Sequence[Array]) -> None:
-        self.subset, self._packs, self._members = rows, packs, members
-
-    @classmethod
-    def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "Tally":
-        packs = _packs(rows.record.origin.errors, tuple(binnings))
-        return cls(rows, packs, [each.codes for each in binnings])
-
-    @classmethod
-    def by(cls, rows: Subset, codes: Array, bins: int) -> "Tally":
-        return cls(rows, [Pack.single(codes, bins)], [codes])
-
-    @classmethod
-    def whole(cls, rows: Subset) -> "Tally":
-        return cls(rows, [WHOLE], [_one_bin(rows.record.origin.errors)])
-
-    def sums(self, *terms: Term) -> list[list[Array]]:
-        """Terms asked for together share one pass."""
-        return sums(self.subset, self._packs, terms)
-
-    @property
-    def rows(self) -> list[Array]:
-        return self.sums(COUNT)[0]
-
-    @property
-    def weight(self) -> list[Floats]:
-        return [each.astype(np.float64) for each in self.sums(WEIGHT)[0]]
-
-    def averages(self, values: Array) -> list[Floats]:
-        return list(map(ratio, *self.sums(Term(values), WEIGHT)))
-
-    def variances(self, values: Array) -> list[Floats]:
-        def around(centre: float) -> list[Floats]:
-            terms = Term(values), Term(values, np.square, centre), WEIGHT
-            return [
-                np.maximum(ratio(squares, weight) - (ratio(total, weight) - centre) ** 2, 0)
-                for total, squares, weight in zip(*self.sums(*terms), strict=True)
-            ]
-
-        variances = around(0)
-        means = self.averages(values)
-        if not any((v < _SWAMPED * m**2).any() for v, m in zip(variances, means, strict=True)):
-            return variances
-        return around(mean_of(self.subset, values))
-
-    def means(
-        self, values: Array, floor: float = -math.inf, *, is_rate: bool = False
-    ) -> list[Means]:
-        """Kish's effective sample size stands in for the count where rows have weights."""
-        rows = self.subset
-        variances = None if rows.on_outcome or is_rate else self.variances(values)
-        terms = COUNT, WEIGHT, SQUARED_WEIGHT, Term(values)
-        results = []
-        for at, (count, weight, squares, total) in enumerate(zip(*self.sums(*terms), strict=True)):
-            weight = weight.astype(np.float64)
-            mean, effective = ratio(total, weight), ratio(weight**2, squares)
-            variance = variances[at] if variances else np.maximum(mean * (1 - mean), 0)
-            if rows.on_outcome:
-                variance = np.full(len(mean), np.nan)
-            freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
-            freedom[np.isnan(variance)] = np.nan
-            deviation, error = np.sqrt(variance), np.sqrt(variance / freedom)
-            results.append(Means(count, weight, mean, deviation, error, freedom, floor, is_rate))
-        for units in () if rows.on_outcome else units_of(rows.record):
-            widen = partial(self._widened, values, units)
-            results = side_by_side(widen, [*zip(results, self._members, strict=True)], len(rows))
-        return results
-
-    def units(self) -> list[Array]:
-        """How many independent units of evidence each bin holds."""
-        counts = self.rows
-        for units in units_of(self.subset.record):
-            for at, codes in enumerate(self._members):
-                cells, bin_of = unit_cells(units, codes, len(counts[at]))
-                weight = sums_by(self.subset, cells, len(bin_of), WEIGHT)
-                touched = np.bincount(bin_of[weight > 0], minlength=len(counts[at]))
-                counts[at] = np.minimum(counts[at], touched)
-        return counts
-
-    def _widened(self, values: Array, units: Units, column: tuple[Means, Array]) -> Means:
-        """To the cluster-robust standard error, with as many degrees of freedom as units."""
-        means, codes = column
-        size = len(means.mean)
-        cells, bin_of = unit_cells(units, codes, size)
-        pack = Pack.single(cells, len(bin_of))
-        (weight,), (totals,) = sums(self.subset, [pack], [WEIGHT, Term(values)])
-        excess = totals - weight * np.nan_to_num(means.mean)[bin_of]
-        effective = ratio(
-            means.weight**2, np.bincount(bin_of, np.square(weight, dtype=np.float64), size)
-        )
-        freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
-        if units.reach:
-            total = units.variance_of_sum(excess.reshape(-1, size))
-            # A long window leaves as few independent sums as it fits into the whole.
-            windows = np.minimum(effective, units.count / (1 + units.reach))
-            freedom = np.where(effective > 1 + 1e-9, np.maximum(windows - 1, 1), np.nan)
-        else:
-            total = np.bincount(bin_of, excess**2, size)
-        variance = ratio(total, means.weight**2) * (freedom + 1) / freedom
-        return replace(
-            means,
-            standard_error=np.maximum(means.standard_error, np.sqrt(variance)),
-            freedom=np.minimum(means.freedom, freedom),
-        )
-
-
-@remember(last=8)
-def _packs(errors: Errors, binnings: tuple[Binning, ...]) -> list[Pack]:
-    return list(packs_of((each.codes, len(each)) for each in binnings))
-
-
-@remember()
-def _one_bin(errors: Errors) -> Array:
-    return np.broadcast_to(np.uint8(0), len(errors))
 
 
 @remember()

@@ -8,9 +8,9 @@ import pandas as pd
 
 from errorexplorer.arrays import Floats
 from errorexplorer.engine import class_metrics
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import Term, mean_of
+from errorexplorer.engine.tally import Tally
 from errorexplorer.inputs.errors import ABSOLUTE
 from errorexplorer.memo import remember
 

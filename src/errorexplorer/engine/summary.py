@@ -11,26 +11,22 @@ from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.units import units_of
+from errorexplorer.glossary import TERMS
 from errorexplorer.inputs.errors import Errors, LossKind
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
-_METRICS = {
-    "mae": ("MAE", "Mean absolute error."),
-    "rmse": ("RMSE", "Root mean squared error: large errors weigh more."),
-    "r2": ("R²", "The share of the target's variance, within these rows, that the model explains."),
-    "bias": ("Bias", "Mean of actual minus predicted. Above 0, the model predicts too low."),
-}
-_CLASS_METRICS = {
-    "accuracy": ("Accuracy", "The share of rows that get the right label."),
-    "precision": ("Precision", "Of the rows predicted positive, the share that are."),
-    "recall": ("Recall", "Of the positive rows, the share that are predicted so."),
-    "f1": (
-        "F1",
-        "The harmonic mean of precision and recall; beyond two classes, the classes' mean.",
-    ),
-    "auc": ("AUC", "The chance that a positive row gets a higher probability than a negative one."),
-    "log_loss": ("Log loss", "Minus the mean log of the probability given to the actual class."),
+_NAMES = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "r2": "R²",
+    "bias": "Bias",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auc": "AUC",
+    "log_loss": "Log loss",
 }
 _PRINTED_FINDINGS = 5
 
@@ -78,9 +74,8 @@ def facts(record: Record) -> list[str]:
 
 @remember()
 def headline_figures(rows: Subset) -> list[Figure]:
-    shown = _shown(rows.errors)
     figures = []
-    for key, (name, meaning) in shown.items():
+    for key, name in metric_names(rows.errors).items():
         describe = kind_of(rows.errors, key).describe
         interval = None
         if key in ("loss", "bias") and not rows.on_outcome:
@@ -88,7 +83,7 @@ def headline_figures(rows: Subset) -> list[Figure]:
             if not math.isnan(mean.low):
                 interval = f"{describe(mean.low)} to {describe(mean.high)}"
         value = without_dust(rows, key, metric(rows, key))
-        figures.append(Figure(name, meaning, describe(value), interval))
+        figures.append(Figure(name, TERMS[name.casefold()], describe(value), interval))
     return figures
 
 
@@ -98,21 +93,14 @@ def kind_of(errors: Errors, key: str) -> LossKind:
     return errors.loss_kind if key == "loss" else LossKind(key, key, is_share)
 
 
-def _shown(errors: Errors) -> dict[str, tuple[str, str]]:
-    kind, labels = errors.loss_kind, errors.labels
-    others = _METRICS
-    if labels:
-        keys = (
-            ["accuracy", "f1", "log_loss"]
-            if labels.positive is None
-            else ["precision", "recall", "auc"]
-        )
-        if not errors.has_probabilities:
-            keys[-1] = "recall" if labels.positive is None else "f1"
-        others = {key: _CLASS_METRICS[key] for key in keys}
-    meanings = dict(others.values()) | {"Error rate": "The share of rows that get the wrong label."}
-    own = kind.mean_name, meanings.get(kind.mean_name, f"Mean {kind.name}.")
-    return {"loss": own} | {key: each for key, each in others.items() if each[0] != kind.mean_name}
+def metric_names(errors: Errors) -> dict[str, str]:
+    """The header's metrics, by their keys."""
+    labels, own, keys = errors.labels, errors.loss_kind.mean_name, ["mae", "rmse", "r2", "bias"]
+    if labels and labels.positive is None:
+        keys = ["accuracy", "f1", "log_loss" if errors.has_probabilities else "recall"]
+    elif labels:
+        keys = ["precision", "recall", "auc" if errors.has_probabilities else "f1"]
+    return {"loss": own} | {key: _NAMES[key] for key in keys if _NAMES[key] != own}
 
 
 def expected_meaning(errors: Errors) -> str:
@@ -121,18 +109,13 @@ def expected_meaning(errors: Errors) -> str:
     return "what the model's own probabilities imply"
 
 
-def metric_names(errors: Errors) -> dict[str, str]:
-    """The header's metrics, by their keys."""
-    return {key: name for key, (name, _) in _shown(errors).items()}
-
-
 def bias_name(errors: Errors) -> str:
     return "Gap" if errors.labels else "Bias"
 
 
 def bias_meaning(errors: Errors) -> str:
     if errors.labels is None:
-        return _METRICS["bias"][1]
+        return TERMS["bias"]
     if errors.labels.positive is None:
         return "Accuracy minus the mean confidence. Below 0, the model is too sure."
     source = "mean probability" if errors.has_probabilities else "predicted rate"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer.arrays import Array, Floats
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.tally import Tally
 from errorexplorer.passes import edges_reached
 
 _MOST_BINS = 24

@@ -13,7 +13,8 @@ from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
 from errorexplorer.frames.page import Card
-from errorexplorer.frames.protocol import ChooseCells, Grid, GridCell
+from errorexplorer.frames.protocol import Grid, GridCell
+from errorexplorer.frames.requests import ChooseCells
 from errorexplorer.frames.screen import Screen, between
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels
@@ -187,9 +188,9 @@ def classes(screen: Screen) -> Contents:
     ]
     titles = [
         Title("class", numeric=False),
-        Title("precision", "Of the rows predicted to be this class, the share that are."),
-        Title("recall", "Of this class's rows, the share that are predicted so."),
-        Title("F1", "The harmonic mean of precision and recall."),
+        Title("precision"),
+        Title("recall"),
+        Title("F1"),
         Title("support", "The class's number of rows."),
     ]
     return Contents(

@@ -14,12 +14,14 @@ from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
 from errorexplorer.engine.findings.of_spelling import untidiness
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.loop.training import in_training, training_loss
-from errorexplorer.engine.means import BinErrors, Measure, Tally, bin_errors, splits_errors
+from errorexplorer.engine.means import BinErrors, Measure, bin_errors, splits_errors
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
-from errorexplorer.frames.protocol import ArrangeBars, ChooseBars, Decile, Deciles
+from errorexplorer.engine.tally import Tally
+from errorexplorer.frames.protocol import Decile, Deciles
+from errorexplorer.frames.requests import ArrangeBars, ChooseBars
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record

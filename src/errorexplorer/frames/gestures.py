@@ -16,7 +16,7 @@ from errorexplorer.frames import (
     segments,
 )
 from errorexplorer.frames.header import chip
-from errorexplorer.frames.protocol import Encode, Gesture, Remove, SetControl, Work
+from errorexplorer.frames.requests import Encode, Gesture, Remove, SetControl, Work
 from errorexplorer.frames.screen import Screen
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from errorexplorer.frames import class_tables, heatmap
-from errorexplorer.frames.protocol import ChooseCells, Grid
+from errorexplorer.frames.protocol import Grid
+from errorexplorer.frames.requests import ChooseCells
 from errorexplorer.frames.screen import Screen
 
 GRIDS: dict[str, tuple[Callable[[Screen], Grid], Callable[[Screen, ChooseCells], list[Any]]]] = {

@@ -10,7 +10,8 @@ from errorexplorer import text
 from errorexplorer.engine.by_pair import PairErrors, pair_errors
 from errorexplorer.engine.ranking import rank_columns
 from errorexplorer.engine.selection.column_clause import ColumnClause
-from errorexplorer.frames.protocol import ChooseCells, Encode, Grid, GridCell, Picker
+from errorexplorer.frames.protocol import Grid, GridCell, Picker
+from errorexplorer.frames.requests import ChooseCells, Encode
 from errorexplorer.frames.screen import PlotSettings, Screen, between, picker
 from errorexplorer.inputs.columns import Column
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.protocol import Cell, Heading, Line, Listing, Tone
+from errorexplorer.glossary import meaning_of
 
 
 @dataclass(frozen=True)

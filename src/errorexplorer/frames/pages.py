@@ -8,7 +8,7 @@ from errorexplorer.frames.page import Card, Page, Topic
 from errorexplorer.frames.panels import panels
 from errorexplorer.frames.plot_kind import SCATTER
 from errorexplorer.frames.plots import has_scatter
-from errorexplorer.frames.protocol import Open
+from errorexplorer.frames.requests import Open
 from errorexplorer.frames.screen import Screen
 
 PAGES = {"explore": "Explore", "diagnostics": "Diagnostics", "model": "Model"}

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from errorexplorer.frames import pages
 from errorexplorer.frames.deciles import beside, deciles
-from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.grids import GRIDS
 from errorexplorer.frames.header import header
 from errorexplorer.frames.listing import listing
@@ -16,6 +15,7 @@ from errorexplorer.frames.protocol import Backdrop, CardState, Frame, Tab
 from errorexplorer.frames.rows import rows
 from errorexplorer.frames.screen import Screen
 from errorexplorer.frames.segments import headline
+from errorexplorer.glossary import meaning_of
 
 
 def tabs(titles: dict[str, str], alarms: Collection[str] = ()) -> list[Tab]:

@@ -16,7 +16,7 @@ from errorexplorer.frames.controls import Control, button
 from errorexplorer.frames.heatmap import has_heatmap
 from errorexplorer.frames.listing import Contents
 from errorexplorer.frames.page import Card
-from errorexplorer.frames.protocol import ChooseLine, SortListing
+from errorexplorer.frames.requests import ChooseLine, SortListing
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.values import Dates
 

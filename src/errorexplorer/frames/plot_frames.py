@@ -17,10 +17,11 @@ from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.polygon import PolygonClause
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames.cells import cells, index_labels
-from errorexplorer.frames.glossary import meaning_of
 from errorexplorer.frames.plots import ShownPlot, resolve
-from errorexplorer.frames.protocol import Hover, Plot, PlotBackdrop, Point, RowCard
+from errorexplorer.frames.protocol import Plot, PlotBackdrop, RowCard
+from errorexplorer.frames.requests import Hover, Point
 from errorexplorer.frames.screen import Screen, picker
+from errorexplorer.glossary import meaning_of
 from errorexplorer.inputs.record import Record
 
 _FEATURES_ON_A_CARD = 8

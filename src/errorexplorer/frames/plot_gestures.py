@@ -16,7 +16,7 @@ from errorexplorer.engine.selection.polygon import MOST_VERTICES, inside
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.frames.plot_frames import corners, nearest_mark
 from errorexplorer.frames.plots import ShownPlot, resolve
-from errorexplorer.frames.protocol import Brush, Encode, Lasso, Point, Tap, Zoom
+from errorexplorer.frames.requests import Brush, Encode, Lasso, Point, Tap, Zoom
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.values import Dates
 

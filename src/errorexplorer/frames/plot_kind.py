@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.layers import Drawing, Layers
-from errorexplorer.frames.protocol import Channel
+from errorexplorer.frames.requests import Channel
 from errorexplorer.inputs.columns import Column
 
 SCATTER = "scatter"

@@ -1,220 +1,21 @@
-"""Every message between the kernel and the browser.
+"""What the kernel sends: every figure as finished text or as geometry.
 
-js/protocol.ts is generated from this file: `python js/write_protocol.py`. Columns travel as
-their place in `Record.columns`, and every figure as finished text or as geometry.
+js/protocol.ts is generated from these types, the requests and the report's, by
+`python js/write_protocol.py`.
 """
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, TypedDict
 
 from errorexplorer.charts.bar_series import BarMeasure
 from errorexplorer.charts.bars import BarChart
+from errorexplorer.frames.requests import Channel, Point, Span
 
-Span = tuple[float, float]
-Point = tuple[float, float]
-Channel = Literal["x", "y", "colour"]
 CardKind = Literal["plot", "deciles", "rows", "listing", "grid"]
 ControlKind = Literal["slider", "number", "switch", "menu", "button"]
 Tone = Literal["accent", "alert", "badge"]
 
 
-# From the browser: gestures, which change the screen.
-
-
-class Brush(TypedDict):
-    type: Literal["brush"]
-    view: str
-    x: Span
-    y: Span
-
-
-class Lasso(TypedDict):
-    type: Literal["lasso"]
-    view: str
-    points: list[Point]
-
-
-class Zoom(TypedDict):
-    type: Literal["zoom"]
-    view: str
-    to: tuple[Span, Span] | None
-
-
-class Encode(TypedDict):
-    type: Literal["encode"]
-    view: str
-    channel: Channel
-    column: int | None
-
-
-class ChooseBars(TypedDict):
-    type: Literal["bars"]
-    column: int
-    first: int
-    last: int
-    mode: Literal["click", "drag", "toggle"]
-
-
-class ArrangeBars(TypedDict):
-    type: Literal["arrange_bars"]
-    measure: BarMeasure | None
-    search: str | None
-    page: int | None
-
-
-class ArrangeRows(TypedDict):
-    type: Literal["arrange_rows"]
-    sort: str | None
-    page: int | None
-    column_page: int | None
-
-
-class Pick(TypedDict):
-    type: Literal["pick"]
-    rows: list[int]
-    leave_out: bool
-
-
-class Remove(TypedDict):
-    """By its words, not its place: the list may have changed while the click waited."""
-
-    type: Literal["remove"]
-    chip: str
-
-
-class Clear(TypedDict):
-    type: Literal["clear"]
-
-
-class Undo(TypedDict):
-    type: Literal["undo"]
-    again: bool
-    """True to redo."""
-
-
-class Open(TypedDict):
-    type: Literal["open"]
-    slot: Literal["page", "topic", "panel"]
-    key: str
-
-
-class Complete(TypedDict):
-    """Asks for what the first paint left out."""
-
-    type: Literal["complete"]
-
-
-class Work(TypedDict):
-    type: Literal["work"]
-    goes_on: bool
-
-
-class SortListing(TypedDict):
-    type: Literal["sort"]
-    view: str
-    key: str
-
-
-class ChooseLine(TypedDict):
-    type: Literal["line"]
-    view: str
-    key: str
-
-
-class ChooseCells(TypedDict):
-    type: Literal["cells"]
-    view: str
-    rows: tuple[int, int]
-    columns: tuple[int, int]
-
-
-class Keep(TypedDict):
-    type: Literal["keep"]
-    name: str
-
-
-class Forget(TypedDict):
-    type: Literal["forget"]
-    name: str
-
-
-class SetControl(TypedDict):
-    type: Literal["set"]
-    key: str
-    value: float
-
-
-class Tap(TypedDict):
-    """A click: on a mark it selects, and elsewhere it clears the plot's brush."""
-
-    type: Literal["tap"]
-    view: str
-    at: Point
-    reach: Point
-
-
-Gesture = (
-    Brush
-    | Lasso
-    | Zoom
-    | Encode
-    | ChooseBars
-    | ArrangeBars
-    | ArrangeRows
-    | Pick
-    | Remove
-    | Clear
-    | Undo
-    | Open
-    | Complete
-    | Work
-    | SortListing
-    | ChooseLine
-    | ChooseCells
-    | Tap
-    | Keep
-    | Forget
-    | SetControl
-)
-
-
-# From the browser: questions, which change nothing.
-
-
-class Hover(TypedDict):
-    type: Literal["hover"]
-    view: str
-    at: Point
-    reach: Point
-
-
-class AskCode(TypedDict):
-    type: Literal["code"]
-
-
-class AskCsv(TypedDict):
-    """`download` is null for the first part, which fixes the rows of all the later ones."""
-
-    type: Literal["csv"]
-    download: str | None
-
-
-class AskPlotly(TypedDict):
-    """For a page that cannot reach the widget which brings plotly.js."""
-
-    type: Literal["plotly"]
-
-
-Question = Hover | AskCode | AskCsv | AskPlotly
-
-
-class Request(TypedDict):
-    id: str
-    body: Gesture | Question
-    continues: NotRequired[bool]
-    """Whether the last gesture was an earlier step of the same drag."""
-
-
-# From the kernel: answers.
+# Answers to questions.
 
 
 class RowCard(TypedDict):
@@ -241,7 +42,7 @@ class Reply(TypedDict):
     failure: Failure | None
 
 
-# From the kernel: what to paint.
+# What to paint.
 
 
 class Metric(TypedDict):
@@ -487,52 +288,3 @@ class Frame(TypedDict):
 
 class Backdrop(TypedDict):
     plots: dict[str, PlotBackdrop]
-
-
-# In a saved report: all that the kernel would have answered.
-
-
-class Order(TypedDict):
-    """The lines' places after a first click on a heading, and after a second."""
-
-    first: list[int]
-    second: list[int]
-    starts_high: bool
-
-
-class SavedListing(TypedDict):
-    listing: Listing
-    leads_to: list[int | None]
-    """For each line, the view that a click on it opens."""
-    orders: dict[str, Order]
-
-
-class SavedRows(TypedDict):
-    headings: list[Heading]
-    rows: list[Row]
-    orders: dict[str, Order]
-    per_page: int
-    note: str
-
-
-class SavedView(TypedDict):
-    """The page under one selection."""
-
-    frame: Frame
-    deciles: dict[str, list[Deciles]]
-    """The pages of each measure."""
-    listings: dict[str, SavedListing]
-    has_row: list[bool]
-    """For each of the saved rows, whether it is selected."""
-    row_pagers: list[Pager]
-
-
-class Report(TypedDict):
-    backdrop: Backdrop
-    views: list[SavedView]
-    """The first is of all rows."""
-    start: int
-    rows: SavedRows | None
-    cards: list[RowCard]
-    is_banded: list[bool]
-    """Whether each of the scatter's axes has a band for each level."""

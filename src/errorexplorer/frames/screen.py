@@ -12,7 +12,8 @@ from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.stored import StoredClause
 from errorexplorer.frames.history import History
 from errorexplorer.frames.job import Job
-from errorexplorer.frames.protocol import Channel, Pager, Picker, Point
+from errorexplorer.frames.protocol import Pager, Picker
+from errorexplorer.frames.requests import Channel, Point
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 

@@ -18,7 +18,7 @@ from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
 from errorexplorer.engine.units import count_units, units_of
 from errorexplorer.frames.listing import Contents, Entry, Title, Value, words
-from errorexplorer.frames.protocol import Forget, Keep
+from errorexplorer.frames.requests import Forget, Keep
 from errorexplorer.frames.screen import Screen
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.memo import remember

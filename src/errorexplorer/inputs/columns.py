@@ -1,20 +1,23 @@
 """A column to slice by: the user's own, or one derived from the model's errors."""
 
 import re
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
 
+from errorexplorer.arrays import Mask
 from errorexplorer.inputs.reading import read
 from errorexplorer.inputs.values import Dates, Levels, Numbers, Values
 
 # Fewer distinct values than this are levels even when none repeats.
 _FEWEST_IDENTIFIERS = 20
 _SERIAL_PROBE = 1_000
+_ROWS_COMPARED_FIRST = 16
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|rownames?|instant)$|^unnamed: 0$)|[a-z]I[Dd]$")
 
 
@@ -112,3 +115,45 @@ def _is_serial(name: str, values: Numbers) -> bool:
         > 0.7 * min(len(values.data), _SERIAL_PROBE)
         >= 0.7 * _FEWEST_IDENTIFIERS
     )
+
+
+def columns_of(
+    frame: pd.DataFrame,
+    kept: Mask,
+    role: Role,
+    seen: Counter[str],
+    target: "pd.Series[Any]",
+    sources: Sequence[Hashable] = (),
+) -> list[Column]:
+    """`seen` counts the names met so far, so that repeated ones stay apart."""
+    columns, judged = [], target if kept.all() else target[kept]
+    start = judged.iloc[:_ROWS_COMPARED_FIRST].tolist()
+    for name, cells in (frame if kept.all() else frame[kept]).items():
+        column = Column.of_cells(cells, seen[name_of(name)], role)
+        # Users often pass the whole table, target and all.
+        is_target = name in sources or (
+            _start(cells) == start and (cells.to_numpy() == judged.to_numpy()).all()
+        )
+        columns.append(replace(column, is_target=True) if is_target else column)
+        seen[name_of(name)] += 1
+    return columns
+
+
+def _start(cells: "pd.Series[Any]") -> list[object]:
+    return [
+        cell if isinstance(cell, str | int | float) else None
+        for cell in cells.array[:_ROWS_COMPARED_FIRST].tolist()
+    ]
+
+
+def holds_dates(column: Column) -> bool:
+    return (
+        column.cells is not None
+        and column.cells.dtype.kind not in "biuf"
+        and isinstance(column.values, Dates)
+    )
+
+
+def unlisted(title: str, cells: "pd.Series[Any]") -> Column:
+    """A column that is not in the user's table, so that no stored clause can name it."""
+    return Column(title, None, "order", lambda: read(cells))

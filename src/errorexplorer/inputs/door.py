@@ -9,10 +9,11 @@ import pandas as pd
 from errorexplorer import text
 from errorexplorer.arrays import Floats
 from errorexplorer.inputs import markers, outcomes
+from errorexplorer.inputs.columns import columns_of
 from errorexplorer.inputs.derived import derived_columns
 from errorexplorer.inputs.errors import LossOption
 from errorexplorer.inputs.models import Model, Prediction, StatsmodelsFit, Task, adapt, is_model
-from errorexplorer.inputs.record import Record, Source, Training, columns_of
+from errorexplorer.inputs.record import Record, Source, Training
 from errorexplorer.inputs.tables import Table, as_extra, as_table, check_width
 from errorexplorer.inputs.vectors import as_cells, as_numbers, check_length, check_same_rows
 

@@ -6,8 +6,7 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Mask
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.record import unlisted
+from errorexplorer.inputs.columns import Column, unlisted
 from errorexplorer.inputs.values import Levels
 from errorexplorer.inputs.vectors import as_cells
 

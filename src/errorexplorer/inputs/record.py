@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,16 +12,20 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats, Mask, Positions
-from errorexplorer.inputs.columns import Column, Reference, Role, name_of
+from errorexplorer.inputs.columns import (
+    Column,
+    Reference,
+    columns_of,
+    holds_dates,
+    name_of,
+    unlisted,
+)
 from errorexplorer.inputs.derived import EXPORTED, derived_columns
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model, Prediction, Task
 from errorexplorer.inputs.outcomes import Request
-from errorexplorer.inputs.reading import read
 from errorexplorer.inputs.tables import Table, as_extra, check_width
-from errorexplorer.inputs.values import Dates
 
-_ROWS_COMPARED_FIRST = 16
 _ROWS_PREDICTED_AGAIN = 8
 
 
@@ -297,45 +301,3 @@ class Record:
 
 def _as_key(reference: Reference) -> Hashable:
     return tuple(sorted(reference.items())) if isinstance(reference, dict) else reference
-
-
-def columns_of(
-    frame: pd.DataFrame,
-    kept: Mask,
-    role: Role,
-    seen: Counter[str],
-    target: "pd.Series[Any]",
-    sources: Sequence[Hashable] = (),
-) -> list[Column]:
-    """`seen` counts the names met so far, so that repeated ones stay apart."""
-    columns, judged = [], target if kept.all() else target[kept]
-    start = judged.iloc[:_ROWS_COMPARED_FIRST].tolist()
-    for name, cells in (frame if kept.all() else frame[kept]).items():
-        column = Column.of_cells(cells, seen[name_of(name)], role)
-        # Users often pass the whole table, target and all.
-        is_target = name in sources or (
-            _start(cells) == start and (cells.to_numpy() == judged.to_numpy()).all()
-        )
-        columns.append(replace(column, is_target=True) if is_target else column)
-        seen[name_of(name)] += 1
-    return columns
-
-
-def _start(cells: "pd.Series[Any]") -> list[object]:
-    return [
-        cell if isinstance(cell, str | int | float) else None
-        for cell in cells.array[:_ROWS_COMPARED_FIRST].tolist()
-    ]
-
-
-def holds_dates(column: Column) -> bool:
-    return (
-        column.cells is not None
-        and column.cells.dtype.kind not in "biuf"
-        and isinstance(column.values, Dates)
-    )
-
-
-def unlisted(title: str, cells: "pd.Series[Any]") -> Column:
-    """A column that is not in the user's table, so that no stored clause can name it."""
-    return Column(title, None, "order", lambda: read(cells))

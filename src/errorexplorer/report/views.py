@@ -14,17 +14,11 @@ from errorexplorer.frames.paint import paint, tabs
 from errorexplorer.frames.panels import LISTINGS
 from errorexplorer.frames.plot_kind import SCATTER
 from errorexplorer.frames.plots import has_scatter, resolve
-from errorexplorer.frames.protocol import (
-    Deciles,
-    Order,
-    Report,
-    SavedListing,
-    SavedRows,
-    SavedView,
-)
+from errorexplorer.frames.protocol import Deciles
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.report.hover import hover_cards
 from errorexplorer.report.privacy import anonymous, discreet, names_a_rare_value
+from errorexplorer.report.saved import Order, Report, SavedListing, SavedRows, SavedView
 from errorexplorer.report.worst import worst_rows
 
 _MOST_VIEWS, _MOST_CHART_PAGES = 40, 4

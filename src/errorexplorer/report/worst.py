@@ -5,15 +5,16 @@ import numpy as np
 from errorexplorer.engine.ordering import page_of
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.frames import rows as table
-from errorexplorer.frames.protocol import Order, SavedRows
+from errorexplorer.frames.row_fields import Field, all_fields
 from errorexplorer.frames.screen import RowSettings, Screen
 from errorexplorer.inputs.record import Record
+from errorexplorer.report.saved import Order, SavedRows
 
 MOST_CELLS = 100_000
 
 
 def check_row_count(record: Record, count: int) -> None:
-    if count and count > (most := MOST_CELLS // len(table.all_fields(record))):
+    if count and count > (most := MOST_CELLS // len(all_fields(record))):
         raise ValueError(
             f"A report holds at most {MOST_CELLS:,} cells, which is {most:,} rows of this table. "
             "Pass fewer rows, and send to_frame() for the rest."
@@ -21,13 +22,13 @@ def check_row_count(record: Record, count: int) -> None:
 
 
 def worst_rows(screen: Screen, count: int) -> SavedRows:
-    record, fields = screen.record, table.all_fields(screen.record)
+    record, fields = screen.record, all_fields(screen.record)
     positions = page_of(all_rows(record), fields["loss"].values(), True, 0, count)
     mask = np.zeros(len(record), dtype=bool)
     mask[positions] = True
     worst, line_of = Subset(record, mask), {row: at for at, row in enumerate(positions.tolist())}
 
-    def order(field: table.Field) -> Order:
+    def order(field: Field) -> Order:
         first, second = (
             [line_of[row] for row in page_of(worst, field.values(), descends, 0, count).tolist()]
             for descends in (field.starts_high, not field.starts_high)

@@ -24,7 +24,8 @@ from errorexplorer.frames import gestures, segments
 from errorexplorer.frames.download import Download
 from errorexplorer.frames.paint import paint
 from errorexplorer.frames.plot_frames import hover
-from errorexplorer.frames.protocol import AskCsv, Reply, Request
+from errorexplorer.frames.protocol import Reply
+from errorexplorer.frames.requests import AskCsv, Request
 from errorexplorer.frames.screen import Screen
 from errorexplorer.frames.wire import to_wire
 from errorexplorer.inputs.door import Options

@@ -5,12 +5,13 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.arrays import Floats
 from errorexplorer.engine.checks.result import Outcome, not_applicable
+from errorexplorer.engine.dependence import Dependence
 from errorexplorer.engine.influence.factor import blocks, factorise
 from errorexplorer.engine.influence.fit import fit_of
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.models.linear import Design
 from errorexplorer.inputs.values import Numbers

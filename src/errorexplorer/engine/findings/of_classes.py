@@ -9,11 +9,11 @@ from errorexplorer import text
 from errorexplorer.engine.binning import bin_column
 from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.findings.finding import ALPHA, Finding
-from errorexplorer.engine.means import Tally
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.ranking import rank_columns
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.tally import Tally
 from errorexplorer.engine.units import count_units
 
 _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2

@@ -17,13 +17,14 @@ from errorexplorer.engine.by_feature import by_feature
 from errorexplorer.engine.expected import expected_loss, prediction_levels
 from errorexplorer.engine.findings import Finding
 from errorexplorer.engine.loop.paired import paired_metrics
-from errorexplorer.engine.means import Estimate, Tally, estimate
+from errorexplorer.engine.means import Estimate, estimate
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.segments.scores import Target
 from errorexplorer.engine.segments.search import Search
 from errorexplorer.engine.segments.table import STAGES
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.tally import Tally
 from errorexplorer.inputs import door
 from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.record import Record

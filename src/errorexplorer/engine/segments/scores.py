@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from errorexplorer.arrays import Array, Floats, Mask, Positions
-from errorexplorer.engine.units import Dependence, Units, units_of
+from errorexplorer.engine.dependence import Dependence
+from errorexplorer.engine.units import Units, units_of
 from errorexplorer.inputs.record import Record
 
 # Below this the Poisson-shaped tail is the normal one, and its formula loses digits.

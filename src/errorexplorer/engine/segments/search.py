@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from errorexplorer.arrays import Floats, Mask, Positions
+from errorexplorer.engine.dependence import Dependence
 from errorexplorer.engine.segments.beam import Beam
 from errorexplorer.engine.segments.pairs import Pairs
 from errorexplorer.engine.segments.scores import Scores, Target
@@ -15,7 +16,7 @@ from errorexplorer.engine.segments.space import FEWEST_ROWS, Facet, Rule, Space,
 from errorexplorer.engine.segments.thresholds import clauses_of
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import Dependence, units_of
+from errorexplorer.engine.units import units_of
 from errorexplorer.passes import side_by_side
 
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS

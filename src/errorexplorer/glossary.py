@@ -1,6 +1,6 @@
-"""One line for each term that heads a tab, a plot or a column. It shows on hover and on focus."""
+"""One line for each term that heads a tab, a plot, a metric or a column."""
 
-_TERMS = {
+TERMS = {
     # Tabs.
     "segments": "Rules for the rows where the model fails, each tested against chance.",
     "findings": "What stands out, in plain sentences, each with a next step.",
@@ -37,9 +37,15 @@ _TERMS = {
     "cost by threshold": "What the mistakes would cost at each threshold.",
     "row by row": "Each row's loss under this model and under the other.",
     "confusion matrix": "How many rows of each actual class get each predicted class.",
-    # Columns.
-    "precision": "Of the rows predicted to be a class, the share that are.",
-    "recall": "Of a class's rows, the share that are predicted so.",
+    # Metrics and columns.
+    "rmse": "Root mean squared error: large errors weigh more.",
+    "r²": "The share of the target's variance, within these rows, that the model explains.",
+    "bias": "Mean of actual minus predicted. Above 0, the model predicts too low.",
+    "mean loss": "The mean of your own loss function.",
+    "accuracy": "The share of rows that get the right label.",
+    "f1": "The harmonic mean of precision and recall; over several classes, their mean.",
+    "precision": "Of the rows predicted positive, or to be a class, the share that are.",
+    "recall": "Of the positive rows, or of a class's, the share that are predicted so.",
     "auc": "The chance that a positive row gets a higher probability than a negative one.",
     "mae": "Mean absolute error.",
     "mse": "Mean squared error.",
@@ -58,4 +64,4 @@ _TERMS = {
 
 
 def meaning_of(term: str) -> str | None:
-    return _TERMS.get(term.casefold())
+    return TERMS.get(term.casefold())
