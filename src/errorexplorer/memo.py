@@ -9,7 +9,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 Rest = ParamSpec("Rest")
-_ABSENT = object()
+_ABSENT, _PREFIX = object(), "remembered "
 _keeping = threading.RLock()
 
 
@@ -39,7 +39,7 @@ def remember(
     def decorate(
         compute: Callable[Concatenate[Owner, Rest], Result],
     ) -> Callable[Concatenate[Owner, Rest], Result]:
-        slot = f"{compute.__module__}.{compute.__qualname__}"
+        slot = f"{_PREFIX}{compute.__module__}.{compute.__qualname__}"
 
         @wraps(compute)
         def cached(owner: Owner, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Result:
@@ -58,3 +58,10 @@ def remember(
         return cached
 
     return decorate
+
+
+def forget(*owners: object) -> None:
+    """Results refer to their owners, so both would wait for Python's rare full collection."""
+    for kept in map(vars, owners):
+        for slot in [each for each in list(kept) if each.startswith(_PREFIX)]:
+            kept.pop(slot, None)

@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ipywidgets import Widget
 
-from errorexplorer import ErrorExplorer
+from errorexplorer import Analysis, ErrorExplorer
 from errorexplorer.frames.wire import to_wire
 from tests.widget.driver import Driver
 
@@ -35,6 +35,38 @@ def test_close_lets_go_of_the_rows_and_keeps_the_selection():
     assert explorer.selection == stored != []
     with pytest.raises(ValueError, match="closed"):
         explorer.to_frame()
+
+
+@pytest.mark.parametrize("panel", ["segments", "rows", "findings", "drivers", "contrast"])
+def test_a_moving_threshold_and_selection_leave_no_columns_behind(panel):
+    rng = np.random.default_rng(0)
+    x, chance = rng.normal(size=5_000), rng.random(5_000)
+    y = rng.random(5_000) < chance + 0.3 * (x > 1)
+    explorer = ErrorExplorer.from_predictions({"x": x}, y, y_proba=chance)
+    Driver(explorer).open("panel", panel)
+    columns = []
+    gc.disable()
+    try:
+        for step in range(10):
+            explorer.threshold = 0.3 + step / 100
+            explorer.select(f"x > {step / 10}" if step % 2 else [])
+            columns.append(weakref.ref(explorer.analysis._record.errors.loss))
+        assert [each() is not None for each in columns[:-2]] == [False] * 8
+    finally:
+        gc.enable()
+
+
+def test_an_analysis_outlives_later_thresholds():
+    rng = np.random.default_rng(1)
+    chance = rng.random(500)
+    y = rng.random(500) < chance
+    analysis = Analysis.from_predictions({"x": rng.normal(size=500)}, y, y_proba=chance)
+    first = analysis.with_threshold(0.2)
+    before = first.by_feature("x")
+    for threshold in (0.4, 0.6, 0.8):
+        analysis.with_threshold(threshold).metrics()
+    assert first.by_feature("x").equals(before)
+    assert first.metrics()["accuracy"] == pytest.approx(np.mean((chance >= 0.2) == y))
 
 
 @pytest.mark.parametrize("rows", [6_000, 300_000])

@@ -1,7 +1,7 @@
 """How much of a per-row score one column's bins explain, out of sample."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,7 +43,8 @@ class Score:
     """Values for the whole record, standardised on `rows`."""
 
     def __init__(self, rows: Subset, values: Floats) -> None:
-        self.rows = rows
+        # A copy, since `rows` remembers this, and the cycle would keep a column in memory.
+        self.rows = replace(rows, is_dragged=False)
         tally = Tally.whole(rows)
         ((variance,),), ((mean,),) = tally.variances(values), tally.averages(values)
         is_flat = not np.sqrt(variance) > 1e-9 * abs(mean)

@@ -1,7 +1,8 @@
 """The one immutable value that the engine works on."""
 
 import difflib
-from collections import Counter
+import weakref
+from collections import Counter, deque
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,8 +26,10 @@ from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model, Prediction, Task
 from errorexplorer.inputs.outcomes import Request
 from errorexplorer.inputs.tables import Table, as_extra, check_width
+from errorexplorer.memo import forget
 
 _ROWS_PREDICTED_AGAIN = 8
+_THRESHOLDS_REMEMBERED = 2
 
 
 class ModelChanged(ValueError):
@@ -172,9 +175,19 @@ class Record:
             replace(labels, predicted=predicted, threshold=float(threshold))
         )
         unmoved = {key: origin.derived[key] for key in ("actual", "probability", "row")}
-        return replace(
+        moved = replace(
             origin, errors=errors, derived=derived_columns(errors) | unmoved, unthresholded=origin
         )
+        # A slider makes many of these, and each holds columns of its own.
+        recent = origin._thresholded
+        recent.append(weakref.ref(moved))
+        if len(recent) > _THRESHOLDS_REMEMBERED and (old := recent.popleft()()):
+            forget(old, old.errors, *(old.derived[key] for key in old.derived.keys() - unmoved))
+        return moved
+
+    @cached_property
+    def _thresholded(self) -> "deque[weakref.ref[Record]]":
+        return deque()
 
     @cached_property
     def left_out(self) -> int:
