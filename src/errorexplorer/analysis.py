@@ -1,11 +1,12 @@
 """Analysis: every number that the explorer shows, with no notebook."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Self, Unpack
 
 import pandas as pd
 
+from errorexplorer import garbage
 from errorexplorer.arrays import Mask
 from errorexplorer.engine import class_metrics, curves
 from errorexplorer.engine.by_feature import by_feature
@@ -70,7 +71,7 @@ class Analysis:
     def __init__(
         self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
     ) -> None:
-        self._record = door.from_model(model, X, y, options)
+        self._read(lambda: door.from_model(model, X, y, options))
 
     @classmethod
     def from_predictions(
@@ -88,7 +89,14 @@ class Analysis:
         A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
         each of `classes`, shape (n, k). The default `classes` are the sorted labels.
         """
-        return cls._of(door.from_predictions(X, y, y_pred, y_proba, classes, options))
+        analysis = cls.__new__(cls)
+        analysis._read(lambda: door.from_predictions(X, y, y_pred, y_proba, classes, options))
+        return analysis
+
+    def _read(self, read: Callable[[], Record]) -> None:
+        garbage.collect_if_due()
+        self._record = record = read()
+        garbage.count_when_dropped(self, len(record) * (len(record.features) + len(record.derived)))
 
     @classmethod
     def _of(cls, record: Record) -> Self:

@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ipywidgets import Widget
 
-from errorexplorer import Analysis, ErrorExplorer
+from errorexplorer import Analysis, ErrorExplorer, garbage
 from errorexplorer.frames.wire import to_wire
 from tests.widget.driver import Driver
 
@@ -52,6 +52,20 @@ def test_a_moving_threshold_and_selection_leave_no_columns_behind(panel):
             explorer.select(f"x > {step / 10}" if step % 2 else [])
             columns.append(weakref.ref(explorer.analysis._record.errors.loss))
         assert [each() is not None for each in columns[:-2]] == [False] * 8
+    finally:
+        gc.enable()
+
+
+def test_analyses_made_in_a_loop_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(garbage, "_CELLS_WORTH_IT", 1_000)
+    x, columns = np.random.default_rng(0).normal(size=1_000), []
+    gc.disable()
+    try:
+        for slope in range(4):
+            analysis = Analysis.from_predictions({"x": x}, x**2, slope * x)
+            analysis.metrics()
+            columns.append(weakref.ref(analysis._record.errors.loss))
+        assert [each() is not None for each in columns] == [False, False, True, True]
     finally:
         gc.enable()
 

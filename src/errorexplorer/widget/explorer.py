@@ -1,7 +1,6 @@
 """The widget: its public face, and its side of the conversation with the browser."""
 
 import copy
-import gc
 import os
 import threading
 import traceback
@@ -14,7 +13,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
-from errorexplorer import figures, report
+from errorexplorer import figures, garbage, report
 from errorexplorer.analysis import Analysis
 from errorexplorer.bundle import bundle
 from errorexplorer.engine.loop.comparison import Comparison, rival
@@ -229,8 +228,7 @@ class ErrorExplorer(anywidget.AnyWidget):
         # The notebook's output history would otherwise hold the rows for good.
         self._shown = self._analysis = self._download = shown = None
         if is_large:
-            # Cached results and their record refer to each other.
-            gc.collect()
+            garbage.collect()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return still.beside(self, still.whole_still(self._screen.record))
