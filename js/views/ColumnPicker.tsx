@@ -25,7 +25,7 @@ export function ColumnPicker({
   if (!isLive)
     return (
       <span class="ee-fixed">
-        <span class="ee-before">{before}</span> {title}
+        {before && <span class="ee-before">{before}</span>} {title}
       </span>
     );
   return (

@@ -105,6 +105,7 @@ class Analysis:
         return analysis
 
     def _selection(self, within: Within) -> Selection:
+        self._record.source.table.check_unedited()
         return Selection.from_any(self._record, within)
 
     def _rows(self, within: Within) -> Subset:

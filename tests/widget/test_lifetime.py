@@ -3,13 +3,17 @@ import json
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ipywidgets import Widget
+from sklearn.preprocessing import StandardScaler
 
 from errorexplorer import Analysis, ErrorExplorer, garbage
 from errorexplorer.frames.wire import to_wire
+from errorexplorer.inputs import tables
 from tests.widget.driver import Driver
 
 VIEW = "application/vnd.jupyter.widget-view+json"
@@ -35,6 +39,34 @@ def test_close_lets_go_of_the_rows_and_keeps_the_selection():
     assert explorer.selection == stored != []
     with pytest.raises(ValueError, match="closed"):
         explorer.to_frame()
+    with capture_output() as captured:
+        shown, _ = DisplayFormatter().format(explorer)
+    assert (list(shown), captured.stdout + captured.stderr) == (["text/plain"], "")
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_scaler_that_writes_into_the_table_changes_no_answer(monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(tables, "_MOST_CELLS_COPIED", 100)
+    X = pd.DataFrame(np.random.default_rng(0).normal(50, 10, (500, 2)), columns=["a", "b"])
+    explorer, before = ErrorExplorer.from_predictions(X, X["a"], X["b"]), X.copy()
+    analysis = explorer.analysis
+    StandardScaler(copy=False).fit_transform(X)
+    for rows in (explorer.to_frame, analysis.rows):
+        if is_large and tables._COPIES_ON_WRITE and not X.equals(before):
+            with pytest.raises(ValueError, match="overwritten in place"):
+                rows()
+        else:
+            assert rows()[["a", "b"]].equals(before)
+
+
+def test_pandas_own_edits_of_a_shared_table_do_not_reach_it(monkeypatch):
+    monkeypatch.setattr(tables, "_MOST_CELLS_COPIED", 100)
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 2)), columns=["a", "b"])
+    analysis, before = Analysis.from_predictions(X, X["a"], X["b"]), X.copy()
+    X.loc[:, "a"] = 0.0
+    X *= 2
+    assert analysis.rows()[["a", "b"]].equals(before)
 
 
 @pytest.mark.parametrize("panel", ["segments", "rows", "findings", "drivers", "contrast"])

@@ -122,13 +122,18 @@ def cell_counts(rows: Subset, cloud: Cloud) -> Array:
     return sums_by(rows, cloud.cells, _CELLS + 1)[:_CELLS]
 
 
+def colour_counts(rows: Subset, cloud: Cloud, colouring: Colouring) -> Array:
+    """`cell_counts` for each colour."""
+    colours = len(colouring.colours)
+    if cloud.cells is None:
+        return np.zeros((colours, _CELLS), dtype=np.intp)
+    counts = sums_by(rows, _coloured_cells(cloud, colouring), colours * (_CELLS + 1))
+    return counts.reshape(colours, -1)[:, :_CELLS]
+
+
 def cell_colours(rows: Subset, cloud: Cloud, colouring: Colouring) -> Array:
     """Each cell's commonest colour or, for an ordered column, its median one."""
-    if cloud.cells is None:
-        return np.zeros(_CELLS, dtype=np.intp)
-    colours = len(colouring.colours)
-    counts = sums_by(rows, _coloured_cells(cloud, colouring), colours * (_CELLS + 1))
-    counts = counts.reshape(colours, -1)[:, :_CELLS]
+    counts = colour_counts(rows, cloud, colouring)
     if not colouring.is_ordered:
         return np.asarray(counts.argmax(axis=0))
     running = counts.cumsum(axis=0)

@@ -12,6 +12,7 @@ from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace, band, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
+from errorexplorer.charts.ticks import round_step
 from errorexplorer.engine.residuals import normal_band
 from errorexplorer.engine.sums import WEIGHT, sums_by
 from errorexplorer.engine.tally import Tally
@@ -19,6 +20,8 @@ from errorexplorer.memo import remember
 from errorexplorer.passes import by_row
 
 _MOST_BINS, _MOST_PERIODS = 60, 150
+# Up to this many times the bins asked for; and the share of a bin that is floating-point error.
+_LEEWAY, _ROUNDING = 1.5, 1e-5
 
 
 def equal_bins(cloud: Cloud, rows: int, most: int = _MOST_BINS) -> tuple[Floats, Array]:
@@ -27,19 +30,23 @@ def equal_bins(cloud: Cloud, rows: int, most: int = _MOST_BINS) -> tuple[Floats,
 
 
 @remember()
-def _equal_bins(cloud: Cloud, count: int) -> tuple[Floats, Array]:
-    low, high = cloud.viewport.x
-    if isinstance(cloud.x, NumberAxis):
-        low, high = max(low, cloud.x.values.extent[0]), min(high, cloud.x.values.extent[1])
+def _equal_bins(cloud: Cloud, about: int) -> tuple[Floats, Array]:
+    """Of a round width, or a forest's probabilities in hundredths would draw a comb."""
+    least, greatest = cloud.x.values.extent if isinstance(cloud.x, NumberAxis) else cloud.x.span
+    low, high = max(cloud.viewport.x[0], least), min(cloud.viewport.x[1], greatest)
     if not low < high:
         low, high = cloud.viewport.x
+    width = round_step((high - low) / about / _LEEWAY)
+    start = math.floor(low / width + _ROUNDING) * width
+    count = max(math.ceil((high - start) / width - _ROUNDING), 1)
 
     def code(places: Floats) -> Array:
-        codes = ((places - low) * (count / (high - low))).clip(0, count - 1).astype(np.uint8)
-        codes[(places < low) | (places > high)] = count
+        reached = (places - start) / width + _ROUNDING
+        codes = reached.clip(0, count - 1).astype(np.uint8)
+        codes[(reached < 0) | (reached > count + 2 * _ROUNDING) | (places > greatest)] = count
         return codes
 
-    return np.linspace(low, high, count + 1), by_row(code, cloud.x.places, dtype=np.uint8)
+    return start + width * np.arange(count + 1), by_row(code, cloud.x.places, dtype=np.uint8)
 
 
 def steps(edges: Floats, heights: Floats, colour: str, base: float = 0) -> Trace:

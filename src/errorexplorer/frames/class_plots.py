@@ -33,6 +33,13 @@ def chosen_event(screen: Screen) -> tuple[Event, tuple[str, str]]:
     return class_event(record.origin, code), ("the rest", labels.name(code))
 
 
+def _subject(screen: Screen) -> str:
+    if labels_of(screen.record.errors).positive is None and settings.chosen_class(screen) is None:
+        return "Right against wrong predictions, by the predicted class's probability"
+    others, own = chosen_event(screen)[1]
+    return f"Class {own} against {others}"
+
+
 def _scatter(screen: Screen) -> PlotKind:
     record = screen.record
     derived, features, threshold = (
@@ -56,33 +63,27 @@ def _scatter(screen: Screen) -> PlotKind:
 
 def _calibration(screen: Screen) -> PlotKind:
     event = chosen_event(screen)[0]
-    return PlotKind(
-        "Calibration", event.column, _OBSERVED, partial(classes.calibration, event=event)
-    )
+    overlay = partial(classes.calibration, event=event)
+    return PlotKind("Calibration", event.column, _OBSERVED, overlay, subject=_subject(screen))
 
 
 def _histograms(screen: Screen) -> PlotKind:
     event, names = chosen_event(screen)
+    overlay = partial(classes.histograms, event=event, names=names)
     return PlotKind(
-        "Probability by class",
-        event.column,
-        _BOTH_WAYS,
-        partial(classes.histograms, event=event, names=names),
+        "Probability by class", event.column, _BOTH_WAYS, overlay, subject=_subject(screen)
     )
 
 
 def _roc(screen: Screen) -> PlotKind:
-    return PlotKind(
-        "ROC curve", _ALARMS, _RECALL, partial(classes.roc, event=chosen_event(screen)[0])
-    )
+    overlay = partial(classes.roc, event=chosen_event(screen)[0])
+    return PlotKind("ROC curve", _ALARMS, _RECALL, overlay, subject=_subject(screen))
 
 
 def _precision_recall(screen: Screen) -> PlotKind:
+    overlay = partial(classes.precision_recall, event=chosen_event(screen)[0])
     return PlotKind(
-        "Precision against recall",
-        _RECALL,
-        _PRECISION,
-        partial(classes.precision_recall, event=chosen_event(screen)[0]),
+        "Precision against recall", _RECALL, _PRECISION, overlay, subject=_subject(screen)
     )
 
 
@@ -98,7 +99,10 @@ def _cost(screen: Screen) -> PlotKind:
             threshold,
         )
 
-    return PlotKind("Cost by threshold", _THRESHOLD, _COST, overlay)
+    prices = "A false positive costs {:g}, and a false negative {:g}".format(*costs)
+    return PlotKind(
+        "Cost by threshold", _THRESHOLD, _COST, overlay, subject=f"{_subject(screen)}. {prices}"
+    )
 
 
 KINDS: dict[str, Callable[[Screen], PlotKind]] = {

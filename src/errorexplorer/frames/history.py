@@ -1,42 +1,66 @@
 """Undo and redo, for the selection."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.stored import StoredClause
+from errorexplorer.frames.requests import Point
+from errorexplorer.inputs.record import Record
 
 _MOST_STEPS = 50
 
-_Stored = list[StoredClause]
+
+@dataclass(frozen=True)
+class Outline:
+    """The shape that made a clause which lists rows."""
+
+    clause: StoredClause
+    axes: tuple[str, str]
+    points: tuple[Point, ...]
+    is_box: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """A selection as stored, which holds no column in memory."""
+
+    clauses: list[StoredClause]
+    outlines: Mapping[str, Outline]
+
+    def applies_to(self, record: Record) -> bool:
+        """Not if it names an added column that has since become one of another kind."""
+        try:
+            Selection.from_stored(record, self.clauses)
+        except ValueError:
+            return False
+        return True
 
 
 @dataclass(frozen=True)
 class History:
-    """Selections as stored, which hold no rows in memory. The nearest comes last in each."""
+    """The nearest step comes last in each."""
 
-    earlier: tuple[_Stored, ...] = ()
-    later: tuple[_Stored, ...] = ()
+    earlier: tuple[Step, ...] = ()
+    later: tuple[Step, ...] = ()
     is_open: bool = False
     """Whether the drag under way has already left its step."""
 
-    def noting(self, before: Selection, after: Selection, *, continues: bool) -> "History":
+    def noting(self, before: Step, after: Step, *, continues: bool) -> "History":
         """All the steps of one drag are one step back."""
         is_open = continues and self.is_open
-        if _as_stored(before) == _as_stored(after):
+        if before.clauses == after.clauses:
             return History(self.earlier, self.later, is_open)
-        earlier = self.earlier if is_open else (*self.earlier, _as_stored(before))
+        earlier = self.earlier if is_open else (*self.earlier, before)
         return History(earlier[-_MOST_STEPS:], (), is_open=True)
 
-    def undone(self, now: Selection) -> tuple["History", Selection]:
-        if not self.earlier:
-            return self, now
-        restored = Selection.from_stored(now.record, self.earlier[-1])
-        return History(self.earlier[:-1], (*self.later, _as_stored(now))), restored
+    def undone(self, now: Step, record: Record) -> tuple["History", Step]:
+        earlier = list(self.earlier)
+        while earlier:
+            if (step := earlier.pop()).applies_to(record):
+                return History(tuple(earlier), (*self.later, now)), step
+        return History((), self.later), now
 
-    def redone(self, now: Selection) -> tuple["History", Selection]:
-        mirrored, restored = History(self.later, self.earlier).undone(now)
-        return History(mirrored.later, mirrored.earlier), restored
-
-
-def _as_stored(selection: Selection) -> _Stored:
-    return [clause.stored for clause in selection.clauses]
+    def redone(self, now: Step, record: Record) -> tuple["History", Step]:
+        mirrored, step = History(self.later, self.earlier).undone(now, record)
+        return History(mirrored.later, mirrored.earlier), step

@@ -100,10 +100,10 @@ def corners(across: Span, up: Span) -> list[Point]:
 
 def _outline(shown: ShownPlot, own: list[Clause]) -> tuple[list[Point] | None, bool]:
     """The brush on the present axes, and whether it is a box."""
-    x, y, drawn = shown.cloud.x, shown.cloud.y, shown.settings.outline
+    x, y, drawn = shown.cloud.x, shown.cloud.y, shown.outline
     for clause in own:
-        if drawn and drawn[0] == clause.stored:
-            return list(drawn[1]), drawn[2]
+        if drawn and (drawn.clause, drawn.axes) == (clause.stored, shown.axes):
+            return list(drawn.points), drawn.is_box
         if isinstance(clause, PolygonClause) and (clause.x, clause.y) == (x.column, y.column):
             return [(across, up) for across, up in clause.vertices.tolist()], False
     across, up = _extent(x, own), _extent(y, own)

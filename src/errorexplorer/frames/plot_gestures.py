@@ -14,6 +14,7 @@ from errorexplorer.charts.axis import Axis, FixedAxis, NumberAxis, Span
 from errorexplorer.charts.cloud import Viewport, within
 from errorexplorer.engine.selection.polygon import MOST_VERTICES, inside
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.frames.history import Outline
 from errorexplorer.frames.plot_frames import corners, nearest_mark
 from errorexplorer.frames.plots import ShownPlot, resolve
 from errorexplorer.frames.requests import Brush, Encode, Lasso, Point, Tap, Zoom
@@ -43,7 +44,8 @@ def _as_rows(
     stored = {**store_rows(screen.record.origin, caught), "label": label, "outcome": outcome}
     screen = screen.filtering(shown.view, [stored])
     clause = next(filter(shown.owns, screen.selection.clauses))
-    return _with_settings(screen, shown, outline=(clause.stored, tuple(outline), is_box))
+    drawn = Outline(clause.stored, shown.axes, tuple(outline), is_box)
+    return replace(screen, outlines={**screen.outlines, shown.view: drawn})
 
 
 def brush(screen: Screen, gesture: Brush) -> Screen:
@@ -125,4 +127,4 @@ def encode(screen: Screen, gesture: Encode) -> Screen:
         raise ValueError(f"{screen.column(place).title!r} cannot be this plot's {channel}.")
     if channel == "colour":
         return _with_settings(screen, shown, colour=place)
-    return _with_settings(screen, shown, viewport=None, outline=None, **{channel: place})
+    return _with_settings(screen, shown, viewport=None, **{channel: place})

@@ -21,3 +21,5 @@ class PlotKind:
     overlay: Callable[[Layers], Drawing]
     choices: Mapping[Channel, list[Column]] = field(default_factory=dict)
     colour: Column | None = None
+    subject: str = ""
+    """What a figure must say that the screen's controls say here."""

@@ -9,6 +9,7 @@ from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames import class_plots, model_plots, regression_plots
+from errorexplorer.frames.history import Outline
 from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import PlotSettings, Screen
 from errorexplorer.inputs.columns import Column
@@ -21,6 +22,11 @@ class ShownPlot:
     settings: PlotSettings
     cloud: Cloud
     colour: Column | None
+    outline: Outline | None
+
+    @property
+    def axes(self) -> tuple[str, str]:
+        return self.cloud.x.column.title, self.cloud.y.column.title
 
     def owns(self, clause: Clause) -> bool:
         return clause.view == self.view
@@ -60,6 +66,5 @@ def resolve(screen: Screen, view: str) -> ShownPlot:
 
     x, y = axis(kind.x, settings.x), axis(kind.y, settings.y)
     colour = kind.colour if settings.colour is None else screen.column(settings.colour)
-    return ShownPlot(
-        view, kind, settings, cloud_of(x, y, settings.viewport or Viewport(x.span, y.span)), colour
-    )
+    cloud = cloud_of(x, y, settings.viewport or Viewport(x.span, y.span))
+    return ShownPlot(view, kind, settings, cloud, colour, screen.outlines.get(view))

@@ -9,11 +9,10 @@ from errorexplorer.charts.cloud import Viewport
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.refit import Refit
 from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.selection.stored import StoredClause
-from errorexplorer.frames.history import History
+from errorexplorer.frames.history import History, Outline, Step
 from errorexplorer.frames.job import Job
 from errorexplorer.frames.protocol import Pager, Picker
-from errorexplorer.frames.requests import Channel, Point
+from errorexplorer.frames.requests import Channel
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 
@@ -26,8 +25,6 @@ class PlotSettings:
     y: int | None = None
     colour: int | None = None
     viewport: Viewport | None = None
-    outline: tuple[StoredClause, tuple[Point, ...], bool] | None = None
-    """A clause that lists rows, the shape that made it, and whether that was a box."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +46,7 @@ class RowSettings:
 class Screen:
     selection: Selection
     plots: Mapping[str, PlotSettings] = field(default_factory=dict)
+    outlines: Mapping[str, Outline] = field(default_factory=dict)
     bars: BarSettings = BarSettings()
     rows: RowSettings = RowSettings()
     panel: str = "segments"
@@ -88,14 +86,20 @@ class Screen:
 
     def undone(self, *, again: bool = False) -> "Screen":
         """With the selection before this one or, `again`, the one that was undone."""
-        history, selection = (self.history.redone if again else self.history.undone)(self.selection)
-        return replace(self.selecting(selection), history=history)
+        move = self.history.redone if again else self.history.undone
+        history, step = move(self._step, self.record)
+        selection = Selection.from_stored(self.record, step.clauses)
+        return replace(self.selecting(selection), history=history, outlines=step.outlines)
+
+    @property
+    def _step(self) -> Step:
+        return Step([clause.stored for clause in self.selection.clauses], self.outlines)
 
     def following(self, before: "Screen", *, continues: bool = False) -> "Screen":
         """With the change of selection since `before`, if any, as a step to undo."""
         if self.history is not before.history:
             return self
-        history = self.history.noting(before.selection, self.selection, continues=continues)
+        history = self.history.noting(before._step, self._step, continues=continues)
         return replace(self, history=history)
 
     def with_threshold(self, threshold: float | None) -> "Screen":

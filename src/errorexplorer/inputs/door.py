@@ -58,6 +58,7 @@ def training_of(record: Record) -> Record:
     source, labels = record.source, record.errors.labels
     assert source.training
     table, target = source.training.table, source.training.target
+    table.check_unedited()
     options: Options = {
         "task": "classification" if labels else "regression",
         "random_state": record.random_state,

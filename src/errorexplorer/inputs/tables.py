@@ -8,26 +8,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Positions
+from errorexplorer.arrays import Array, Positions
 from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
 from errorexplorer.inputs.vectors import as_cells, check_length, check_same_rows
 
 MOST_ROWS = 100_000_000
 MOST_COLUMNS = 10_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+# Past this, a copy would double the memory that the analysis needs.
+_MOST_CELLS_COPIED = 10_000_000
+_PROBED_ROWS, _PROBED_COLUMNS = 16, 200
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A snapshot, which later edits of the user's table do not reach."""
+    """A snapshot, which later edits of the user's table do not reach unnoticed."""
 
     native: Any
     """In the user's own type."""
     frame: pd.DataFrame
     """With no columns where `native` is sparse or has more than two axes."""
+    probes: tuple[tuple[Array, bytes], ...] = ()
+    """Where memory is shared with the user's table: views of a few cells, and what they held."""
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    def check_unedited(self) -> None:
+        if any(cells.tobytes() != before for cells, before in self.probes):
+            raise ValueError(
+                "The table has been overwritten in place, as by a scaler with copy=False, and one "
+                "this large is not copied. Make the analysis again, from X.copy()."
+            )
 
     @property
     def has_names(self) -> bool:
@@ -84,8 +96,10 @@ def as_table(table: Any, name: str = "X") -> Table:
     if is_frame(other):
         columns = {each: as_pandas_cells(other[each]) for each in other.columns}
         return Table(other.clone().to_native(), pd.DataFrame(columns, pd.RangeIndex(len(other))))
+    if isinstance(table, pd.DataFrame) and _COPIES_ON_WRITE and table.size > _MOST_CELLS_COPIED:
+        return _shared(table)
     if isinstance(table, pd.DataFrame | pd.Series):
-        native = table.copy(deep=not _COPIES_ON_WRITE)
+        native = table.copy()
     else:
         native = table if other is not None else table.copy() if is_sparse else copy.copy(table)
     if is_sparse or getattr(native, "ndim", 1) > 2:
@@ -96,6 +110,15 @@ def as_table(table: Any, name: str = "X") -> Table:
     if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
         frame.columns = pd.Index([f"{name.lower()}{at}" for at in range(frame.shape[1])])
     return Table(native, frame)
+
+
+def _shared(table: pd.DataFrame) -> Table:
+    """pandas copies before its own writes, but scikit-learn can write into the floats beneath."""
+    frame, step = table.copy(deep=False), len(table) // _PROBED_ROWS + 1
+    floats = [at for at, kind in enumerate(frame.dtypes) if kind in (np.float64, np.float32)]
+    probed = floats[:: len(floats) // _PROBED_COLUMNS + 1]
+    views = [frame.iloc[:, at].to_numpy()[::step] for at in probed]
+    return Table(frame, frame, tuple((each, each.tobytes()) for each in views))
 
 
 def _check_limits(table: Any, name: str, is_sparse: bool) -> None:
@@ -127,6 +150,6 @@ def as_extra(extra: object, rows: pd.Index) -> pd.DataFrame:
         frame = pd.DataFrame({at: cells.array for at, cells in enumerate(columns)}, index=rows)
         return frame.set_axis(pd.Index(list(extra), tupleize_cols=False), axis=1)
     check_same_rows(extra, "extra", rows)
-    frame = as_table(extra, "extra").frame
+    frame = as_table(extra, "extra").frame.copy()
     check_length(len(frame), "extra", len(rows))
     return frame.set_axis(rows)

@@ -18,6 +18,7 @@ from errorexplorer.passes import in_blocks
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
 _DOWNWARDS = Context(prec=700, rounding=ROUND_FLOOR)
+DURATION_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us", "ns")
 
 
@@ -226,7 +227,7 @@ def _timestamp(value: np.generic, unit: str) -> pd.Timestamp:
 
 
 def _duration(seconds: float) -> str:
-    for size, unit in ((86_400, "d"), (3_600, "h"), (60, "min")):
+    for size, unit in DURATION_UNITS:
         if abs(seconds) >= size and seconds * 10 % size == 0:
             return f"{text.exact(seconds / size)} {unit}"
     return f"{text.exact(seconds)} s"

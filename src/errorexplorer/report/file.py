@@ -40,8 +40,8 @@ def save(screen: Screen, path: str | os.PathLike[str], rows: int) -> None:
     rows = min(int(rows), len(screen.record))
     check_row_count(screen.record, rows)
     target = Path(path).expanduser().resolve()
-    if target.is_dir():
-        raise IsADirectoryError(f"{target} is a folder. Name a file, such as report.html.")
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise IsADirectoryError(f"{target} names a folder. Name a file, such as report.html.")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {target.parent}. Make it first.")
     _write_whole(target, _page(screen, rows))

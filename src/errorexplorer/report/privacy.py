@@ -1,18 +1,21 @@
 """A report names a feature's value only where several rows share it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from errorexplorer import text
+from errorexplorer.arrays import Mask
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.selection.column_clause import ColumnClause
+from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.row_set import RowSetClause, store_rows
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.sums import sums_by
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels
+from errorexplorer.inputs.values import Levels, Numbers
 from errorexplorer.memo import remember
 
 # The fewest that the segment search names a level for.
@@ -24,27 +27,49 @@ def names_a_rare_value(clause: Clause) -> bool:
         return False
     values = clause.column.values
     if isinstance(values, Levels):
-        counts = [
-            values.counts[values.code_of[each]] for each in clause.levels if each in values.code_of
-        ]
-    else:
-        counts = [np.count_nonzero(each.matches(values)) for each in clause.ranges]
-    return any(count < FEWEST_ROWS for count in counts)
+        # A level that no row has may be an id from another table.
+        return any(
+            each not in values.code_of or values.counts[values.code_of[each]] < FEWEST_ROWS
+            for each in clause.levels
+        )
+    ends = {end for each in clause.ranges for _, end in each.comparisons()}
+    return any(_count(each, values) < FEWEST_ROWS for each in clause.ranges) or any(
+        _is_outermost(end, values) for end in ends
+    )
+
+
+def _count(extent: Range, values: Numbers) -> int:
+    return int(np.count_nonzero(extent.matches(values)))
+
+
+def _is_outermost(end: float, values: Numbers) -> bool:
+    """Whether it is the value of one of the few lowest or highest rows."""
+    beyond = min(_count(Range(low=end), values), _count(Range(high=end), values))
+    return beyond < FEWEST_ROWS and _count(Range(end, end), values) > 0
+
+
+def singles_out(selection: Selection) -> bool:
+    """Its clauses, and the bars under it, would spell out the features of a row or two."""
+    return bool(selection.clauses) and 0 < len(selection.rows) < FEWEST_ROWS
 
 
 def anonymous(selection: Selection) -> Selection:
     """The same rows. A query's text, like a clause on an id, may quote a cell."""
-    record, clauses = selection.record, []
-    for clause in selection.clauses:
-        stored = clause.stored
-        if isinstance(clause, RowSetClause) or names_a_rare_value(clause):
-            label = text.count(int(np.count_nonzero(clause.mask)), "chosen row")
-            stored = {
-                **store_rows(record, clause.mask),
-                "label": label,
-                "outcome": clause.on_outcome,
-            }
-        clauses.append(stored)
+    record = selection.record
+
+    def listed(mask: Mask, on_outcome: bool) -> dict[str, Any]:
+        label = text.count(int(np.count_nonzero(mask)), "chosen row")
+        return {**store_rows(record, mask), "label": label, "outcome": on_outcome}
+
+    if singles_out(selection):
+        rows = selection.rows
+        return Selection.from_stored(record, [listed(rows.as_mask(), rows.on_outcome)])
+    clauses = [
+        listed(clause.mask, clause.on_outcome)
+        if isinstance(clause, RowSetClause) or names_a_rare_value(clause)
+        else clause.stored
+        for clause in selection.clauses
+    ]
     return Selection.from_stored(record, clauses)
 
 

@@ -17,7 +17,7 @@ from errorexplorer.frames.plots import has_scatter, resolve
 from errorexplorer.frames.protocol import Deciles
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.report.hover import hover_cards
-from errorexplorer.report.privacy import anonymous, discreet, names_a_rare_value
+from errorexplorer.report.privacy import anonymous, discreet, names_a_rare_value, singles_out
 from errorexplorer.report.saved import Order, Report, SavedListing, SavedRows, SavedView
 from errorexplorer.report.worst import worst_rows
 
@@ -40,14 +40,13 @@ class _Builder:
         }
 
     def _place_of(self, clauses: list[Any]) -> int | None:
-        # With no view named, a clause filters every chart.
-        stored = [{key: each[key] for key in each if key != "view"} for each in clauses]
+        selection = Selection.from_stored(self._record, clauses).untagged
         known = [each.stored for each in self.selections]
-        if stored in known:
-            return known.index(stored)  # type: ignore[arg-type]
-        if len(known) == _MOST_VIEWS:
+        if selection.stored in known:
+            return known.index(selection.stored)
+        if len(known) == _MOST_VIEWS or singles_out(selection):
             return None
-        self.selections.append(Selection.from_stored(self._record, stored))
+        self.selections.append(selection)
         return len(known)
 
     def _leads_to(self, entry: Entry) -> int | None:

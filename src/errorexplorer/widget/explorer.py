@@ -118,6 +118,7 @@ class ErrorExplorer(anywidget.AnyWidget):
                 "This explorer is closed, and has let go of its rows. Make a new one, and pass "
                 "this one's selection to its select()."
             )
+        self._shown.record.source.table.check_unedited()
         return self._shown
 
     @property
@@ -235,7 +236,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """On a large table: the charts at once, and the findings as a second output."""
-        if not self._screen.is_first_paint:
+        if self._shown is None or not self._screen.is_first_paint:
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
         still.show(self, still.metrics_still(self._screen.record))

@@ -81,6 +81,12 @@ class Selection:
     def without_views(self, *views: str) -> "Selection":
         return self.without(lambda clause: clause.view in views)
 
+    @property
+    def untagged(self) -> "Selection":
+        """A view ignores its own clauses. These belong to none, and so filter every chart."""
+        stored = [{key: each[key] for key in each if key != "view"} for each in self.stored]  # type: ignore[literal-required]
+        return Selection.from_stored(self.record, stored)
+
     def narrowed(self, rule: "Selection") -> "Selection":
         return Selection(self.record, self.clauses + rule.clauses)
 
