@@ -78,7 +78,8 @@ def memory_at(rows):
     X, y, predicted = mixed_table(rows)
     gc.collect()
     tracemalloc.start()
-    driver = Driver(ErrorExplorer.from_predictions(X, y, predicted))
+    # With a model, since it is given a copy of the whole table.
+    driver = Driver(ErrorExplorer(lambda rows: predicted[: len(rows)], X, y))
     driver.send("complete")
     for step in range(10):
         brush(driver, 100 + step)

@@ -72,9 +72,28 @@ def test_nothing_is_shared_with_the_user(convert):
     analysis = Analysis(model, table, y)
     np.testing.assert_array_equal(table, NUMBERS)
     before = analysis.rows()
+    analysis.compare(model)
+    analysis.importance()
+    StandardScaler(copy=False).fit_transform(analysis.rows().iloc[:, :2])
     exported = analysis.rows()
     exported.iloc[:] = table[:] = y[:] = 0
     pd.testing.assert_frame_equal(analysis.rows(), before)
+
+
+def test_a_model_gets_a_tall_mixed_table_as_it_was_given():
+    rng, seen = np.random.default_rng(0), []
+    table = pd.DataFrame({"a": rng.normal(size=6_000), "n": pd.array([1, None] * 3_000, "Int64")})
+    table["word"] = pd.Series(["p", "q"] * 3_000, dtype=object)
+    table["kind"] = table["word"].astype("category")
+    table.index = [0, 1, 2] * 2_000
+
+    def model(rows):
+        seen.append(rows)
+        return rows["a"].to_numpy()
+
+    Analysis(model, table, rng.normal(size=6_000))
+    pd.testing.assert_frame_equal(seen[0], table)
+    assert not np.shares_memory(seen[0]["a"].to_numpy(), table["a"].to_numpy())
 
 
 @pytest.mark.parametrize(

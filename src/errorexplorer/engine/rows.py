@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from errorexplorer.arrays import Positions
+from errorexplorer.inputs.copies import own_rows
 from errorexplorer.inputs.foreign import foreign, is_frame, with_columns
 from errorexplorer.inputs.record import Record
 
@@ -12,7 +13,7 @@ from errorexplorer.inputs.record import Record
 def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
     """A new frame, whose editing changes nothing else; but `slice(None)` may share its cells."""
     at, added = _in_table(record, positions), _added(record, positions)
-    table = record.table if isinstance(at, slice) else record.table.take(at)
+    table = record.table if isinstance(at, slice) else own_rows(record.table, at)
     labels = [*table.columns, *(cells.name for cells in added)]
     # Joined on positions: the user's labels may repeat.
     parts = [

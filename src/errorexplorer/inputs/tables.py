@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Positions
+from errorexplorer.inputs.copies import own_copy, own_rows
 from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
 from errorexplorer.inputs.vectors import as_cells, check_length, check_same_rows
 
@@ -54,12 +55,12 @@ class Table:
             other = other if columns is None else other[:, columns]  # type: ignore[index]
             return (other if rows is None else other[rows]).to_native()
         native = native if columns is None else native[columns]
+        if isinstance(native, pd.DataFrame | pd.Series):
+            return own_copy(native) if rows is None else own_rows(native, rows)  # type: ignore[type-var]
         if rows is None:
             return copy.copy(native) if isinstance(native, list | tuple) else native.copy()
         if isinstance(native, list | tuple):
             return [native[row] for row in rows]
-        if isinstance(native, pd.DataFrame | pd.Series):
-            return native.take(rows)
         return native[rows] if isinstance(native, np.ndarray) else native.tocsr()[rows]
 
     def take(self, rows: Positions) -> "Table":
@@ -99,7 +100,7 @@ def as_table(table: Any, name: str = "X") -> Table:
     if isinstance(table, pd.DataFrame) and _COPIES_ON_WRITE and table.size > _MOST_CELLS_COPIED:
         return _shared(table)
     if isinstance(table, pd.DataFrame | pd.Series):
-        native = table.copy()
+        native = own_copy(table)  # type: ignore[type-var]
     else:
         native = table if other is not None else table.copy() if is_sparse else copy.copy(table)
     if is_sparse or getattr(native, "ndim", 1) > 2:
