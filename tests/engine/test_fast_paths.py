@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from errorexplorer import Analysis, ErrorExplorer, passes
-from errorexplorer.engine import sums
+from errorexplorer.engine import auc, sums
 from errorexplorer.engine.dependence import cells_of
 from errorexplorer.engine.ordering import stable_order
 from tests.widget.driver import Driver
@@ -84,13 +84,27 @@ def test_a_large_mean_leaves_a_small_spread_its_digits():
     assert analysis.metrics()["r2"] == pytest.approx(1 - (actual**2).mean() / actual.var())
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_ranks_give_the_auc_whatever_the_ties(seed):
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("seed", range(12))
+def test_ranks_give_the_auc_whatever_the_ties(seed, classes, is_weighted, as_if_large):
+    as_if_large.setattr(auc, "ROWS_A_BLOCK", (3, 17, 1_000)[seed % 3])
     rng = np.random.default_rng(seed)
-    chance = rng.random(60).round(seed % 3) * rng.choice([1, -0.0], 60, p=[0.9, 0.1])
-    y = np.r_[0, 1, rng.integers(2, size=58)]
-    auc = Analysis.from_predictions({"x": chance}, y, y_proba=chance).metrics()["auc"]
-    assert auc == pytest.approx(roc_auc_score(y, chance), abs=1e-12)
+    chance = rng.random(90).round((0, 1, 2, 9)[seed % 4]) * rng.choice([1, -0.0], 90, p=[0.9, 0.1])
+    chances = np.column_stack([1 - chance, *[chance / (classes - 1)] * (classes - 1)])
+    y, chosen = rng.integers(classes, size=90), rng.random(90) < 0.6
+    weights = rng.lognormal(size=90) if is_weighted else np.ones(90)
+    analysis = Analysis.from_predictions(
+        {"x": chance}, y, y_proba=chances, sample_weight=weights if is_weighted else None
+    )
+    for at in (np.ones(90, dtype=bool), chosen):
+        areas = [
+            roc_auc_score(y[at] == code, chances[at, code], sample_weight=weights[at])
+            for code in ([1] if classes == 2 else range(classes))
+        ]
+        assert analysis.metrics(None if at.all() else at)["auc"] == pytest.approx(
+            np.mean(areas), abs=1e-12
+        )
 
 
 @pytest.mark.parametrize("scale", [1, 10**9, 2**56, 2**56 + 1])

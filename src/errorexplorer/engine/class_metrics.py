@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, ratio
+from errorexplorer.engine.auc import roc_area, roc_area_once
 from errorexplorer.engine.curves import (
     MOST_KEPT_EVENTS,
     class_event,
     labels_of,
     new_class_event,
-    roc_area,
 )
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import WEIGHT, mean_of, sums_by
@@ -107,10 +107,11 @@ def _auc(rows: Subset) -> float:
     present = np.flatnonzero(class_totals(rows).actual).tolist()
     if labels.probabilities is None or len(present) < 2:
         return math.nan
-    codes = present if labels.positive is None else [labels.positive]
-    event = class_event if len(codes) <= MOST_KEPT_EVENTS else new_class_event
+    if labels.positive is not None:
+        return roc_area(rows, class_event(rows.record.origin, labels.positive))
+    event = class_event if len(present) <= MOST_KEPT_EVENTS else new_class_event
     areas = side_by_side(
-        lambda code: roc_area(rows, event(rows.record.origin, code)), codes, len(rows)
+        lambda code: roc_area_once(rows, event(rows.record.origin, code)), present, len(rows)
     )
     return float(np.mean(areas))
 

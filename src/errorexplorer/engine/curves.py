@@ -142,26 +142,6 @@ def curve_of(rows: Subset, event: Event) -> Curve:
     )
 
 
-def roc_area(rows: Subset, event: Event) -> float:
-    """With no weights it is a sum of ranks, which needs one sort and no curve."""
-    if rows.weights is not None:
-        return curve_of(rows, event).roc_area
-    # The bits of a positive float sort as it does. The last one marks an event, which wins ties.
-    keys = rows.take(event.column.numbers.data).view(np.uint64) << np.uint64(1)
-    keys |= rows.take(event.happened)
-    keys.sort()
-    ranks = np.flatnonzero(keys.astype(np.uint8) & 1 == 1)
-    events, others = len(ranks), len(rows) - len(ranks)
-    if not (events and others):
-        return math.nan
-    firsts = ranks[keys[ranks - 1] == keys[ranks] - np.uint64(1)]
-    tied = (firsts - keys.searchsorted(keys[firsts - 1])) * (
-        keys.searchsorted(keys[firsts], "right") - firsts
-    )
-    won = int(ranks.sum()) - events * (events - 1) // 2 - int(tied.sum()) / 2
-    return won / (events * others)
-
-
 def curve_table(rows: Subset, event: Event) -> pd.DataFrame:
     curve = curve_of(rows, event)
     return pd.DataFrame(
