@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats
+from errorexplorer.arrays import Array, Floats, ratio
 from errorexplorer.inputs.errors import ABSOLUTE, Errors
 from errorexplorer.memo import remember
 from errorexplorer.passes import by_row, edges_reached, in_blocks
@@ -77,3 +77,15 @@ def _smooth(errors: Errors, values: Floats) -> Floats:
     line = by_row(lambda at: np.interp(at, knots, heights), errors.predicted)
     line *= overall / np.average(line, weights=weights)
     return line
+
+
+def scaled_errors(errors: Errors) -> Array:
+    """Each residual over its expected size, clipped. Where errors have no direction, the loss."""
+    if not errors.has_bias:
+        return errors.loss.clip(max=3).astype(np.float32)
+    return by_row(
+        lambda residual, size: ratio(residual, size, 0).clip(-3, 3),
+        errors.residual,
+        expected_size(errors),
+        dtype=np.float32,
+    )

@@ -7,10 +7,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Array, Floats, Positions, ratio
+from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
-from errorexplorer.engine.expected import expected_size
+from errorexplorer.engine.expected import scaled_errors
 from errorexplorer.engine.ordering import stable_order
+from errorexplorer.engine.presorted import sorted_by, unsorted
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import sums_by
 from errorexplorer.inputs.columns import Column
@@ -142,23 +143,20 @@ def time_order(record: Record) -> Positions | None:
     """Rows from first to last, those without a time at the end; None for row order."""
     if record.time is None or not isinstance(values := record.time.values, Numbers):
         return None
-    return stable_order(values.as_floats() if values.has_missing else values.data)
+    times = values.as_floats() if values.has_missing else values.data
+    if not sorted_by(record):
+        return stable_order(times)
+    at = unsorted(record, np.arange(len(record)))
+    return at[stable_order(times[at])]
 
 
 def _blocks(record: Record) -> Units | None:
     """Runs of neighbours, long enough that one run says little about the next."""
-    errors, order = record.errors, time_order(record)
-    if errors.has_bias:
-        signed = by_row(
-            lambda residual, size: ratio(residual, size, 0).clip(-3, 3),
-            errors.residual,
-            expected_size(errors),
-            dtype=np.float32,
-        )
-    else:
-        signed = errors.loss.clip(max=3).astype(np.float32)
+    signed, order = scaled_errors(record.errors), time_order(record)
     # A date column that was only guessed at may not be the order that matters.
     for sequence in (order, None) if order is not None and not record.declared_time else (order,):
+        if sequence is None and sorted_by(record):
+            continue
         series = signed if sequence is None else by_row(signed.take, sequence, dtype=np.float32)
         # Among a dozen days, a shift cannot be told from the ups and downs of single days.
         may_shift = sequence is None or not record.time or _has_many_moments(record.time)

@@ -6,9 +6,10 @@ import numpy as np
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions
-from errorexplorer.engine.checks.result import Outcome
+from errorexplorer.engine.checks.result import Outcome, not_applicable
 from errorexplorer.engine.influence.fit import training_fit
 from errorexplorer.engine.ordering import stable_order
+from errorexplorer.engine.presorted import sorted_by, unsorted
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
@@ -24,10 +25,18 @@ _MOST_CELLS_FOR_THE_MEAN = 2_000_000
 def in_order(rows: Subset, order: Column) -> Positions:
     values = order.values
     at = rows.positions[~rows.take(values.missing)] if values.has_missing else rows.positions
+    at = unsorted(rows.record, at)
     return at[stable_order(values.sort_keys[at])]
 
 
 def independence(rows: Subset, order: Column) -> Outcome:
+    is_row_order = order is rows.record.derived["row"]
+    if is_row_order and (key := sorted_by(rows.record)):
+        return not_applicable(
+            "Durbin-Watson",
+            f"The rows are sorted by their {key}, which would decide the result. "
+            "Test in the order of a column that holds their time.",
+        )
     at, fit = in_order(rows, order), training_fit(rows.record)
     residual, mean = pearson_residual(rows.record)[at], 2.0
     if fit is None or len(at) < len(rows.record):
@@ -49,7 +58,7 @@ def independence(rows: Subset, order: Column) -> Outcome:
     drifting = (
         _drifting_with(rows.record, at, residual) if correlation > _NOTABLE_CORRELATION else None
     )
-    name = "row order" if order is rows.record.derived["row"] else f"the order of {order.title}"
+    name = "row order" if is_row_order else f"the order of {order.title}"
     return Outcome(
         f"Durbin-Watson, in {name}",
         statistic,
