@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 UNDEFINED = "–"
 # Outside this span, plain digits are longer than scientific notation.
 _PLAIN_FROM, _PLAIN_BELOW = 1e-4, 1e15
+DURATION_UNITS = {86_400: "d", 3_600: "h", 60: "min", 1: "s"}
 
 
 def _true_minus(digits: str) -> str:
@@ -56,6 +58,25 @@ def compact(value: float, *, scale: float | None = None) -> str:
             if size >= start:
                 return exact(float(f"{value / unit:.12g}")) + suffix
     return exact(float(f"{value:.12g}"), grouped=False)
+
+
+def duration_unit(seconds: float) -> int:
+    """The length of the longest unit that fits more than twice."""
+    return next((size for size in DURATION_UNITS if seconds > 2 * size), 1)
+
+
+def duration(seconds: float, unit: int) -> str:
+    """Exactly: 2.25 h where it is round in that unit, and otherwise 2 h 14 min 38 s."""
+    rest = Decimal(str(seconds))
+    in_unit = float(rest / unit)
+    if unit == 1 or round(in_unit, 4) == in_unit:
+        return f"{exact(in_unit)} {DURATION_UNITS[unit]}"
+    parts, rest = [], abs(rest)
+    for size, name in DURATION_UNITS.items():
+        if amount := rest if size == 1 else rest // size:
+            parts.append(f"{exact(float(amount))} {name}")
+        rest %= size
+    return "−" * (seconds < 0) + " ".join(parts)
 
 
 def percent(share: float, digits: int = 2) -> str:

@@ -1,11 +1,12 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from errorexplorer import ErrorExplorer
+from errorexplorer import ErrorExplorer, text
 from tests.widget.driver import Driver
 from tests.widget.examples import explorer_of
 
@@ -143,3 +144,19 @@ def test_the_bars_and_grids_hold_the_true_figures():
 def test_a_figure_that_cannot_be_drawn(arguments, message):
     with pytest.raises(ValueError, match=message):
         explorer_of("regression", 50).figure(**arguments)
+
+
+@pytest.mark.parametrize(("unit", "name"), [("s", "s"), ("min", "min"), ("h", "h"), ("D", "d")])
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_bins_of_durations_are_round_in_one_unit(unit, name, decimals):
+    amounts = np.random.default_rng(0).uniform(-5, 45, 2_000).round(decimals)
+    X = pd.DataFrame({"wait": pd.to_timedelta(amounts, unit)})
+    analysis = ErrorExplorer.from_predictions(X, amounts, 0 * amounts).analysis
+    for bin_ in analysis.by_feature("wait").iloc[1:-1].itertuples():
+        low, high = re.fullmatch(f"(.+) {name} to (.+) {name}", bin_.bin.replace("−", "-")).groups()
+        assert bin_.rows == ((float(low) <= amounts) & (amounts < float(high))).sum()
+
+
+def test_a_duration_that_is_not_round_is_spelled_out():
+    assert text.duration(8_100, 3_600) == "2.25 h"
+    assert text.duration(-94_478.5, 3_600) == "−1 d 2 h 14 min 38.5 s"

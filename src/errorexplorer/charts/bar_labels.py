@@ -1,6 +1,7 @@
 """The few labels that fit under a small bar chart."""
 
 import math
+from decimal import Decimal
 from typing import Literal, TypedDict
 
 import numpy as np
@@ -97,5 +98,6 @@ def _short(values: Numbers, value: float) -> str:
         return values.timestamp(value).strftime("%H:%M:%S" if first == last else "%Y-%m-%d")
     # An end that is next to nothing, against the column's range, reads better as 0.
     value *= abs(value) > 1e-3 * (values.extent[1] - values.extent[0]) or abs(value) >= 0.01
-    rounded = value if 1_000 <= value < 10_000 and values.is_integer else float(f"{value:.3g}")
+    is_year = 1_000 <= value < 10_000 and values.is_integer
+    rounded = value if is_year else float(Decimal(f"{value / values.scale:.3g}") * values.scale)
     return text.compact(rounded) if values.style == "plain" else values.describe(rounded)

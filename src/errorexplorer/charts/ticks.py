@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.inputs.values import DURATION_UNITS, Dates, Numbers
+from errorexplorer.inputs.values import Dates, Numbers
 
 Ticks = list[tuple[float, str]]
 _DAY = 86_400
@@ -32,13 +32,11 @@ def ticks_between(values: Numbers, low: float, high: float, most: int = 8) -> Ti
         return []
     if isinstance(values, Dates):
         return _date_ticks(values, low, high, most - 2)
-    size, unit = 1, "s"
-    if values.style == "duration":
-        size, unit = next((each for each in DURATION_UNITS if high - low > 2 * each[0]), (1, unit))
+    size = text.duration_unit(high - low) if values.style == "duration" else 1
     step = max(size * round_step((high - low) / size / most), values.is_integer)
     places = (np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step).tolist()
     if values.style == "duration":
-        return [(place, f"{place / size:,.12g} {unit}") for place in places]
+        return [(place, f"{place / size:,.12g} {text.DURATION_UNITS[size]}") for place in places]
     if values.style != "plain":
         return [(place, values.describe(float(f"{place:.12g}"))) for place in places]
     # A suffix helps only while it leaves few digits.

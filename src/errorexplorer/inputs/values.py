@@ -6,6 +6,7 @@ from datetime import tzinfo
 from decimal import ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Literal, cast
 
 import numpy as np
@@ -18,7 +19,6 @@ from errorexplorer.passes import in_blocks
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
 _DOWNWARDS = Context(prec=700, rounding=ROUND_FLOOR)
-DURATION_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us", "ns")
 
 
@@ -101,11 +101,19 @@ class Numbers:
         """Years and codes read better without thousands separators."""
         return max(map(abs, self.extent)) >= 10_000
 
+    @cached_property
+    def scale(self) -> int:
+        """The unit in which bounds are round: 1 or, for durations, one that suits most cells."""
+        if self.style != "duration":
+            return 1
+        sizes = np.abs(self.data[self.is_finite & (self.data != 0)])
+        return text.duration_unit(float(np.median(sizes)) if sizes.size else 0)
+
     def describe(self, value: float) -> str:
         if self.style == "percent":
             return text.exact(float(f"{100 * value:.12g}")) + "%"
         if self.style == "duration" and math.isfinite(value):
-            return _duration(value)
+            return text.duration(value, self.scale)
         return text.exact(value, grouped=self.is_grouped)
 
     def roundest(self, above: float, up_to: float) -> float:
@@ -116,9 +124,11 @@ class Numbers:
             return 0
         # Exact decimal arithmetic: the result must print as it compares.
         low, high = Decimal(str(above)), Decimal(str(up_to))
-        power = math.ceil(math.log10(max(abs(above), abs(up_to))))
-        while (candidate := high.quantize(Decimal(f"1e{power}"), context=_DOWNWARDS)) <= low:
-            power -= 1
+        most = _DOWNWARDS.divide(high, self.scale)
+        for power in count(math.ceil(math.log10(max(abs(above), abs(up_to)))), -1):
+            units = most.quantize(Decimal(f"1e{power}"), context=_DOWNWARDS)
+            if (candidate := _DOWNWARDS.multiply(units, self.scale)) > low:
+                break
         return int(candidate) if self.is_integer else float(candidate)
 
 
@@ -224,10 +234,3 @@ Values = Numbers | Levels
 
 def _timestamp(value: np.generic, unit: str) -> pd.Timestamp:
     return cast(pd.Timestamp, pd.Timestamp(value.astype(f"datetime64[{unit}]")))
-
-
-def _duration(seconds: float) -> str:
-    for size, unit in DURATION_UNITS:
-        if abs(seconds) >= size and seconds * 10 % size == 0:
-            return f"{text.exact(seconds / size)} {unit}"
-    return f"{text.exact(seconds)} s"
