@@ -3,6 +3,7 @@
 python -m benchmarks.speed [imports] [kernel] [memory] [browser] [rows ...]
 """
 
+import compileall
 import gc
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from statistics import median
 
 import pandas as pd
 
+import errorexplorer
 from benchmarks import browser, brush_peers
 from benchmarks.tables import mixed_table
 from errorexplorer import ErrorExplorer
@@ -34,6 +36,8 @@ def milliseconds(work, *arguments):
 
 
 def imports():
+    # pip does this on a plain install, and not on an editable one.
+    compileall.compile_dir(Path(errorexplorer.__file__).parent, quiet=1)
     code = "import time; t = time.perf_counter(); import {}; print(time.perf_counter() - t)"
     runs = [
         {
