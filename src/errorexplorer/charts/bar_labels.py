@@ -97,7 +97,8 @@ def _short(values: Numbers, value: float) -> str:
         first, last = (values.timestamp(end).date() for end in values.extent)
         return values.timestamp(value).strftime("%H:%M:%S" if first == last else "%Y-%m-%d")
     # An end that is next to nothing, against the column's range, reads better as 0.
-    value *= abs(value) > 1e-3 * (values.extent[1] - values.extent[0]) or abs(value) >= 0.01
+    span = values.extent[1] - values.extent[0]
+    value *= abs(value) > 1e-3 * span or abs(value) >= 0.01 * values.scale
     is_year = 1_000 <= value < 10_000 and values.is_integer
     rounded = value if is_year else float(Decimal(f"{value / values.scale:.3g}") * values.scale)
     return text.compact(rounded) if values.style == "plain" else values.describe(rounded)
