@@ -125,7 +125,7 @@ def test_a_brush_and_the_saved_state_are_small(rows):
 
 @pytest.mark.parametrize(("rows", "count"), [(500, 1), (60_000, 2)])
 def test_with_no_kernel_a_notebook_shows_the_metrics_and_findings(rows, count):
-    explorer, shell = explorer_of(rows), InteractiveShell.instance()
+    explorer, shell = explorer_of(rows), InteractiveShell.instance(warn_venv=False)
     shell.user_ns["explorer"] = explorer
     try:
         with capture_output() as captured:
