@@ -13,6 +13,7 @@ from errorexplorer.charts.diagnostics import equal_bins, steps
 from errorexplorer.charts.figure import Trace, dots, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
+from errorexplorer.engine.auc import roc_area
 from errorexplorer.engine.curves import Curve, Event, calibration_of, curve_of
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import WEIGHT, sums_by
@@ -156,8 +157,8 @@ def _curves(
     ], marks
 
 
-def _area(layers: Layers, event: Event, name: str, area: Callable[[Curve], float]) -> str:
-    own, overall = (area(_thinned(rows, event)[0]) for rows in (layers.selected, layers.everything))
+def _area(layers: Layers, name: str, area: Callable[[Subset], float]) -> str:
+    own, overall = area(layers.selected), area(layers.everything)
     words = (
         f"{name} {'is undefined: it needs both classes' if math.isnan(own) else text.fixed(own, 3)}"
     )
@@ -170,7 +171,7 @@ def roc(layers: Layers, event: Event) -> Drawing:
     )
     return Drawing(
         [diagonal(layers.cloud), *traces],
-        _area(layers, event, "AUC", lambda curve: curve.roc_area),
+        _area(layers, "AUC", lambda rows: roc_area(rows, event)),
         marks,
     )
 
@@ -181,7 +182,7 @@ def precision_recall(layers: Layers, event: Event) -> Drawing:
     guide = line(np.array([0.0, 1]), np.full(2, rate))
     return Drawing(
         [guide, *traces],
-        _area(layers, event, "Average precision", lambda curve: curve.average_precision),
+        _area(layers, "Average precision", lambda rows: _thinned(rows, event)[0].average_precision),
         marks,
     )
 

@@ -14,6 +14,7 @@ from errorexplorer.memo import Identity, remember
 from errorexplorer.passes import ROWS_A_BLOCK, side_by_side
 
 
+@remember()
 def roc_area(rows: Subset, event: Event) -> float:
     """All rows are ranked once, so that a further selection needs no sort."""
     bands = _bands(event, Identity(rows.errors.weights))

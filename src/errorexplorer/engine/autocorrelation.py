@@ -10,7 +10,7 @@ FEWEST_TO_TEST = 60
 # The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
 _CLEAR_Z = 3.6
 _LIKELY_Z = 2
-_MOST_SHIFTS, _ROWS_A_SHIFT = 8, 1_000
+MOST_SHIFTS, _ROWS_A_SHIFT = 8, 1_000
 # In variances of the noise: a z-score of 4.
 _CLEAR_SHIFT = 16
 _NOTABLE_CORRELATION = 0.05
@@ -41,7 +41,7 @@ def _without_shifts(series: Array) -> Array:
         return (float(gains.max()), int(gains.argmax()) + 1) if len(gains) else (0, 0)
 
     stretches = [(best_cut(series), series)]
-    for _ in range(min(2 + len(series) // _ROWS_A_SHIFT, _MOST_SHIFTS)):
+    for _ in range(min(2 + len(series) // _ROWS_A_SHIFT, MOST_SHIFTS)):
         at = max(range(len(stretches)), key=lambda each: stretches[each][0])
         (gain, cut), stretch = stretches[at]
         if gain <= _CLEAR_SHIFT * noise:

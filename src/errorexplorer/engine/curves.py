@@ -68,14 +68,6 @@ class Curve:
         return ratio(self.true_positives, self.true_positives + self.false_positives)
 
     @property
-    def roc_area(self) -> float:
-        hits, alarms = self.true_positives, self.false_positives
-        if not len(hits) or not hits[-1] or not alarms[-1]:
-            return math.nan
-        twice = float((np.diff(alarms) * (hits[1:] + hits[:-1])).sum() + alarms[0] * hits[0])
-        return twice / 2 / float(hits[-1]) / float(alarms[-1])
-
-    @property
     def average_precision(self) -> float:
         if not self.true_positives[-1:].any():
             return math.nan

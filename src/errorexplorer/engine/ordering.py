@@ -36,6 +36,12 @@ def stable_order(keys: Array) -> Positions:
     return np.argsort(keys, kind="stable")
 
 
+def run_starts(values: Array) -> Positions:
+    """For each value, the place where its run of equal neighbours begins."""
+    is_new = np.append(True, values[1:] != values[:-1])
+    return np.maximum.accumulate(np.where(is_new, np.arange(len(values)), 0))
+
+
 def _ranked(keys: Array, descending: bool, start: int, stop: int) -> Positions:
     if start >= stop:
         return np.arange(0)

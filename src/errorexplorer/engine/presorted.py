@@ -6,15 +6,16 @@ from collections.abc import Callable
 import numpy as np
 
 from errorexplorer.arrays import Array, Positions, ratio
-from errorexplorer.engine.autocorrelation import FEWEST_TO_TEST, dependent_scales
+from errorexplorer.engine.autocorrelation import FEWEST_TO_TEST, MOST_SHIFTS, dependent_scales
 from errorexplorer.engine.expected import scaled_errors
+from errorexplorer.engine.ordering import run_starts, stable_order
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
 _GLANCE = 1_000
 # Fewer steps of level are shifts, which `dependent_scales` allows for by itself.
-_FEWEST_STEPS = 9
+_FEWEST_STEPS = MOST_SHIFTS + 1
 # Values that were sorted, then saved and read again, may be out of order by this share.
 _ROUNDING = 1e-9
 _SHORTEST_STRETCH = 20
@@ -41,9 +42,12 @@ def sorted_by(record: Record) -> str | None:
     return "actual value"
 
 
-def unsorted(record: Record, at: Positions) -> Positions:
-    """To be put in another order, whose ties must not keep a sort by the outcome."""
-    return np.random.default_rng(record.random_state).permutation(at) if sorted_by(record) else at
+def order_by(record: Record, keys: Array) -> Positions:
+    """Ties keep their row order, unless that is a sort by the outcome: then they are shuffled."""
+    if not sorted_by(record):
+        return stable_order(keys)
+    shuffled = np.random.default_rng(record.random_state).permutation(len(keys))
+    return shuffled[stable_order(keys[shuffled])]
 
 
 def _measures(errors: Errors) -> dict[str, Callable[[slice], Array]]:
@@ -77,6 +81,4 @@ def _stretches_of_like_target(errors: Errors) -> Positions | None:
     actual = errors.actual
     if not (_is_sorted(actual[:_GLANCE]) and _is_sorted(actual, 1)):
         return None
-    is_new = np.append(True, actual[1:] != actual[:-1])
-    firsts: Positions = np.flatnonzero(is_new)[is_new.cumsum() - 1]
-    return firsts // max(math.isqrt(len(actual)), _SHORTEST_STRETCH)
+    return run_starts(actual) // max(math.isqrt(len(actual)), _SHORTEST_STRETCH)

@@ -10,8 +10,8 @@ import pandas as pd
 from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
 from errorexplorer.engine.expected import scaled_errors
-from errorexplorer.engine.ordering import stable_order
-from errorexplorer.engine.presorted import sorted_by, unsorted
+from errorexplorer.engine.ordering import run_starts
+from errorexplorer.engine.presorted import order_by, sorted_by
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import sums_by
 from errorexplorer.inputs.columns import Column
@@ -143,11 +143,7 @@ def time_order(record: Record) -> Positions | None:
     """Rows from first to last, those without a time at the end; None for row order."""
     if record.time is None or not isinstance(values := record.time.values, Numbers):
         return None
-    times = values.as_floats() if values.has_missing else values.data
-    if not sorted_by(record):
-        return stable_order(times)
-    at = unsorted(record, np.arange(len(record)))
-    return at[stable_order(times[at])]
+    return order_by(record, values.as_floats() if values.has_missing else values.data)
 
 
 def _blocks(record: Record) -> Units | None:
@@ -191,8 +187,7 @@ def _shared_by_moment(moments: Positions, signed: Array) -> list[int]:
 
 def moment_ranks(time: Column, order: Positions) -> Positions:
     """For the rows in `order`: the rank of the first row of the same moment."""
-    is_new = np.diff(distinct_codes(time)[order], prepend=-2) != 0
-    return np.maximum.accumulate(np.where(is_new, np.arange(len(order)), 0))
+    return run_starts(distinct_codes(time)[order])
 
 
 def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:

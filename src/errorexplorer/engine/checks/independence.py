@@ -8,8 +8,7 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions
 from errorexplorer.engine.checks.result import Outcome, not_applicable
 from errorexplorer.engine.influence.fit import training_fit
-from errorexplorer.engine.ordering import stable_order
-from errorexplorer.engine.presorted import sorted_by, unsorted
+from errorexplorer.engine.presorted import order_by, sorted_by
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
@@ -25,8 +24,7 @@ _MOST_CELLS_FOR_THE_MEAN = 2_000_000
 def in_order(rows: Subset, order: Column) -> Positions:
     values = order.values
     at = rows.positions[~rows.take(values.missing)] if values.has_missing else rows.positions
-    at = unsorted(rows.record, at)
-    return at[stable_order(values.sort_keys[at])]
+    return at[order_by(rows.record, values.sort_keys[at])]
 
 
 def independence(rows: Subset, order: Column) -> Outcome:
