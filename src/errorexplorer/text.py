@@ -66,17 +66,21 @@ def duration_unit(seconds: float) -> int:
 
 
 def duration(seconds: float, unit: int) -> str:
-    """Exactly: 2.25 h where it is round in that unit, and otherwise 2 h 14 min 38 s."""
-    rest = Decimal(str(seconds))
-    in_unit = float(rest / unit)
+    """Exactly: 2.25 h where it is round in that unit, and otherwise in parts."""
+    in_unit = float(Decimal(str(seconds)) / unit)
     if unit == 1 or round(in_unit, 4) == in_unit:
         return f"{exact(in_unit)} {DURATION_UNITS[unit]}"
-    parts, rest = [], abs(rest)
+    return duration_in_parts(seconds)
+
+
+def duration_in_parts(seconds: float) -> str:
+    """2 h 14 min 38 s."""
+    parts, rest = [], abs(Decimal(str(seconds)))
     for size, name in DURATION_UNITS.items():
         if amount := rest if size == 1 else rest // size:
             parts.append(f"{exact(float(amount))} {name}")
         rest %= size
-    return "−" * (seconds < 0) + " ".join(parts)
+    return "−" * (seconds < 0) + (" ".join(parts) or "0 s")
 
 
 def percent(share: float, digits: int = 2) -> str:

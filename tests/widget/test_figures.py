@@ -160,3 +160,10 @@ def test_bins_of_durations_are_round_in_one_unit(unit, name, decimals):
 def test_a_duration_that_is_not_round_is_spelled_out():
     assert text.duration(8_100, 3_600) == "2.25 h"
     assert text.duration(-94_478.5, 3_600) == "−1 d 2 h 14 min 38.5 s"
+
+
+def test_cells_of_durations_have_one_form_and_few_digits():
+    waits = pd.to_timedelta([10_980, 13_620, 972.857142858, 0.0123456, 0, -90], "s")
+    driver = Driver(ErrorExplorer.from_predictions({"wait": waits}, [6, 5, 4, 3, 2, 1], [0] * 6))
+    shown = [row["cells"][-1] for row in driver.open("panel", "rows")["rows"]["rows"]]
+    assert shown == ["3 h 3 min", "3 h 47 min", "16 min 13 s", "0.012 s", "0 s", "−1 min 30 s"]

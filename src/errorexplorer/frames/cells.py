@@ -30,11 +30,15 @@ def cells(column: Column, positions: Positions) -> list[str | None]:
 
 
 def _number(values: Numbers, value: float) -> str:
-    if isinstance(values, Dates) or values.is_integer or values.style == "duration":
+    if isinstance(values, Dates) or values.is_integer:
         return values.describe(value)
     if values.style == "percent":
         return text.percent(value, 3)
     decimals = _decimals(values)
+    if values.style == "duration":
+        # A short one, among long ones, still keeps two digits.
+        kept = max(decimals or 0, text.decimals_for(value, 2))
+        return text.duration_in_parts(round(value, kept))
     if decimals is None or abs(value) >= 1e15:
         return text.number(value, 4)
     return text.fixed(value, decimals, grouped=values.is_grouped)
