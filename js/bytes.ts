@@ -10,6 +10,11 @@ export function asBytes(buffer: Buffer): Uint8Array {
     : new Uint8Array(buffer);
 }
 
+export function areEqual(first: Buffer, second: Buffer) {
+  const [ours, theirs] = [asBytes(first), asBytes(second)];
+  return ours.length === theirs.length && ours.every((byte, at) => byte === theirs[at]);
+}
+
 export function fromBase64(text: Base64) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);

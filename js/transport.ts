@@ -13,6 +13,8 @@ interface Job {
   key: string | null;
   /** A step of a drag or a hover: a later one may replace it. */
   passing: boolean;
+  /** The user is not waiting for it. */
+  quiet?: boolean;
   settle?: (answer: Answer<unknown> | null) => void;
 }
 
@@ -51,6 +53,11 @@ export class Transport {
     this.enqueue(gesture, { key: options.key ?? null, passing: options.passing ?? false });
   }
 
+  /** Asks for what the kernel has on screen. `quiet` where that is all but what is shown. */
+  askForScreen(quiet: boolean) {
+    this.enqueue({ type: "complete" }, { key: "screen", passing: false, quiet });
+  }
+
   /** Null if the question failed, or a newer hover replaced it. */
   ask<T>(question: Question): Promise<Answer<T> | null> {
     const passing = question.type === "hover";
@@ -58,6 +65,7 @@ export class Transport {
       this.enqueue(question, {
         key: passing ? "hover" : null,
         passing,
+        quiet: passing,
         settle: settle as Job["settle"],
       }),
     );
@@ -124,6 +132,6 @@ export class Transport {
       this.post(job.request);
     }
     const jobs = [...this.inFlight, ...this.queue];
-    this.waiting.set(jobs.some((job) => job.request.body.type !== "hover"));
+    this.waiting.set(jobs.some((job) => !job.quiet));
   }
 }

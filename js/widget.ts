@@ -1,6 +1,6 @@
 // The explorer as a widget. Only this module and carrier.ts know anywidget.
 import type { AnyModel, Render } from "@anywidget/types";
-import { type Buffer, fromWire } from "./bytes";
+import { areEqual, type Buffer, fromWire } from "./bytes";
 import { type KernelLink, watchKernel } from "./host/kernel";
 import { type Carried, loadPlotly } from "./host/plotly";
 import { mount } from "./mount";
@@ -8,10 +8,16 @@ import type { Backdrop, Frame, Reply } from "./protocol";
 import { Transport } from "./transport";
 
 interface Traits {
-  _backdrop: Buffer;
-  _frame: Buffer;
+  _saved_backdrop: Buffer;
+  _saved_frame: Buffer;
+  _has_moved: boolean;
   _plotly: string;
   _revision_seen: number;
+}
+
+/** Its buffers are a frame and, if it has changed, the backdrop. */
+interface Painting {
+  is_painting: true;
 }
 
 /** So that the cells which read the selection run once for a drag, and not for each step. */
@@ -71,30 +77,44 @@ const render: Render<Traits> = ({ model, el }) => {
   };
 
   let backdrop: { from: Buffer; value: Backdrop } | null = null;
-  const show = (frame: Frame) => {
-    const from = model.get("_backdrop");
-    if (backdrop?.from !== from) backdrop = { from, value: fromWire(from) };
-    explorer.receive(frame, backdrop.value);
-  };
-  const onFrame = () => {
-    const frame = fromWire<Frame>(model.get("_frame"));
-    // A host may tell of the frame before it has set the backdrop.
-    queueMicrotask(() => show(frame));
-    if (frame.answers) acknowledge(frame.answers.revision);
-  };
-  const onReply = (reply: Reply, buffers: Buffer[]) => {
-    transport.receiveReply(reply, buffers);
-    if (reply.failure) explorer.catchUp();
+  const show = (frame: Frame, from = backdrop?.from) => {
+    if (from && !(backdrop && (backdrop.from === from || areEqual(backdrop.from, from)))) {
+      backdrop = { from, value: fromWire(from) };
+    }
+    if (backdrop) explorer.receive(frame, backdrop.value);
   };
 
-  model.on("change:_frame", onFrame);
-  model.on("msg:custom", onReply);
-  show(fromWire(model.get("_frame")));
+  // The saved frame stands in until the kernel has sent its own, which may take a busy one a while.
+  let isLive = false;
+  const showSaved = () => {
+    if (!isLive) show(fromWire(model.get("_saved_frame")), model.get("_saved_backdrop"));
+  };
+  // A host may tell of the frame before it has set the backdrop.
+  const onSaved = () => queueMicrotask(showSaved);
+
+  const onPainting = ([packed, newBackdrop]: Buffer[]) => {
+    const frame = fromWire<Frame>(packed as Buffer);
+    isLive ||= !!newBackdrop;
+    if (isLive) show(frame, newBackdrop);
+    else if (transport.receiveFrame(frame) === null) transport.askForScreen(true);
+    if (frame.answers) acknowledge(frame.answers.revision);
+  };
+  const onMessage = (message: Reply | Painting, buffers: Buffer[]) => {
+    if ("is_painting" in message) return onPainting(buffers);
+    transport.receiveReply(message, buffers);
+    if (message.failure) explorer.catchUp();
+  };
+
+  model.on("change:_saved_frame", onSaved);
+  model.on("msg:custom", onMessage);
+  showSaved();
+  // A partial frame has asked already.
+  if (!transport.waiting.value) transport.askForScreen(!model.get("_has_moved"));
 
   return () => {
     life.abort();
-    model.off("change:_frame", onFrame);
-    model.off("msg:custom", onReply);
+    model.off("change:_saved_frame", onSaved);
+    model.off("msg:custom", onMessage);
   };
 };
 

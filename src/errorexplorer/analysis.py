@@ -37,6 +37,7 @@ from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.summary import summary
 from errorexplorer.engine.tolerance import is_within, share_of, tolerance_bands
 from errorexplorer.inputs import door
+from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.door import Options
 from errorexplorer.inputs.record import Record
 
@@ -87,7 +88,8 @@ class Analysis:
         """As the constructor, from predictions of shape (n,) in place of a model.
 
         A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
-        each of `classes`, shape (n, k). The default `classes` are the sorted labels.
+        each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
+        otherwise the default `classes` are the sorted labels.
         """
         analysis = cls.__new__(cls)
         analysis._read(lambda: door.from_predictions(X, y, y_pred, y_proba, classes, options))
@@ -105,11 +107,23 @@ class Analysis:
         return analysis
 
     def _selection(self, within: Within) -> Selection:
-        self._record.source.table.check_unedited()
-        return Selection.from_any(self._record, within)
+        """For a method that may read any column."""
+        return Selection.from_any(self._unedited, within)
 
     def _rows(self, within: Within) -> Subset:
         return self._selection(within).rows
+
+    def _errors(self, within: Within, *columns: Column) -> Subset:
+        """For a method that reads only the errors and these columns."""
+        selection = Selection.from_any(self._record, within)
+        selection.check_unedited()
+        self._record.check_unedited(columns)
+        return selection.rows
+
+    @property
+    def _unedited(self) -> Record:
+        self._record.check_unedited()
+        return self._record
 
     @property
     def left_out(self) -> int:
@@ -122,7 +136,7 @@ class Analysis:
 
     def mask(self, selection: Within) -> Mask:
         """One boolean for each row of `X`; false for the rows left out."""
-        return self._record.widen(self._rows(selection).as_mask())
+        return self._record.widen(self._errors(selection).as_mask())
 
     def rows(self, within: Within = None) -> Any:
         """The user's rows in their order, plus `actual`, `predicted`, `residual` and `loss`.
@@ -138,7 +152,7 @@ class Analysis:
         and `log_loss`, macro-averaged beyond two classes. NaN where undefined.
         `mape` is a share, as in scikit-learn: 0.1 is 10%.
         """
-        return metric_series(self._rows(within))
+        return metric_series(self._errors(within))
 
     def by_feature(self, column: Hashable, within: Within = None) -> pd.DataFrame:
         """A row for each bin of a column: its count, mean loss and bias, with 95% intervals.
@@ -146,7 +160,8 @@ class Analysis:
         `column` is a label of `X` or `extra`, or "predicted". The bins come from all rows,
         whatever `within` is. Intervals are NaN where `within` chose rows by their error.
         """
-        return by_feature(self._rows(within), self._record.find(column))
+        found = self._record.find(column)
+        return by_feature(self._errors(within, found), found)
 
     def segments(self, within: Within = None) -> pd.DataFrame:
         """Rules for the rows where the model fails, best first.
@@ -178,7 +193,7 @@ class Analysis:
     def by_pair(self, first: Hashable, second: Hashable, within: Within = None) -> pd.DataFrame:
         """As `by_feature`, with a row for each cell of two columns' bins."""
         columns = self._record.find(first), self._record.find(second)
-        return pair_table(pair_errors(self._rows(within), *columns))
+        return pair_table(pair_errors(self._errors(within, *columns), *columns))
 
     def by_group(
         self, by: str | None = None, within: Within = None, *, most: int = 20
@@ -189,7 +204,7 @@ class Analysis:
     @property
     def in_sample(self) -> bool | None:
         """Whether the model was fitted on these rows; None where that cannot be told."""
-        return in_sample(self._record.origin)
+        return in_sample(self._unedited.origin)
 
     def influence(self, within: Within = None) -> pd.DataFrame:
         """A line for each row, with the measures that have meaning for this model and these rows.
@@ -216,14 +231,14 @@ class Analysis:
         self, within: Within = None, *, relative: float | None = None, absolute: float | None = None
     ) -> float:
         """The share of rows whose error is within one limit. `relative=0.15` is 15%."""
-        return share_of(self._rows(within), is_within(self._record, relative, absolute))
+        return share_of(self._errors(within), is_within(self._record, relative, absolute))
 
     def tolerance_bands(self, within: Within = None) -> pd.DataFrame:
         """Rows by their percentage error, from 0–5% to over 40%, with cumulative shares."""
-        return tolerance_bands(self._rows(within))
+        return tolerance_bands(self._errors(within))
 
     def refit(self, without: Within) -> Refit:
-        """A copy fitted without these training rows: its `model`, `coefficients` and `metrics`."""
+        """A copy fitted without these training rows, with its `coefficients` and `metrics`."""
         selection = self._selection(without)
         rows = (
             selection.rows if selection.clauses else Subset(self._record, ~selection.rows.as_mask())
@@ -231,33 +246,33 @@ class Analysis:
         return refit_without(rows)
 
     def with_threshold(self, threshold: float | None) -> Self:
-        """A new analysis in which a row is positive when its probability is at least this."""
+        """A new analysis in which a row is positive from this probability or score up."""
         return self._of(self._record.with_threshold(threshold))
 
     def confusion(self, within: Within = None) -> pd.DataFrame:
         """Counts, actual classes down and predicted across. Weights count with a mean of 1."""
-        return class_metrics.confusion_table(self._rows(within))
+        return class_metrics.confusion_table(self._errors(within))
 
     def by_class(self, within: Within = None) -> pd.DataFrame:
         """Each class's `precision`, `recall`, `f1` and `support`."""
-        return class_metrics.class_table(self._rows(within))
+        return class_metrics.class_table(self._errors(within))
 
     def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
         """Equal-count bins of the probability: `rows`, `predicted`, `observed`, `low` and `high`.
 
         With several classes it is that of the predicted class, or of `label` against the rest.
         """
-        return curves.calibration_table(self._rows(within), curves.event_of(self._record, label))
+        return curves.calibration_table(self._errors(within), label)
 
     def curves(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
         """The ROC and precision-recall curves: a line for each threshold, highest first."""
-        return curves.curve_table(self._rows(within), curves.event_of(self._record, label))
+        return curves.curve_table(self._errors(within), curves.event_of(self._record, label))
 
     def cheapest_threshold(
         self, false_positive: float, false_negative: float, within: Within = None
     ) -> float:
         """The threshold at which these rows' mistakes cost least, given each kind's cost."""
-        return curves.cheapest_threshold(self._rows(within), false_positive, false_negative)
+        return curves.cheapest_threshold(self._errors(within), false_positive, false_negative)
 
     def compare(
         self,
@@ -280,7 +295,7 @@ class Analysis:
 
         Cross-fits a model of the residuals. Has `estimate`, `low`, `high`, `features`, `findings`.
         """
-        return headroom(self._record).run()
+        return headroom(self._unedited).run()
 
     def shift(self, within: Within = None) -> pd.DataFrame:
         """Each feature here against `train`: `distance`, `p_value`, `outside`, `unseen_levels`."""
@@ -288,7 +303,7 @@ class Analysis:
 
     def in_training(self) -> Mask:
         """One boolean for each row of `X`: whether the same row, target and all, is in `train`."""
-        return self._record.widen(shared_rows(self._record.origin))
+        return self._record.widen(shared_rows(self._unedited.origin))
 
     def against_training(self, within: Within = None) -> Standing:
         """Some rows' share of each set and their loss in each, with a `verdict` on why they differ.
@@ -301,7 +316,7 @@ class Analysis:
 
     def learning_curve(self) -> LearningCurve:
         """Fits copies of the model on `train`, else on these rows. Has `table` and `diagnosis`."""
-        return learning_curve(self._record).run()
+        return learning_curve(self._unedited).run()
 
     def importance(self, within: Within = None) -> pd.DataFrame:
         """`permutation` (the rise in loss) and its spread, beside the `built_in` shares.
@@ -316,4 +331,4 @@ class Analysis:
         return copy.deepcopy(find_findings(self._selection(within)))
 
     def __repr__(self) -> str:
-        return summary(self._record)
+        return summary(self._unedited)

@@ -133,9 +133,14 @@ def test_the_cheapest_threshold_beats_every_other(costs):
 
 
 def test_a_model_without_probabilities_says_so():
-    analysis = Analysis(SVC().fit(NUMBERS, Y), NUMBERS, Y)
-    assert analysis.metrics()[["auc", "brier"]].isna().all()
-    for use in (analysis.calibration, lambda: analysis.with_threshold(0.5)):
+    model = SVC().fit(NUMBERS, Y)
+    scored, labelled = (
+        Analysis(model, NUMBERS, Y),
+        Analysis(lambda rows: model.predict(rows), NUMBERS, Y),
+    )
+    assert labelled.metrics()[["auc", "brier"]].isna().all()
+    assert scored.metrics()[["log_loss", "brier"]].isna().all()
+    for use in (scored.calibration, labelled.calibration, lambda: labelled.with_threshold(0.5)):
         with pytest.raises(ValueError, match="probabilities"):
             use()
 
@@ -215,13 +220,14 @@ def test_probabilities_pair_with_the_right_class():
     for table, options in (
         (X, {"y_proba": frame[["yes", "no"]], "classes": ["no", "yes"]}),
         (X.assign(p=frame["yes"]), {"y_proba": "p"}),
+        (X, {"y_proba": frame["no"]}),
     ):
         assert Analysis.from_predictions(table, Y, **options).metrics().to_dict() == pytest.approx(
             expected.to_dict()
         )
     with pytest.raises(ValueError, match="contradict"):
         Analysis.from_predictions(
-            X, Y, np.where(frame["yes"] > 0.5, "yes", "no"), y_proba=frame["no"]
+            X, Y, np.where(frame["yes"] > 0.5, "yes", "no"), y_proba=CHANCES[:, 0]
         )
 
 

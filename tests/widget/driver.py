@@ -1,15 +1,27 @@
 """Speaks to a widget as the browser does, with no browser."""
 
+import base64
+import json
 import zlib
 
 import numpy as np
+
+from errorexplorer.frames.paint import paint
+from errorexplorer.frames.wire import to_wire
 
 
 class Driver:
     def __init__(self, explorer):
         self.explorer = explorer
         self.replies = []
-        explorer.send = lambda content, buffers=None: self.replies.append((content, buffers))
+        self._sent = {}
+        explorer.send = self._receive
+
+    def _receive(self, content, buffers=None):
+        if "is_painting" in content:
+            self._sent.update(zip(["frame", "backdrop"], buffers, strict=False))
+        else:
+            self.replies.append((content, buffers))
 
     def post(self, message):
         """Returns the reply, if the message got one in place of a frame."""
@@ -24,10 +36,17 @@ class Driver:
 
     @property
     def frame(self):
-        return self.explorer._frame
+        return self._shown("frame")
 
     def backdrop(self, view="scatter"):
-        return self.explorer._backdrop["plots"][view]
+        return self._shown("backdrop")["plots"][view]
+
+    def _shown(self, part):
+        """As last sent or, before that, as the kernel would send it."""
+        if part not in self._sent:
+            backdrop, frame = paint(self.explorer._screen)
+            self._sent[part] = to_wire(frame if part == "frame" else backdrop)
+        return from_wire(self._sent[part])
 
     def place(self, title):
         record = self.explorer.analysis._record
@@ -62,5 +81,9 @@ class Driver:
         return b"".join(parts)
 
 
+def from_wire(data):
+    return json.loads(zlib.decompress(data))
+
+
 def inflate(data):
-    return np.frombuffer(zlib.decompress(data), dtype=np.uint8)
+    return np.frombuffer(zlib.decompress(base64.b64decode(data)), dtype=np.uint8)

@@ -141,4 +141,4 @@ def test_with_no_kernel_a_notebook_shows_the_metrics_and_findings(rows, count):
     assert f"MAE {explorer.analysis.metrics()['mae']:.2f}" in plain
     assert "Where $shop$ <b> = B, predictions are too low" in plain
     assert "Where <span>$</span>shop<span>$</span> &lt;b&gt; = B" in html
-    assert not explorer._frame["is_partial"]
+    assert not explorer._saved_frame["is_partial"]

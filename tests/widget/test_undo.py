@@ -43,5 +43,7 @@ def test_undo_brings_back_a_lassos_outline_on_its_own_axes_only():
     first, second = ([(0.1, -0.4), (right, -0.4), (right, 1.4)] for right in (0.6, 0.9))
     for points in (first, second):
         driver.send("lasso", view="scatter", points=points)
-    assert driver.send("undo", again=False)["plots"]["scatter"]["outline"] == first
+    assert driver.send("undo", again=False)["plots"]["scatter"]["outline"] == [
+        list(point) for point in first
+    ]
     assert driver.encode("x", "a")["plots"]["scatter"]["outline"] is None

@@ -1,6 +1,7 @@
 import gc
 import io
 import weakref
+from base64 import b64decode
 
 import ipywidgets
 import numpy as np
@@ -87,7 +88,7 @@ def test_every_row_is_drawn_and_zoom_reaches_single_rows():
     raster = backdrop["raster"]
     shape, limits = (raster["height"], raster["width"]), [backdrop["y"], backdrop["x"]]
     filled = np.histogram2d(residual, predicted, shape, limits)[0] > 0
-    points = np.frombuffer(backdrop["points"], "<u2").reshape(-1, 2) / 65_535
+    points = np.frombuffer(b64decode(backdrop["points"]), "<u2").reshape(-1, 2) / 65_535
     dotted = np.histogram2d(points[:, 1], points[:, 0], shape, [[0, 1], [0, 1]])[0] > 0
     # A point's place is rounded, which can carry it over a cell's edge.
     assert (filled != (dotted | (inflate(raster["all"]).reshape(shape) > 0))).sum() < 40
@@ -95,7 +96,7 @@ def test_every_row_is_drawn_and_zoom_reaches_single_rows():
     driver.send("zoom", view="scatter", to=[[40, 41], [0, 2]])
     inside = (predicted >= 40) & (predicted <= 41) & (residual >= 0) & (residual <= 2)
     assert driver.backdrop()["raster"] is None
-    assert len(driver.backdrop()["points"]) == 4 * inside.sum()
+    assert len(b64decode(driver.backdrop()["points"])) == 4 * inside.sum()
 
 
 @pytest.mark.parametrize("rows", [1, 2, 300, 9_000])
@@ -113,7 +114,7 @@ def test_any_column_can_be_an_axis_or_a_colour(rows):
         if choice["title"] != "predicted":
             driver.send("encode", view="scatter", channel="colour", column=choice["column"])
         (left, right), (foot, top) = driver.backdrop()["x"], driver.backdrop()["y"]
-        places = np.frombuffer(driver.backdrop()["points"], "<u2").reshape(-1, 2)
+        places = np.frombuffer(b64decode(driver.backdrop()["points"]), "<u2").reshape(-1, 2)
         assert rows > 6_000 or len(places) == rows
         middle = (left + right) / 2
         halves = [

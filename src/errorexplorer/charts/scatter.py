@@ -35,7 +35,8 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
     if cloud.viewport.x != x.span:
         masks.append(within(x.places, cloud.viewport.x))
     rows = replace(
-        reduce(Subset.narrowed, masks, rows), on_outcome=rows.on_outcome or x.column.on_outcome
+        reduce(Subset.narrowed, masks, rows),
+        on_outcome=rows.on_outcome or rows.record.is_outcome(x.column),
     )
     if not isinstance(x, BandAxis):
         trend = binned_mean(rows, x.places, y.places)

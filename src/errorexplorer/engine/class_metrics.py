@@ -105,7 +105,7 @@ def _auc(rows: Subset) -> float:
     if rows.unthresholded is not None:
         return _auc(rows.unthresholded)
     present = np.flatnonzero(class_totals(rows).actual).tolist()
-    if labels.probabilities is None or len(present) < 2:
+    if labels.ranking is None or len(present) < 2:
         return math.nan
     if labels.positive is not None:
         return roc_area(rows, class_event(rows.record.origin, labels.positive))

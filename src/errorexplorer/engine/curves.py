@@ -1,4 +1,4 @@
-"""ROC, precision-recall and calibration: one event against its probability."""
+"""ROC, precision-recall and calibration: one event against its probability or score."""
 
 import math
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ MOST_KEPT_EVENTS = 12
 class Event:
     happened: Mask
     column: Column
-    """Its probability."""
+    """Its probability or score."""
 
     @cached_property
     def order(self) -> Array:
@@ -83,8 +83,8 @@ def labels_of(errors: Errors) -> Labels:
 def event_of(record: Record, label: Any = None) -> Event:
     """`label` against the rest. By default the positive class or, among several, being right."""
     labels = labels_of(record.errors)
-    if labels.probabilities is None:
-        raise ValueError(f"This needs probabilities. {no_probabilities(record)}")
+    if labels.ranking is None:
+        raise ValueError(f"This needs probabilities or scores. {no_probabilities(record)}")
     if label is None:
         return _default_event(record.origin)
     if label not in labels.classes.tolist():
@@ -101,7 +101,7 @@ def no_probabilities(record: Record) -> str:
 
 @remember()
 def _default_event(record: Record) -> Event:
-    return Event(record.errors.actual == 1, record.derived["probability"])
+    return Event(record.errors.actual == 1, record.level)
 
 
 @remember(last=MOST_KEPT_EVENTS)
@@ -114,7 +114,7 @@ def new_class_event(record: Record, code: int) -> Event:
     if code == labels.positive:
         return _default_event(record)
     column = numbers_column(
-        f"probability of {labels.name(code)}", lambda: labels.probability_of(code), "prediction"
+        f"{labels.ranked_by} of {labels.name(code)}", lambda: labels.output_for(code), "prediction"
     )
     return Event(labels.actual == code, column)
 
@@ -162,7 +162,10 @@ def cheapest_threshold(rows: Subset, false_positive: float, false_negative: floa
         return math.nan
     savings = false_negative * curve.true_positives - false_positive * curve.false_positives
     best = int(savings.argmax()) + 1 if savings.max() > 0 else 0
-    edges = np.concatenate([[1.0], curve.thresholds, [-1.0]]).tolist()
+    highest, lowest = 1.0, -1.0
+    if not rows.errors.has_probabilities:
+        highest, lowest = curve.thresholds[0] + 1, curve.thresholds[-1] - 1
+    edges = np.concatenate([[highest], curve.thresholds, [lowest]]).tolist()
     return (
         float(event.column.numbers.roundest(edges[best + 1], edges[best]))
         if edges[best + 1] < edges[best]
@@ -205,13 +208,15 @@ def calibration_of(rows: Subset, event: Event) -> Calibration:
     )
 
 
-def calibration_table(rows: Subset, event: Event) -> pd.DataFrame:
+def calibration_table(rows: Subset, label: Any) -> pd.DataFrame:
+    if labels_of(rows.errors).probabilities is None:
+        raise ValueError(f"This needs probabilities. {no_probabilities(rows.record)}")
     if rows.on_outcome:
         raise ValueError(
             "These rows were chosen by their outcome, so their calibration has no meaning. Select "
             "by features or by the probability, with a query or a clause rather than a mask."
         )
-    found = calibration_of(rows, event)
+    found = calibration_of(rows, event_of(rows.record, label))
     columns = {
         name: getattr(found, name) for name in ("rows", "predicted", "observed", "low", "high")
     }

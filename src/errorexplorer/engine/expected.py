@@ -28,53 +28,68 @@ class PredictionLevels:
 
 @remember()
 def prediction_levels(errors: Errors) -> PredictionLevels:
+    return _levels(errors.predicted)
+
+
+def _levels(values: Floats) -> PredictionLevels:
     """Equal counts, halved again and again towards both ends, where the loss changes fastest."""
-    rows = len(errors)
+    rows = len(values)
     bins = int(np.clip(round((rows / _FEWEST_ROWS) ** 0.6), 1, _MOST_LEVELS))
     ranks = {rows * at // bins for at in range(bins)}
     tail = rows // bins // 2
     while tail >= max(_FEWEST_ROWS, _NARROWEST * rows):
         ranks |= {tail, rows - tail}
         tail //= 2
-    edges = np.unique(np.sort(errors.predicted)[sorted(ranks)])
-    return PredictionLevels(edges_reached(errors.predicted, edges[1:]), len(edges))
+    edges = np.unique(np.sort(values)[sorted(ranks)])
+    return PredictionLevels(edges_reached(values, edges[1:]), len(edges))
 
 
 @remember()
 def expected_loss(errors: Errors) -> Floats:
-    return _smooth(errors, errors.loss) if errors.implied_loss is None else errors.implied_loss
+    return _expected(errors, errors.loss) if errors.implied_loss is None else errors.implied_loss
 
 
 @remember()
 def expected_size(errors: Errors) -> Floats:
     """The absolute residual to expect, whatever the loss."""
     is_loss = errors.loss_kind is ABSOLUTE
-    return expected_loss(errors) if is_loss else _smooth(errors, np.abs(errors.residual))
+    return expected_loss(errors) if is_loss else _expected(errors, np.abs(errors.residual))
 
 
-def _smooth(errors: Errors, values: Floats) -> Floats:
+def _expected(errors: Errors, values: Floats) -> Floats:
+    """By the prediction and then, where the fit has variance weights, by those."""
+    line = _smooth(values, errors.predicted, prediction_levels(errors), errors.weights)
+    if (precisions := errors.precisions) is None:
+        return line
+    line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)
+    totals = [np.average(each, weights=errors.weights) for each in (values, line)]
+    return np.asarray(line * (totals[0] / (totals[1] or 1)))
+
+
+def _smooth(
+    values: Floats, along: Floats, levels: PredictionLevels, weights: Floats | None
+) -> Floats:
     """A line through each level's mean, flat where those differ by chance, with the same total."""
-    levels, weights = prediction_levels(errors), errors.weights
     overall = float((values if weights is None else values * weights).mean())
     if levels.count == 1 or overall == 0:
-        return np.full(len(errors), overall)
+        return np.full(len(values), overall)
 
     def of_block(at: slice) -> Floats:
         codes, weight = levels.codes[at].astype(np.intp), None if weights is None else weights[at]
-        terms = [errors.predicted[at], values[at], values[at] - overall]
+        terms = [along[at], values[at], values[at] - overall]
         places, totals, deviations = terms if weight is None else [t * weight for t in terms]
         return np.array(
             [np.bincount(codes, t, levels.count) for t in (weight, places, totals, deviations**2)]
         )
 
-    sums = np.sum(in_blocks(len(errors), of_block), axis=0)
+    sums = np.sum(in_blocks(len(values), of_block), axis=0)
     weight, places, totals, squares = sums[:, sums[0] > 0]
     knots, heights = places / weight, totals / weight
     between = float(weight @ (heights - overall) ** 2)
     within, freedom = (squares.sum() - between) / len(values), len(weight) - 1
     if between <= within * (freedom + _BEYOND_CHANCE * np.sqrt(2 * freedom)) or not freedom:
-        return np.full(len(errors), overall)
-    line = by_row(lambda at: np.interp(at, knots, heights), errors.predicted)
+        return np.full(len(values), overall)
+    line = by_row(lambda at: np.interp(at, knots, heights), along)
     line *= overall / np.average(line, weights=weights)
     return line
 

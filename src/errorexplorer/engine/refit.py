@@ -6,17 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from errorexplorer import text
 from errorexplorer.arrays import Floats
-from errorexplorer.engine.influence.fit import in_sample, training_fit
+from errorexplorer.engine.copies import HOW_TO_MEND, Copier, Unfaithful, copier_for_training_rows
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.of_model import of_unidentified
+from errorexplorer.engine.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.influence.identification import Unidentified, unidentified
 from errorexplorer.engine.metrics import metric_series
 from errorexplorer.engine.subset import Subset
-from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.unchanged import unchanged_model
 from errorexplorer.memo import remember
 
-# A copy counts as the same fit if it lies no further off than this many reseeded copies do.
-_SEEDS_APART, _AS_GOOD = 1.5, 0.1
+# One row can move a fit by little, so the copy must be all but exact.
+_TOLERANCE = 1e-3
+_NOT_THE_TRAINING_ROWS = (
+    "A refit leaves out training rows, and these are not the rows that the model was fitted on."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,66 +33,78 @@ class Refit:
 
     model: Any
     coefficients: pd.DataFrame | None
-    """`before`, `after`, and `change` in the original's standard errors. None unless linear."""
+    """`before`, `after`, and `change` in the original's standard errors. None unless linear.
+
+    `after` is NaN where the rows left do not determine it, and `identified` is then False.
+    """
     metrics: pd.DataFrame
     """`before` and `after`, both on the rows kept."""
+    findings: list[Finding]
+    """Why some coefficients are not identified, if any is not."""
 
 
 @remember()
 def refit_without(without: Subset) -> Refit:
-    record = without.record
-    model, source = record.unchanged_model(), record.source
+    record, model = without.record, unchanged_model(without.record)
     kept = Subset(record, ~without.as_mask())
     if not len(kept):
         raise ValueError("That would leave no row to fit on. Select the rows to leave out.")
+    copier = _copier(record.origin)
+    _check_enough_rows(kept)
     try:
-        weights = _training_weights(record.origin)
-        refitted = model.fit_copy(
-            source.table, source.target, record.kept_positions[kept.positions], weights
-        )
+        refitted = copier.fit(kept.positions)
     except (ValueError, np.linalg.LinAlgError) as error:
         raise ValueError(
             f"{model.name} could not be fitted on the {len(kept):,} rows left. {error}"
         ) from error
     after = record.predicted_by(refitted, kept.positions)
     metrics = pd.DataFrame({"before": metric_series(kept), "after": metric_series(Subset(after))})
-    return Refit(refitted.fitted, _coefficients(record, model, refitted), metrics)
+    table, findings = _coefficients(record, model, refitted), []
+    if table is not None and (lost := _lost(kept, after, table)):
+        if lost.separated.any() and lost.either.all():
+            raise ValueError(
+                f"On the {len(kept):,} rows left, the features separate the outcomes perfectly, "
+                "so no coefficient has a finite estimate. Leave out fewer rows, or use a penalty."
+            )
+        table.loc[lost.either, ["after", "change"]] = np.nan
+        findings = list(of_unidentified(lost, table.index, "On the rows left"))
+    if table is not None:
+        table["identified"] = table["after"].notna()
+    return Refit(refitted.fitted, table, metrics, findings)
 
 
-@remember()
-def _training_weights(record: Record) -> Floats | None:
-    """Makes sure that these are the training rows, and finds whether the fit had their weights."""
-    known, weights = in_sample(record), record.source.weights
-    if known and weights is None:
+def _copier(record: Record) -> Copier:
+    if (is_trained := in_sample(record)) is False:
+        raise ValueError(f"{_NOT_THE_TRAINING_ROWS} Explore the training rows.")
+    try:
+        return copier_for_training_rows(record, _TOLERANCE)
+    except Unfaithful as error:
+        if is_trained:
+            raise
+        raise ValueError(
+            f"{_NOT_THE_TRAINING_ROWS} If they are, its fit was given something that it does not "
+            f"store. {HOW_TO_MEND}"
+        ) from error
+
+
+def _check_enough_rows(kept: Subset) -> None:
+    fit = fit_of(kept.record)
+    if fit and fit.linear.penalty is None and len(kept) <= (rank := len(fit.factor.kept)):
+        raise ValueError(
+            f"That would leave {text.count(len(kept), 'row')} for {rank:,} coefficients, so any "
+            "fit would be exact and mean nothing. Leave out fewer rows."
+        )
+
+
+def _lost(kept: Subset, after: Record, table: pd.DataFrame) -> Unidentified | None:
+    """On the original's design, since a pipeline may encode the rows left in other columns."""
+    fit = fit_of(kept.record)
+    if fit is None or fit.linear.design.shape[1] != len(table) or len(after) != len(kept):
         return None
-    for candidate in () if known is False else [None, *([] if weights is None else [weights])]:
-        if _fits_alike(record, candidate):
-            return candidate
-    if known:
-        return weights
-    raise ValueError(
-        "A refit leaves out training rows, and these are not the rows that the model was "
-        "fitted on. Explore the training rows or, if these are they, pass in_sample=True."
-    )
-
-
-def _fits_alike(record: Record, weights: Floats | None) -> bool:
-    """Whether a copy fitted on these rows errs as the model does, up to its random seed."""
-    model, source, everything = record.unchanged_model(), record.source, np.arange(len(record))
-
-    def misses(errors: Errors) -> Floats:
-        return errors.residual if errors.has_bias else errors.loss
-
-    def fit_again() -> Floats:
-        copy = model.fit_copy(source.table, source.target, record.kept_positions, weights)
-        return misses(record.predicted_by(copy, everything).errors)
-
-    own, first = misses(record.errors), fit_again()
-    size, gap = np.linalg.norm(own), np.linalg.norm(first - own)
-    if gap <= 1e-3 * size:
-        return True
-    is_as_good = abs(np.linalg.norm(first) - size) <= _AS_GOOD * size
-    return bool(is_as_good and gap <= _SEEDS_APART * np.linalg.norm(first - fit_again()))
+    # A penalty settles every coefficient, unless the baseline level has gone with the rows.
+    if fit.linear.penalty is not None and table["after"].notna().all():
+        return None
+    return unidentified(fit.linear, kept.as_mask(), after.errors)
 
 
 def _coefficients(record: Record, model: Model, refitted: Model) -> pd.DataFrame | None:

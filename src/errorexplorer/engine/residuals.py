@@ -3,10 +3,11 @@
 import numpy as np
 
 from errorexplorer.arrays import Floats
-from errorexplorer.engine.influence.fit import fit_of, training_fit
+from errorexplorer.engine.influence.fit import deletion_fit, fit_of
 from errorexplorer.engine.influence.measures import classical
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.derived import numbers_column
+from errorexplorer.inputs.models.linear import Linear
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 
@@ -17,15 +18,17 @@ _LEAST_CHANCE = 1e-15
 def pearson_residual(record: Record) -> Floats:
     """On the scale that the fit minimised: weighted for WLS, over the family's spread for a GLM."""
     fit = fit_of(record)
-    return record.errors.residual if fit is None else fit.linear.pearson
+    if fit:
+        return fit.linear.pearson
+    residual, precisions = record.errors.residual, record.errors.precisions
+    return residual if precisions is None else residual * np.sqrt(precisions)
 
 
 @remember()
 def scaled_residual(record: Record) -> Column:
-    fit, trained = fit_of(record), training_fit(record)
+    fit, trained = fit_of(record), deletion_fit(record)
     if fit and fit.linear.family in ("bernoulli", "poisson"):
-        is_binary = fit.linear.family == "bernoulli"
-        return numbers_column("quantile residual", lambda: _quantile_residual(record, is_binary))
+        return numbers_column("quantile residual", lambda: _quantile_residual(record, fit.linear))
     if fit and (deviance := fit.linear.deviance) is not None:
         return numbers_column("deviance residual", lambda: _over_spread(deviance))
     if trained:
@@ -37,14 +40,16 @@ def _over_spread(residual: Floats) -> Floats:
     return np.asarray((residual - residual.mean()) / (residual.std() or 1))
 
 
-def _quantile_residual(record: Record, is_binary: bool) -> Floats:
+def _quantile_residual(record: Record, linear: Linear) -> Floats:
     """Dunn and Smyth's: a random place within the outcome's step of the fitted distribution."""
     from scipy.special import ndtri, pdtr
 
     count, mean = record.errors.actual, record.errors.predicted
-    if is_binary:
+    if linear.family == "bernoulli":
         below, up_to = count * (1 - mean), np.where(count == 1, 1, 1 - mean)
     else:
+        exposure = 1 if linear.precisions is None else linear.precisions
+        count, mean = np.round(count * exposure), mean * exposure
         below, up_to = (
             np.where(count >= 1, pdtr(np.maximum(count - 1, 0), mean), 0),
             pdtr(count, mean),

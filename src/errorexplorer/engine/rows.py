@@ -6,7 +6,7 @@ import pandas as pd
 
 from errorexplorer.arrays import Positions
 from errorexplorer.inputs.copies import own_rows
-from errorexplorer.inputs.foreign import foreign, is_frame, with_columns
+from errorexplorer.inputs.foreign import foreign, is_frame, take_rows, with_columns
 from errorexplorer.inputs.record import Record
 
 
@@ -31,7 +31,9 @@ def native_rows(record: Record, positions: Positions) -> Any:
     table = foreign(record.source.table.native, "X")
     if not is_frame(table):
         return export_rows(record, positions)
-    return with_columns(table[_in_table(record, positions)], _added(record, positions)).to_native()
+    return with_columns(
+        take_rows(table, _in_table(record, positions)), _added(record, positions)
+    ).to_native()
 
 
 def _in_table(record: Record, positions: Positions | slice) -> Any:

@@ -63,7 +63,8 @@ def facts(record: Record) -> list[str]:
         if labels.unseen:
             facts.append(f"never seen by the model: {text.listing(labels.unseen)}")
     if record.errors.weights is not None:
-        facts.append("weighted")
+        cases = (record.errors.cases_a_row or 0) * len(record)
+        facts.append(f"weighted to {cases:,.0f} cases" if cases else "weighted")
     if record.time:
         facts.append(f"time: {record.time.title}")
     facts += [f"judged as {units.count:,} {units.noun}" for units in units_of(record)]
@@ -99,7 +100,7 @@ def metric_names(errors: Errors) -> dict[str, str]:
     if labels and labels.positive is None:
         keys = ["accuracy", "f1", "log_loss" if errors.has_probabilities else "recall"]
     elif labels:
-        keys = ["precision", "recall", "auc" if errors.has_probabilities else "f1"]
+        keys = ["precision", "recall", "auc" if errors.has_ranking else "f1"]
     return {"loss": own} | {key: _NAMES[key] for key in keys if _NAMES[key] != own}
 
 

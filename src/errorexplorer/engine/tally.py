@@ -105,7 +105,10 @@ class Tally:
     def means(
         self, values: Array, floor: float = -math.inf, *, is_rate: bool = False
     ) -> list[Means]:
-        """Kish's effective sample size stands in for the count where rows have weights."""
+        """Kish's effective sample size stands in for the count where rows have weights.
+
+        Where the weights are frequencies, their sum is the count.
+        """
         rows = self.subset
         variances = None if rows.on_outcome or is_rate else self.variances(values)
         terms = COUNT, WEIGHT, SQUARED_WEIGHT, Term(values)
@@ -113,6 +116,8 @@ class Tally:
         for at, (count, weight, squares, total) in enumerate(zip(*self.sums(*terms), strict=True)):
             weight = weight.astype(np.float64)
             mean, effective = ratio(total, weight), ratio(weight**2, squares)
+            if rows.errors.cases_a_row:
+                effective = weight * rows.errors.cases_a_row
             variance = variances[at] if variances else np.maximum(mean * (1 - mean), 0)
             if rows.on_outcome:
                 variance = np.full(len(mean), np.nan)

@@ -64,7 +64,7 @@ def units_of(record: Record) -> tuple[Units, ...]:
     """
     if record.unthresholded:
         return units_of(record.origin)
-    found = (_groups(record.groups), _copies(record), _blocks(record))
+    found = (_groups(record), _copies(record), _blocks(record))
     return tuple(units for units in found if units and units.count < len(record))
 
 
@@ -93,15 +93,21 @@ def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Posit
     return np.where(values.missing[at], -1, pd.factorize(values.data[at])[0])
 
 
-def _groups(column: Column | None) -> Units | None:
-    if column is None:
+@remember()
+def group_codes(record: Record) -> Positions | None:
+    """From 0 up, with no gap."""
+    if record.groups is None:
         return None
-    codes = distinct_codes(column)
+    codes = distinct_codes(record.groups)
     # A row with no group is a group of its own.
     alone = codes < 0
     codes[alone] = codes.max() + 1 + np.arange(alone.sum())
-    codes, distinct = pd.factorize(codes)
-    return Units(codes, len(distinct), "groups")
+    return pd.factorize(codes)[0]
+
+
+def _groups(record: Record) -> Units | None:
+    codes = group_codes(record)
+    return None if codes is None else Units(codes, int(codes.max()) + 1, "groups")
 
 
 def _copies(record: Record) -> Units | None:

@@ -1,4 +1,4 @@
-"""The plots of a classifier that gives probabilities."""
+"""The plots of a classifier that gives probabilities or scores."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +11,8 @@ from errorexplorer.engine.ranking import plottable
 from errorexplorer.frames import settings
 from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import Screen
+from errorexplorer.inputs.record import Record
+from errorexplorer.memo import remember
 
 
 def _share_axis(title: str) -> FixedAxis:
@@ -35,7 +37,8 @@ def chosen_event(screen: Screen) -> tuple[Event, tuple[str, str]]:
 
 def _subject(screen: Screen) -> str:
     if labels_of(screen.record.errors).positive is None and settings.chosen_class(screen) is None:
-        return "Right against wrong predictions, by the predicted class's probability"
+        output = labels_of(screen.record.errors).ranked_by
+        return f"Right against wrong predictions, by the predicted class's {output}"
     others, own = chosen_event(screen)[1]
     return f"Class {own} against {others}"
 
@@ -47,15 +50,15 @@ def _scatter(screen: Screen) -> PlotKind:
         plottable(record.origin),
         labels_of(record.errors).threshold,
     )
-    x = derived.get("probability_actual", derived["probability"])
+    x = derived.get("probability_actual", record.level)
 
     def overlay(layers: Layers) -> Drawing:
-        is_shown = threshold is not None and layers.cloud.x.column is derived["probability"]
+        is_shown = threshold is not None and layers.cloud.x.column is record.level
         return Drawing(classes.upright(threshold or 0, layers, "threshold") if is_shown else [], "")
 
     choices = {
-        "y": [derived["actual"], derived["predicted"], derived["probability"]],
-        "x": list(dict.fromkeys([x, derived["probability"], derived["row"], *features])),
+        "y": [derived["actual"], derived["predicted"], record.level],
+        "x": list(dict.fromkeys([x, record.level, derived["row"], *features])),
         "colour": [derived["result"], derived["predicted"], derived["actual"], *features],
     }
     return PlotKind("", x, derived["actual"], overlay, choices, derived["result"])  # type: ignore[arg-type]
@@ -87,6 +90,13 @@ def _precision_recall(screen: Screen) -> PlotKind:
     )
 
 
+@remember()
+def _score_axis(record: Record) -> FixedAxis:
+    low, high = record.level.numbers.extent
+    margin = (high - low) / 50 or 1
+    return FixedAxis("threshold", (low - margin, high + margin))
+
+
 def _cost(screen: Screen) -> PlotKind:
     costs, threshold = settings.costs(screen), labels_of(screen.record.errors).threshold
 
@@ -100,8 +110,11 @@ def _cost(screen: Screen) -> PlotKind:
         )
 
     prices = "A false positive costs {:g}, and a false negative {:g}".format(*costs)
+    axis = (
+        _THRESHOLD if screen.record.errors.has_probabilities else _score_axis(screen.record.origin)
+    )
     return PlotKind(
-        "Cost by threshold", _THRESHOLD, _COST, overlay, subject=f"{_subject(screen)}. {prices}"
+        "Cost by threshold", axis, _COST, overlay, subject=f"{_subject(screen)}. {prices}"
     )
 
 

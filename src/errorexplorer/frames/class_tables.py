@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from errorexplorer import text
+from errorexplorer.charts.ticks import round_step
 from errorexplorer.engine.class_metrics import class_table, confusion
 from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.selection.column_clause import ColumnClause
@@ -26,15 +27,19 @@ _MOST_LINES = 100
 
 def threshold_controls(screen: Screen, mark: float | None = None) -> list[Control]:
     labels = labels_of(screen.record.errors)
-    if labels.positive is None or labels.probabilities is None:
+    if not labels.takes_threshold:
         return []
-    now = labels.threshold
+    now, usual, limits = labels.threshold, 0.5, (0.0, 1.0, 0.01)
+    if labels.scores is not None:
+        low, high = screen.record.level.numbers.extent
+        step = round_step((high - low) / 100 or 1)
+        usual, limits = 0, (min(low // step, 0) * step, max(high // step + 1, 0) * step, step)
     slider = Control(
         "slider",
         "threshold",
         "Threshold",
-        0.5 if now is None else now,
-        (0, 1, 0.01),
+        usual if now is None else now,
+        limits,
         "model's" if now is None else text.exact(now),
         mark=mark,
         action=lambda screen, value: screen.with_threshold(value),

@@ -26,12 +26,11 @@ def topics(screen: Screen) -> dict[str, Topic]:
     errors = screen.record.errors
     found: dict[str, Topic] = {}
     if errors.has_probabilities:
-        found = {
-            "calibration": Topic("Calibration", _calibration),
-            "ranking": Topic("ROC and precision", _ranking),
-        }
-        if labels_of(errors).positive is not None:
-            found["threshold"] = Topic("Threshold", _threshold)
+        found["calibration"] = Topic("Calibration", _calibration)
+    if errors.has_ranking:
+        found["ranking"] = Topic("ROC and precision", _ranking)
+    if labels_of(errors).takes_threshold:
+        found["threshold"] = Topic("Threshold", _threshold)
     found["classes"] = Topic("Classes", _classes)
     if fit_of(screen.record):
         found["linearity"] = check_topic(screen, "linearity", ("residuals", "qq"))
@@ -69,9 +68,9 @@ def _calibration(screen: Screen) -> Page:
 
 
 def _ranking(screen: Screen) -> Page:
-    names = chosen_event(screen)[1]
+    names, output = chosen_event(screen)[1], labels_of(screen.record.errors).ranked_by
     found = verdict(
-        f"How well the probability ranks {names[1]} above {names[0]}.",
+        f"How well the {output} ranks {names[1]} above {names[0]}.",
         "No threshold changes these curves."
         + " All rows are drawn in grey." * bool(screen.selection.clauses),
     )
@@ -87,7 +86,7 @@ def _threshold(screen: Screen) -> Page:
         if is_known
         else "No rows are selected."
     )
-    ideal = text.number(costs[0] / sum(costs), 2)
+    ideal = f"With exact probabilities it would be {text.number(costs[0] / sum(costs), 2)}."
     controls = [
         Control("number", "cost_positive", "Cost of a false positive", costs[0], _COSTS),
         Control("number", "cost_negative", "false negative", costs[1], _COSTS),
@@ -106,17 +105,18 @@ def _threshold(screen: Screen) -> Page:
     )
     return Page(
         [Card("plot", "cost"), matrix],
-        verdict(words, f"With exact probabilities it would be {ideal}."),
+        verdict(words, ideal if screen.record.errors.has_probabilities else ""),
         controls,
     )
 
 
 def _classes(screen: Screen) -> Page:
     record = screen.record
+    lacking = "Calibration needs" if record.errors.has_ranking else "Calibration and ROC need"
     reason = (
         ""
         if record.errors.has_probabilities
-        else f"Calibration and ROC need probabilities. {no_probabilities(record)}"
+        else f"{lacking} probabilities. {no_probabilities(record)}"
     )
     found = verdict("Precision and recall for each class.", reason)
     return Page([Card("listing", "classes", "Classes"), matrix_card(screen)], found)

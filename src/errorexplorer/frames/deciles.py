@@ -11,10 +11,11 @@ from errorexplorer.charts.bar_series import BarMeasure, Series, series_of
 from errorexplorer.charts.bars import bar_chart
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause, is_bar_clause
-from errorexplorer.engine.findings.of_spelling import untidiness
+from errorexplorer.engine.findings.of_spelling import outcome_note, untidiness
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.loop.training import in_training, training_loss
 from errorexplorer.engine.means import BinErrors, Measure, bin_errors, splits_errors
+from errorexplorer.engine.privacy import names_people, redacted
 from errorexplorer.engine.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.subset import Subset, all_rows
@@ -71,14 +72,18 @@ def series_for(
     return found
 
 
-@remember()
-def deciles(selection: Selection, settings: BarSettings, other: Beside) -> Deciles:
+@remember(last=2)
+def deciles(selection: Selection, settings: BarSettings, other: Beside, is_shared: bool) -> Deciles:
     record, wanted = selection.record, settings.search.strip().casefold()
     found = [
         each for each in rank_columns(record).columns if wanted in record.title(each).casefold()
     ]
+    if is_shared:
+        found = [each for each in found if not names_people(record, each)]
     page, pager = paged(len(found), _PER_PAGE, settings.page)
     errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
+    if is_shared:
+        shown = [replace(each, binning=redacted(each.binning, record.origin)) for each in shown]
     charts: list[Decile] = [
         {
             "column": record.columns.index(column),
@@ -106,7 +111,8 @@ def deciles(selection: Selection, settings: BarSettings, other: Beside) -> Decil
         "pager": pager,
         "charts": charts,
         "has_intervals": not selection.rows.on_outcome,
-        "note": _note(record.origin, wanted),
+        # The notes quote cells.
+        "note": None if is_shared else _note(record.origin, wanted),
     }
 
 
@@ -128,7 +134,10 @@ def _note(record: Record, wanted: str) -> str | None:
         for column, reason in rank_columns(record).skipped
         if wanted in column.title.casefold()
     ]
-    notes = [text.shorten(note, 160) for note in remarks + skipped]
+    notes = [
+        *filter(None, [outcome_note(record)]),
+        *(text.shorten(note, 160) for note in remarks + skipped),
+    ]
     return (
         ". ".join(notes[:12] + [f"And {len(notes) - 12:,} more"] * (len(notes) > 12)) + "."
         if notes

@@ -7,8 +7,9 @@ from errorexplorer.engine.binning import bin_column
 from errorexplorer.engine.by_group import grouping_of, worst_groups
 from errorexplorer.engine.contrast import find_differences, worst_rows
 from errorexplorer.engine.drivers import Driver, find_drivers
-from errorexplorer.engine.findings import Finding, find_findings
-from errorexplorer.engine.selection import Selection, everything
+from errorexplorer.engine.findings import find_findings
+from errorexplorer.engine.privacy import is_shareable
+from errorexplorer.engine.selection import everything
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.summary import bias_meaning, bias_name, expected_meaning
@@ -103,16 +104,11 @@ def contrast(screen: Screen) -> Contents:
     )
 
 
-def all_findings(screen: Screen) -> list[Finding]:
-    return [*finished_findings(screen), *find_findings(everything(screen.record))]
-
-
 def findings(screen: Screen) -> Contents:
-    return listed_findings(all_findings(screen), screen.selection)
-
-
-def listed_findings(found: list[Finding], selection: Selection) -> Contents:
-    stored = selection.stored
+    found = [*finished_findings(screen), *find_findings(everything(screen.record))]
+    if screen.is_shared:
+        found = [each for each in found if is_shareable(screen.record, each)]
+    stored = screen.selection.stored
     return Contents(
         entries=[
             Entry(

@@ -98,5 +98,6 @@ def refitted(screen: Screen) -> Contents:
             last,
         ],
         entries,
+        " ".join(finding.text for finding in refit.findings) or None,
         caption=f"Without {without}",
     )

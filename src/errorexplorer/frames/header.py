@@ -4,18 +4,21 @@ import math
 
 from errorexplorer import text
 from errorexplorer.engine.metrics import share_of_loss
-from errorexplorer.engine.selection import Clause, Selection
+from errorexplorer.engine.privacy import chosen_rows, may_quote
+from errorexplorer.engine.selection import Clause
 from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.summary import facts, headline_figures
 from errorexplorer.frames.protocol import Header, Metric
+from errorexplorer.frames.screen import Screen
 
 
 def chip(clause: Clause) -> str:
     return text.shorten(clause.text, 200)
 
 
-def header(selection: Selection, headline: str) -> Header:
+def header(screen: Screen, headline: str) -> Header:
     """`headline` stands in for the summary while all rows are selected."""
+    selection = screen.selection
     record, is_selecting = selection.record, bool(selection.clauses)
     pairs = zip(headline_figures(all_rows(record)), headline_figures(selection.rows), strict=True)
     metrics: list[Metric] = [
@@ -32,7 +35,12 @@ def header(selection: Selection, headline: str) -> Header:
         "facts": facts(record),
         "metrics": metrics,
         "summary": _summary(selection.rows) if is_selecting else headline,
-        "chips": [chip(clause) for clause in selection.clauses],
+        "chips": [
+            chosen_rows(int(clause.mask.sum()))
+            if screen.is_shared and may_quote(clause)
+            else chip(clause)
+            for clause in selection.clauses
+        ],
     }
 
 

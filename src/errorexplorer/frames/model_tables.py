@@ -11,6 +11,7 @@ from errorexplorer.engine.loop.importance import MOST_ROWS, importance
 from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
 from errorexplorer.engine.loop.paired import paired_metrics
 from errorexplorer.engine.loop.shift import find_shifts
+from errorexplorer.engine.privacy import is_private
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.significance import ALPHA
 from errorexplorer.engine.subset import all_rows
@@ -66,6 +67,7 @@ def paired(screen: Screen) -> Contents:
 def changes(screen: Screen) -> Contents:
     rival, kind = rival_on(screen), screen.record.errors.loss_kind
     found = find_changes(everything(screen.record), rival)
+    found = [each for each in found if not (screen.is_shared and is_private(each.selection))]
     entries = [
         Entry(
             each.rule,

@@ -11,7 +11,7 @@ from errorexplorer.engine.loop.headroom import headroom
 from errorexplorer.engine.loop.importance import importance
 from errorexplorer.engine.loop.learning import learning_curve
 from errorexplorer.engine.loop.shift import shared_rows, shift_findings
-from errorexplorer.engine.loop.training import in_training, standing
+from errorexplorer.engine.loop.training import in_training, standing, why_no_training_loss
 from errorexplorer.engine.loop.work import Work
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.subset import all_rows
@@ -101,7 +101,9 @@ def _training(screen: Screen) -> Page:
         )
     repeats = int(shared_rows(record.origin).sum())
     shared = f"Also in the training set: {text.count(repeats, 'row')}." * bool(repeats)
-    if (trained := in_training(selection)) is None:
+    if reason := why_no_training_loss(record):
+        found = verdict(reason, shared)
+    elif (trained := in_training(selection)) is None:
         found = verdict(
             "This selection lists rows, or uses columns that the training set lacks. Click a bar "
             "or a segment instead.",

@@ -51,7 +51,7 @@ def paint(screen: Screen) -> tuple[Backdrop, Frame]:
         "answers": None,
         "is_partial": screen.is_first_paint,
         "selected_rows": len(selection.rows),
-        "header": header(selection, "All rows" if screen.is_first_paint else headline(screen)),
+        "header": header(screen, "All rows" if screen.is_first_paint else headline(screen)),
         "can_undo": bool(screen.history.earlier),
         "can_redo": bool(screen.history.later),
         "page": screen.page,
@@ -69,7 +69,9 @@ def paint(screen: Screen) -> tuple[Backdrop, Frame]:
         "panel": _card(panel),
         "panels": tabs(panels(screen)),
         "plots": {each.view: plot(selection, each) for each in plots},
-        "deciles": deciles(selection, screen.bars, beside(screen)) if views["deciles"] else None,
+        "deciles": deciles(selection, screen.bars, beside(screen), screen.is_shared)
+        if views["deciles"]
+        else None,
         "rows": rows(screen) if views["rows"] else None,
         "listings": {
             view: listing(LISTINGS[view](screen), screen.sorts.get(view))

@@ -40,7 +40,7 @@ def _as_rows(
     """For axes that no stored clause can name."""
     cloud = shown.cloud
     label = f"{text.count(int(caught.sum()), 'row')} from {shown.kind.title or 'a lasso'}"
-    outcome = cloud.x.column.on_outcome or cloud.y.column.on_outcome
+    outcome = any(screen.record.is_outcome(axis.column) for axis in (cloud.x, cloud.y))
     stored = {**store_rows(screen.record.origin, caught), "label": label, "outcome": outcome}
     screen = screen.filtering(shown.view, [stored])
     clause = next(filter(shown.owns, screen.selection.clauses))

@@ -45,9 +45,7 @@ def _kinds(screen: Screen) -> dict[str, Callable[[Screen], PlotKind]]:
     if errors.labels is None:
         return regression_plots.KINDS | shared
     return (
-        shared
-        | regression_plots.FOR_ANY_MODEL
-        | (class_plots.KINDS if errors.has_probabilities else {})
+        shared | regression_plots.FOR_ANY_MODEL | (class_plots.KINDS if errors.has_ranking else {})
     )
 
 

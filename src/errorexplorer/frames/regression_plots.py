@@ -9,7 +9,7 @@ from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.figure import Trace
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
-from errorexplorer.engine.influence.fit import training_fit
+from errorexplorer.engine.influence.fit import deletion_fit
 from errorexplorer.engine.influence.measures import classical
 from errorexplorer.engine.influence.table import measures
 from errorexplorer.engine.ranking import plottable
@@ -127,7 +127,7 @@ def _over_time(screen: Screen) -> PlotKind:
 def _leverage(screen: Screen) -> PlotKind:
     record = screen.record.origin
     found = measures(record)
-    if not (fit := training_fit(record)):
+    if not (fit := deletion_fit(record)):
         x = found.get("extrapolation", found["unusualness"]).column
         y = found["prediction_z"].column if "prediction_z" in found else scaled_residual(record)
         return PlotKind(f"Residual against {x.title}", x, y, _around_zero)

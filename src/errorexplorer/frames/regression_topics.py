@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from errorexplorer import text
-from errorexplorer.engine.influence.fit import in_sample, training_fit
+from errorexplorer.engine.influence.fit import deletion_fit, in_sample
 from errorexplorer.engine.influence.table import caveat
 from errorexplorer.engine.refit import refit_without
 from errorexplorer.engine.subset import all_rows
@@ -55,7 +55,7 @@ def influence(screen: Screen) -> Page:
     record, cards = screen.record, [Card("plot", "leverage")]
     words = caveat(record) or "Rows far to the right, and far from 0, move the fit the most."
     advice = "The Rows table has each row's share of the error and its unusualness."
-    if training_fit(record):
+    if deletion_fit(record):
         cards.append(Card("listing", "flags", "Rules of thumb"))
         advice = (
             "A correct model has flagged rows too. A refit shows whether they matter; it is no "

@@ -24,6 +24,7 @@ from errorexplorer.memo import remember
 
 _MEANINGS = {
     "probability": "Of the positive class or, among several, of the predicted one.",
+    "score": "The model's margin for the positive class or, among several, for the predicted one.",
     "probability_actual": "The probability given to the actual class.",
 }
 
@@ -71,9 +72,14 @@ def _loss_field(record: Record) -> Field:
         return replace(field, title=errors.loss_kind.name)
     meaning = "Sorts the mistakes first, the most confident on top."
     field = replace(_of_column(record, record.derived["result"], meaning), is_worst_first=True)
-    if labels.probabilities is None:
+    if labels.ranking is None:
         return replace(field, values=lambda: record.derived["loss"].values)
-    order = numbers_column("", lambda: 2 * errors.loss - labels.probability_of(labels.actual))
+
+    def worst_first() -> Floats:
+        own = labels.output_for(labels.actual)
+        return np.asarray((np.ptp(own) + 1) * errors.loss - own)
+
+    order = numbers_column("", worst_first)
     return replace(field, values=lambda: order.values)
 
 

@@ -64,6 +64,8 @@ class Screen:
     history: History = field(default_factory=History)
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""
+    is_shared: bool = False
+    """For a file, which names no value that few people have."""
 
     @property
     def record(self) -> Record:

@@ -12,6 +12,7 @@ from errorexplorer.engine.class_metrics import base_rate
 from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_segment
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.metrics import metric, share_of_loss
+from errorexplorer.engine.privacy import is_private
 from errorexplorer.engine.segments.table import Segment, describe, find_segments
 from errorexplorer.engine.selection import Selection, everything
 from errorexplorer.engine.subset import Subset, all_rows
@@ -37,6 +38,7 @@ _SECTIONS = {
     "lead": "Unconfirmed leads: these may be chance",
     "kept": "Your segments",
 }
+_WITHHELD = "A segment is withheld, because its rule would point to single people."
 _LONGEST_NAME = 80
 _METER_EXCESS = 3
 # Each class costs a sort of its own.
@@ -47,11 +49,25 @@ def _kinds(errors: Errors) -> dict[str, str]:
     return _CLASS_KINDS if errors.has_probabilities else _KINDS
 
 
+def _found(screen: Screen, within: Selection) -> list[Segment]:
+    found = find_segments(within)
+    return [each for each in found if not (screen.is_shared and is_private(each.selection))]
+
+
+def _hides_a_failure(screen: Screen) -> bool:
+    return screen.is_shared and any(
+        each.confirmed and each.kind != "expected" and is_private(each.selection)
+        for each in find_segments(everything(screen.record))
+    )
+
+
 def headline(screen: Screen) -> str:
     """The search's verdict on all rows, in one line."""
-    segments = find_segments(everything(screen.record))
+    segments = _found(screen, everything(screen.record))
     worst = next((each for each in segments if each.confirmed and each.kind != "expected"), None)
     if worst is None:
+        if _hides_a_failure(screen):
+            return _WITHHELD.removesuffix(".")
         if segments and segments[0].confirmed and screen.record.errors.has_probabilities:
             return f"Hardest where {segments[0].rule}, and the model knows it"
         return "No segment stands out beyond chance"
@@ -63,7 +79,7 @@ def headline(screen: Screen) -> str:
 
 def segments(screen: Screen) -> Contents:
     within, selection = screen.searched or everything(screen.record), screen.selection
-    found = find_segments(within)
+    found = _found(screen, within)
     kept = [_kept(each, name) for name, each in screen.kept.items()]
     titles = _titles(screen)
     entries = []
@@ -92,6 +108,8 @@ def segments(screen: Screen) -> Contents:
     message = None
     if within.rows.on_outcome:
         message = "These rows were chosen by their error, so nothing within them can be confirmed."
+    elif _hides_a_failure(screen):
+        message = _WITHHELD
     elif not (kinds := {each.kind for each in found if each.confirmed}):
         message = no_segment(within)
     elif kinds == {"expected"}:
@@ -156,7 +174,7 @@ def _extra_figures(errors: Errors) -> list[tuple[Title, Callable[[Subset], Value
                 of("base_rate", text.percent),
             ),
         )
-    if errors.has_probabilities and len(errors.labels.classes) <= _MOST_CLASSES_FOR_AUC:
+    if errors.has_ranking and len(errors.labels.classes) <= _MOST_CLASSES_FOR_AUC:
         figures.append((Title("AUC"), of("auc", partial(text.fixed, decimals=2))))
     return figures
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NotRequired, TypedDict
@@ -17,7 +17,6 @@ from errorexplorer.inputs.values import Dates, Levels, Numbers, Values
 # Fewer distinct values than this are levels even when none repeats.
 _FEWEST_IDENTIFIERS = 20
 _SERIAL_PROBE = 1_000
-_ROWS_COMPARED_FIRST = 16
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|rownames?|instant)$|^unnamed: 0$)|[a-z]I[Dd]$")
 
 
@@ -34,6 +33,7 @@ Reference = str | NamedReference | DerivedReference
 """How a stored selection names a column. Text means the first user's column of that name."""
 
 Role = Literal["feature", "extra", "prediction", "outcome", "order"]
+MadeFrom = Literal["target", "error", "prediction"]
 
 
 def name_of(label: Hashable) -> str:
@@ -52,8 +52,8 @@ class Column:
     load: Callable[[], Values]
     cells: "pd.Series[Any] | None" = None
     """The user's own cells; None for a derived column."""
-    is_target: bool = False
-    """A user's column that is the target, or its source."""
+    made_from: MadeFrom | None = None
+    """As the call or the model says. `Record.made_from` also knows what the cells show."""
     is_result: bool = False
     """Whether its levels are a classifier's kinds of right and wrong."""
 
@@ -69,10 +69,6 @@ class Column:
     def label(self) -> Hashable:
         """As the user wrote it."""
         return self.title if self.cells is None else self.cells.name
-
-    @property
-    def on_outcome(self) -> bool:
-        return self.is_target or self.role == "outcome"
 
     @classmethod
     def of_cells(cls, cells: "pd.Series[Any]", occurrence: int, role: Role) -> "Column":
@@ -106,9 +102,13 @@ def feature_index(columns: list[Column]) -> pd.Index:
     return pd.Index([column.label for column in columns], name="feature", tupleize_cols=False)
 
 
+def is_named_like_an_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def _is_serial(name: str, values: Numbers) -> bool:
     """By its name too: a table may well hold one row for each year, or for each size."""
-    if isinstance(values, Dates) or not _ID_NAME.search(name):
+    if isinstance(values, Dates) or not is_named_like_an_id(name):
         return False
     return (
         len(pd.unique(values.data[:_SERIAL_PROBE]))
@@ -122,28 +122,15 @@ def columns_of(
     kept: Mask,
     role: Role,
     seen: Counter[str],
-    target: "pd.Series[Any]",
-    sources: Sequence[Hashable] = (),
+    made_from: Mapping[Hashable, MadeFrom],
 ) -> list[Column]:
     """`seen` counts the names met so far, so that repeated ones stay apart."""
-    columns, judged = [], target if kept.all() else target[kept]
-    start = judged.iloc[:_ROWS_COMPARED_FIRST].tolist()
+    columns = []
     for name, cells in (frame if kept.all() else frame[kept]).items():
         column = Column.of_cells(cells, seen[name_of(name)], role)
-        # Users often pass the whole table, target and all.
-        is_target = name in sources or (
-            _start(cells) == start and (cells.to_numpy() == judged.to_numpy()).all()
-        )
-        columns.append(replace(column, is_target=True) if is_target else column)
+        columns.append(replace(column, made_from=made_from[name]) if name in made_from else column)
         seen[name_of(name)] += 1
     return columns
-
-
-def _start(cells: "pd.Series[Any]") -> list[object]:
-    return [
-        cell if isinstance(cell, str | int | float) else None
-        for cell in cells.array[:_ROWS_COMPARED_FIRST].tolist()
-    ]
 
 
 def holds_dates(column: Column) -> bool:

@@ -10,7 +10,7 @@ from errorexplorer.inputs.errors import PERCENT, Errors
 from errorexplorer.inputs.labels import Labels
 from errorexplorer.inputs.values import Levels, Numbers, Style
 
-EXPORTED = ("actual", "predicted", "residual", "probability", "probability_actual", "loss")
+EXPORTED = ("actual", "predicted", "residual", "probability", "probability_actual", "score", "loss")
 
 
 def numbers_column(
@@ -88,9 +88,14 @@ def _of_classes(errors: Errors, labels: Labels) -> dict[str, Column]:
         if labels.positive is None:
             columns["probability_actual"] = numbers_column(
                 "probability_actual",
-                lambda: labels.probability_of(labels.actual),
+                lambda: labels.output_for(labels.actual),
                 key="probability_actual",
             )
+    elif labels.scores is not None:
+        scored = labels.predicted if labels.positive is None else labels.positive
+        columns["score"] = numbers_column(
+            "score", lambda: labels.output_for(scored), "prediction", key="score"
+        )
     return columns
 
 

@@ -1,6 +1,8 @@
 """Checks what the user passed and builds the Record."""
 
 from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, TypedDict
 
 import numpy as np
@@ -8,14 +10,25 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats
-from errorexplorer.inputs import markers, outcomes
-from errorexplorer.inputs.columns import columns_of
+from errorexplorer.inputs import markers, misreads, outcomes
+from errorexplorer.inputs.columns import MadeFrom, columns_of
 from errorexplorer.inputs.derived import derived_columns
 from errorexplorer.inputs.errors import LossOption
-from errorexplorer.inputs.models import Model, Prediction, StatsmodelsFit, Task, adapt, is_model
+from errorexplorer.inputs.models import (
+    FitKnowledge,
+    Model,
+    Prediction,
+    StatsmodelsFit,
+    Task,
+    adapt,
+    is_model,
+)
 from errorexplorer.inputs.record import Record, Source, Training
 from errorexplorer.inputs.tables import Table, as_extra, as_table, check_width
+from errorexplorer.inputs.unchanged import ModelChanged, unchanged_model
 from errorexplorer.inputs.vectors import as_cells, as_numbers, check_length, check_same_rows
+
+_TRAINING_ROWS_TRIED = 8
 
 
 class Options(TypedDict, total=False):
@@ -53,8 +66,8 @@ def from_predictions(
     return _build(None, X, y, Prediction(y_pred, y_proba), classes, options)
 
 
-def training_of(record: Record) -> Record:
-    """The training rows under the same model. With no model, only their features mean anything."""
+def training_of(record: Record, *, with_model: bool) -> Record:
+    """The training rows, under the same model or with only their features meaning anything."""
     source, labels = record.source, record.errors.labels
     assert source.training
     table, target = source.training.table, source.training.target
@@ -63,15 +76,23 @@ def training_of(record: Record) -> Record:
         "task": "classification" if labels else "regression",
         "random_state": record.random_state,
     }
-    for name, column in (("groups", record.groups), ("time", record.declared_time)):
-        if column and column.label in table.frame.columns:
-            options[name] = column.label  # type: ignore[literal-required]
-    if source.model is None:
-        return _build(None, table.native, target, Prediction(target), None, options)
-    options |= {"loss": record.errors.loss_option, "pos_label": record.errors.positive_label}
-    model = record.unchanged_model()
+    carried = {
+        "groups": record.groups.label if record.groups else None,
+        "time": record.declared_time.label if record.declared_time else None,
+        "sample_weight": source.weights_label if with_model else None,
+    }
+    for name, label in carried.items():
+        if label is not None and label in table.frame.columns:
+            options[name] = table.frame[label]  # type: ignore[literal-required]
     try:
-        return _build(model.like(model.fitted), table.native, target, None, None, options)
+        if not with_model:
+            return _build(None, table, target, Prediction(target), None, options, is_users=False)
+        options |= {"loss": record.errors.loss_option, "pos_label": record.errors.positive_label}
+        classes = labels.classes[: labels.known].tolist() if labels else None
+        model = unchanged_model(record)
+        return _build(model, table, target, None, classes, options, is_users=False)
+    except ModelChanged:
+        raise
     except ValueError as error:
         raise ValueError(f"In train=: {error}") from error
 
@@ -89,29 +110,15 @@ def rival_of(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
         if model.task not in (None, "classification" if origin.errors.labels else "regression"):
             raise ValueError(f"{model.name} does {model.task}, and this model does not.")
         model.check_target(table, source.target)
-        judged = origin.judged(model.predict(table, rows), everything, model)
+        judged = origin.judged(model.predict(table, rows), everything, model, is_users=True)
     else:
         if X is not None or (other is None and y_proba is None):
             raise TypeError(
                 "Pass a model, with X= if it takes other columns; or its predictions, with "
                 "y_proba=."
             )
-        # Predictions may be given for the rows of X, or for those of rows().
-        index = (
-            origin.index
-            if len(other if y_proba is None else y_proba) == len(origin)
-            else origin.table.index
-        )
-        check_same_rows(y_proba, "y_proba", index)
-        at = everything if len(index) == len(origin) else rows
-        values = None if other is None else as_cells(other, "other", index).iloc[at].array
-        chances = None if y_proba is None else np.asarray(y_proba)[at]
-        labels = origin.errors.labels
-        judged = origin.judged(
-            Prediction(values, chances),
-            everything,
-            classes=labels.classes[: labels.known] if labels else None,
-        )
+        judged = origin.judged(_given_for(origin, other, y_proba), everything, is_users=True)
+    _check_rival(judged, is_bare=not is_model(other))
     if lacking := len(origin) - len(judged):
         raise ValueError(
             f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
@@ -120,11 +127,43 @@ def rival_of(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     return judged
 
 
+def _given_for(record: Record, values: Any, probabilities: Any) -> Prediction:
+    """Predictions may be given for the rows of X, or for those of rows()."""
+
+    def of_kept_rows(given: Any, name: str) -> Any:
+        if given is None:
+            return None
+        given = record.table[given] if _is_name(given) and given in record.table else given
+        table = as_table(given, name)
+        is_whole = len(table) != len(record)
+        check_same_rows(given, name, record.table.index if is_whole else record.index)
+        check_length(len(table), name, len(record.table) if is_whole else len(record))
+        return table.for_model(record.kept_positions if is_whole else None)
+
+    return Prediction(of_kept_rows(values, "other"), of_kept_rows(probabilities, "y_proba"))
+
+
+def _check_rival(rival: Record, *, is_bare: bool) -> None:
+    """Its task and its classes' order were taken from this model, so they too are a guess."""
+    errors, model = rival.errors, rival.source.model
+    if errors.labels is None:
+        misreads.check_scale(errors.actual, errors.predicted, is_regressor=True, anyway="")
+    elif (is_bare or (model and model.classes is None)) and not errors.labels.has_named_columns:
+        misreads.check_rival_order(errors.labels)
+
+
 def _build(
-    model: Model | None, X: Any, y: Any, given: Prediction | None, classes: Any, options: Options
+    model: Model | None,
+    X: Any,
+    y: Any,
+    given: Prediction | None,
+    classes: Any,
+    options: Options,
+    *,
+    is_users: bool = True,
 ) -> Record:
     _check_options(options)
-    table = as_table(X)
+    table = X if isinstance(X, Table) else as_table(X)
     if len(table) == 0:
         raise ValueError("X has no rows. Check the filter or split that made it.")
     rows, target = table.frame.index, target_of(table, y, "y")
@@ -134,32 +173,67 @@ def _build(
     groups, time = (
         markers.find(options.get(name), name, table.frame, extra) for name in ("groups", "time")
     )
-    training = _training(options.get("train"))
+    training, known = _training(options.get("train")), FitKnowledge()
     if model:
         model.hidden = y if _is_name(y) else model.hidden
         model.check_target(table, target)
+        known = model.knowledge(table)
     request = outcomes.Request(
-        model, classes, options.get("task"), options.get("loss"), options.get("pos_label")
+        model, classes, options.get("task"), options.get("loss"), options.get("pos_label"), is_users
     )
     request.check(target)
 
+    made_from: dict[Hashable, MadeFrom] = {}
+    frequencies = known.frequencies if weights is None else None
+    if frequencies is not None:
+        weights = frequencies.fillna(0).to_numpy(np.float64)
+    if known.frequencies is not None:
+        # In a table of counts, the likelier outcome has the larger count.
+        made_from[known.frequencies.name] = "target"
+    if groups is None:
+        groups = known.clusters
+
     # Last, so that a slip in any other argument costs no slow prediction.
-    prediction = model.predict(table) if model else given or Prediction(None)
-    parts = {"y_pred": prediction.values, "y_proba": prediction.probabilities}
-    prediction = Prediction(
-        *(target_of(table, each, name) if _is_name(each) else each for name, each in parts.items())
-    )
+    if model:
+        prediction = model.predict(table)
+        made_from |= dict.fromkeys(model.target_sources(table), "target")
+    else:
+        assert given
+        parts = {"y_pred": given.values, "y_proba": given.probabilities}
+        prediction = Prediction(
+            *(
+                target_of(table, each, name) if _is_name(each) else each
+                for name, each in parts.items()
+            )
+        )
+        made_from |= dict.fromkeys(filter(_is_name, parts.values()), "prediction")
+        made_from |= dict.fromkeys(filter(_is_name, [y]), "target")
     kept, target, errors = request.measure(target, prediction, weights)
+    if frequencies is not None and weights is not None:
+        errors = replace(errors, cases_a_row=float(weights[kept].mean()))
+    if known.precisions is not None and np.isfinite(known.precisions[kept]).all():
+        errors = replace(errors, precisions=known.precisions[kept])
+    if training:
+        _try_training(model, training, is_regression=errors.labels is None)
 
     seen: Counter[str] = Counter()
-    sources = model.target_sources(table) if model else list(filter(_is_name, parts.values()))
     features = [
-        column
-        for frame, role in ((table.frame, "feature"), (extra, "extra"))
-        for column in columns_of(frame, kept, role, seen, target, sources)  # type: ignore[arg-type]
+        *columns_of(table.frame, kept, "feature", seen, made_from),
+        *columns_of(extra, kept, "extra", seen, made_from),
     ]
+    source = Source(
+        model,
+        table,
+        target,
+        training,
+        options.get("in_sample"),
+        weights,
+        _column_label(options.get("sample_weight"), table),
+        markers.as_cells_of(groups, table.frame, extra),
+        tuple(model.known_inputs(table)) if model else (),
+    )
     return Record(
-        Source(model, table, target, training, options.get("in_sample"), weights),
+        source,
         kept,
         errors,
         tuple(features),
@@ -168,6 +242,25 @@ def _build(
         markers.as_column(groups, "group", features, kept),
         markers.as_time(time, features, kept),
     )
+
+
+def _try_training(model: Model | None, training: Training, *, is_regression: bool) -> None:
+    """On a few rows, so that a table that the model cannot read is refused now and not later."""
+    try:
+        if model:
+            model.predict(training.table, np.arange(min(len(training.table), _TRAINING_ROWS_TRIED)))
+        if is_regression:
+            as_numbers(training.target, "y_train", len(training.table))
+    except ValueError as error:
+        raise ValueError(f"In train=: {error}") from error
+
+
+def _column_label(given: Any, table: Table) -> Hashable | None:
+    """Of the column of the table that `given` names, or is."""
+    label: Any = given if _is_name(given) else getattr(given, "name", None)
+    if list(table.frame.columns).count(label) != 1:
+        return None
+    return label if _is_name(given) or np.array_equal(table.frame[label], given) else None
 
 
 def _is_name(given: object) -> bool:

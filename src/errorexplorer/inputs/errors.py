@@ -68,6 +68,10 @@ class Errors:
     implied_loss: Floats | None = None
     """The loss to expect if the model's own probabilities are right."""
     loss_option: LossOption | None = None
+    cases_a_row: float | None = None
+    """Where the weights are frequencies: their mean."""
+    precisions: Floats | None = None
+    """The fit's variance weights, which say in which rows it expects more noise."""
 
     def __len__(self) -> int:
         return len(self.loss)
@@ -75,6 +79,10 @@ class Errors:
     @property
     def has_probabilities(self) -> bool:
         return self.labels is not None and self.labels.probabilities is not None
+
+    @property
+    def has_ranking(self) -> bool:
+        return self.labels is not None and self.labels.ranking is not None
 
     @property
     def threshold(self) -> float | None:
@@ -107,7 +115,10 @@ class Errors:
         return ratio(self.residual, np.abs(self.actual))
 
     def relabelled(self, labels: Labels) -> "Errors":
-        """With other predicted labels, and the same probabilities."""
+        """With other predicted labels, and the same probabilities or scores."""
+        if labels.probabilities is None:
+            moved = classification_errors(labels, self.loss_option, None)
+            return replace(moved, weights=self.weights, cases_a_row=self.cases_a_row)
         _, loss, implied = _class_loss(labels, self.predicted, self.residual, self.loss_option)
         return replace(self, labels=labels, loss=loss, implied_loss=implied)
 
@@ -153,7 +164,7 @@ def classification_errors(
         np.float64
     )
     if labels.probabilities is not None:
-        predicted = labels.probability_of(
+        predicted = labels.output_for(
             labels.predicted if labels.positive is None else labels.positive
         )
     else:
@@ -199,7 +210,7 @@ def log_losses(labels: Labels) -> Floats:
     """Clipped as scikit-learn clips, at the precision of the probabilities."""
     assert labels.probabilities is not None
     least = float(np.finfo(labels.probabilities.dtype).eps)
-    return np.asarray(-np.log(labels.probability_of(labels.actual).clip(least, 1 - least)))
+    return np.asarray(-np.log(labels.output_for(labels.actual).clip(least, 1 - least)))
 
 
 def brier_scores(labels: Labels) -> Floats:
@@ -207,9 +218,9 @@ def brier_scores(labels: Labels) -> Floats:
     assert labels.probabilities is not None
     if labels.positive is not None:
         return np.asarray(
-            ((labels.actual == labels.positive) - labels.probability_of(labels.positive)) ** 2
+            ((labels.actual == labels.positive) - labels.output_for(labels.positive)) ** 2
         )
-    total = _row_sums(labels.probabilities, np.square) - 2 * labels.probability_of(labels.actual)
+    total = _row_sums(labels.probabilities, np.square) - 2 * labels.output_for(labels.actual)
     return np.asarray(np.maximum(total + 1, 0))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Array
+from errorexplorer.arrays import Array, Positions
 
 if TYPE_CHECKING:
     import narwhals as nw
@@ -33,11 +33,43 @@ def is_frame(other: "nw.DataFrame[Any] | nw.Series[Any] | None") -> "TypeGuard[n
     return other is not None and len(other.shape) == 2
 
 
+def own_frame(table: "nw.DataFrame[Any]") -> "nw.DataFrame[Any]":
+    """With its numbers in memory of its own."""
+    numeric = [column for column in table.iter_columns() if column.dtype.is_numeric()]
+    # In reverse and back, since a library may answer a request for every row with a view.
+    backwards = np.arange(len(table))[::-1].copy()
+    return table.with_columns(column[backwards][backwards] for column in numeric)
+
+
+def take_rows(table: Any, rows: Positions) -> Any:
+    """Of a narwhals frame or series. pyarrow takes none from its view types, so those are cast."""
+    if not table.implementation.is_pyarrow():
+        return table[rows]
+    import narwhals as nw
+    import pyarrow as pa
+
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+
+    def take(column: Any) -> Any:
+        if column.type not in list(plain):
+            return column.take(rows)
+        return column.cast(plain[column.type]).take(rows).cast(column.type)
+
+    native = table.to_native()
+    if isinstance(native, pa.Table):
+        return nw.from_native(pa.table(list(map(take, native.columns)), schema=native.schema))
+    return nw.from_native(pa.table({table.name: take(native)}))[table.name]
+
+
 def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
     """Of a narwhals series. By way of numpy, since the libraries' own conversions need pyarrow."""
     import narwhals as nw
 
     dtype, name = cells.dtype, cells.name or None
+    if cells.implementation.is_pyarrow() and (own := _by_pyarrow(cells.to_native())) is not None:
+        return own.rename(name)
+    if dtype in (nw.Int128, nw.UInt128):
+        return pd.Series(cells.to_list(), name=name, dtype=object)
     if dtype.is_integer() and cells.null_count():
         gaps = cells.is_null().to_numpy()
         return pd.Series(pd.arrays.IntegerArray(cells.fill_null(0).to_numpy(), gaps), name=name)
@@ -55,6 +87,31 @@ def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
     if dtype.is_nested() or dtype == nw.Categorical or is_arrow_date:
         return pd.Series(cells.to_list(), name=name, dtype=object)
     return pd.Series(cells.to_numpy(), name=name)
+
+
+def _by_pyarrow(column: Any) -> "pd.Series[Any] | None":
+    """For the types whose meaning only pyarrow's own conversion keeps."""
+    import pyarrow as pa
+
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        cells: pd.Series[Any] = column.to_pandas()
+        return cells
+    if not pa.types.is_dictionary(kind):
+        return None
+    parts = (column.unify_dictionaries() if column.num_chunks > 1 else column).chunks
+    if not parts:
+        return None
+    codes = np.concatenate(
+        [part.indices.cast(pa.int64()).fill_null(-1).to_numpy() for part in parts]
+    )
+    places, levels = pd.factorize(parts[0].dictionary.to_pandas())
+    categories = pd.Series(pd.Categorical.from_codes(np.append(places, -1)[codes], levels))
+    return (
+        categories
+        if kind.ordered or isinstance(levels, pd.IntervalIndex)
+        else categories.astype(object)
+    )
 
 
 def _repeated_words(cells: "nw.Series[Any]") -> Array | None:

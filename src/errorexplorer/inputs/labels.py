@@ -1,4 +1,4 @@
-"""A classifier's classes, labels and probabilities."""
+"""A classifier's classes, labels, and probabilities or scores."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,10 +9,9 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer.inputs.class_columns import ClassColumns
 
 MOST_CLASSES = 5_000
-_SUM_TOLERANCE = 0.02
-_FEWEST_TO_COMPARE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,32 +28,54 @@ class Labels:
     positive: int | None
     """None unless there are two classes."""
     threshold: float | None = None
+    scores: Array | None = None
+    """As `probabilities`, for a model that has none. Of two classes, each is minus the other."""
+    is_order_stated: bool = True
+    """False where the columns' classes were taken to be the sorted labels."""
+    has_named_columns: bool = False
+
+    @property
+    def ranking(self) -> Array | None:
+        """What the curves and the threshold go by."""
+        return self.scores if self.probabilities is None else self.probabilities
+
+    @property
+    def ranked_by(self) -> str:
+        return "probability" if self.scores is None else "score"
+
+    @property
+    def takes_threshold(self) -> bool:
+        return self.positive is not None and self.ranking is not None
 
     def take(self, kept: Mask) -> "Labels":
         if kept.all():
             return self
-        probabilities = None if self.probabilities is None else self.probabilities[kept]
         return replace(
             self,
             actual=self.actual[kept],
             predicted=self.predicted[kept],
-            probabilities=probabilities,
+            probabilities=None if self.probabilities is None else self.probabilities[kept],
+            scores=None if self.scores is None else self.scores[kept],
         )
 
-    def probability_of(self, codes: Positions | int) -> Floats:
-        """Of one class, or of a class for each row. 0 for a class that the model never saw."""
-        assert self.probabilities is not None
+    def output_for(self, codes: Positions | int) -> Floats:
+        """The probability or score of one class, or of a class for each row.
+
+        0 for a class that the model never saw.
+        """
+        columns = self.ranking
+        assert columns is not None
         if isinstance(codes, int) and codes < self.known:
-            return self.probabilities[:, codes].astype(np.float64)
-        chosen = self.probabilities[np.arange(len(self.actual)), np.minimum(codes, self.known - 1)]
+            return columns[:, codes].astype(np.float64)
+        chosen = columns[np.arange(len(self.actual)), np.minimum(codes, self.known - 1)]
         return np.where(np.less(codes, self.known), chosen, 0).astype(np.float64)
 
     @cached_property
     def is_complete(self) -> Mask:
         complete = (self.actual >= 0) & (self.predicted >= 0)
-        if self.probabilities is None:
+        if self.ranking is None:
             return complete
-        return np.asarray(complete & np.isfinite(self.probabilities.sum(axis=1)))
+        return np.asarray(complete & np.isfinite(self.ranking.sum(axis=1)))
 
     @property
     def unseen(self) -> list[str]:
@@ -75,67 +96,93 @@ def check_class_count(count: int) -> None:
 def read_labels(
     actual: "pd.Series[Any]",
     predicted: "pd.Series[Any] | None",
-    probabilities: Any,
+    columns: ClassColumns | None,
     classes: Any,
     pos_label: object,
+    *,
+    are_scores: bool = False,
+    fitted_classes: Any = None,
 ) -> Labels:
-    """With no `predicted`, the most probable class is the prediction."""
-    scores = None if probabilities is None else _as_probabilities(probabilities, len(actual))
-    known = (
-        _classes(actual, predicted, probabilities, scores)
-        if classes is None
-        else _as_index(classes)
-    )
-    if (
-        scores is not None
-        and isinstance(probabilities, pd.DataFrame)
-        and set(probabilities.columns) == set(known)
-    ):
-        scores = scores[:, [list(probabilities.columns).index(each) for each in known]]
+    """With no `predicted`, the class with the highest column is the prediction.
+
+    `fitted_classes` are those of the columns, where the model saw only some of `classes`.
+    """
+    labels = [_distinct(each) for each in (actual, predicted) if each is not None]
+    seen = list(dict.fromkeys(label for own in labels for label in own))
+    named = columns.named_classes(seen if classes is None else list(classes)) if columns else None
+    if classes is not None:
+        known = _as_index(classes)
+    elif named and len(named) > 1:
+        known = _as_index(_sorted(named) if len(named) == 2 else named)
+    else:
+        known = _as_index(_classes(seen, columns.width if columns else 2))
     if not known.is_unique:
         raise ValueError(f"classes repeats {known[known.duplicated()][0]!r}. List each class once.")
-    labels = [_distinct(each) for each in (actual, predicted) if each is not None]
     listed = set(known)
-    unseen = list(dict.fromkeys(each for own in labels for each in own if each not in listed))
+    unseen = [label for label in seen if label not in listed]
     _check_overlap(labels[0], list(known) if classes is not None else labels[-1], [*known, *unseen])
     everything = _as_index([*known, *unseen])
     check_class_count(len(everything))
     positive = _positive(everything, len(known), pos_label)
 
-    if scores is not None and scores.shape[1] == 1:
-        if len(known) != 2:
-            raise ValueError(
-                f"There is one probability for each row, but {len(known)} classes. "
-                "Pass a column for each class, and their order as classes=."
-            )
-        # A single column of ours is the positive class's.
-        scores = np.hstack([scores, 1 - scores] if positive == 0 else [1 - scores, scores])
-    if scores is not None and scores.shape[1] != len(known):
-        raise ValueError(
-            f"The probabilities have {scores.shape[1]} columns, but there are {len(known)} "
-            "classes. "
-            "Pass classes=, in the order of the columns."
-        )
+    matrix = None
+    if columns:
+        own = named if named and set(named) <= listed else fitted_classes
+        matrix = _by_class(columns, own, known.tolist(), positive, are_scores)
     if predicted is not None:
         codes = _codes(predicted, everything)
-    elif scores is not None:
-        codes = scores.argmax(axis=1)
+    elif matrix is not None:
+        codes = matrix.argmax(axis=1)
     else:
         raise ValueError("Pass y_pred, y_proba or both.")
-    if predicted is not None and scores is not None and len(known) == 2:
-        _check_agreement(codes, scores, known)
-    return Labels(everything, _codes(actual, everything), codes, scores, len(known), positive)
+    is_single = columns is not None and columns.width == 1
+    return Labels(
+        everything,
+        _codes(actual, everything),
+        codes,
+        None if are_scores else matrix,
+        len(known),
+        positive,
+        scores=matrix if are_scores else None,
+        is_order_stated=classes is not None or (pos_label if is_single else named) is not None,
+        has_named_columns=named is not None and not is_single,
+    )
 
 
-def _check_agreement(codes: Positions, scores: Array, classes: pd.Index) -> None:
-    """Whatever the threshold, the rows predicted as a class have the higher probability of it."""
-    sides = [scores[(codes == code) & ~np.isnan(scores[:, 1]), 1] for code in (0, 1)]
-    if min(map(len, sides)) >= _FEWEST_TO_COMPARE and sides[1].max() < sides[0].min():
+def _by_class(
+    columns: ClassColumns, own: Any, known: list[Any], positive: int | None, are_scores: bool
+) -> Array:
+    """A column for each known class. `own` are the classes of those given, where they are known."""
+    matrix = columns.matrix
+    if not are_scores and not columns.are_probabilities:
         raise ValueError(
-            f"The probabilities contradict the labels: those of {classes[1]!r} are lowest where "
-            "it is predicted. Name the class of a single column with pos_label=, or the columns' "
-            "order with classes=."
+            "These are not probabilities: each must lie from 0 to 1, and a row's must add up to 1. "
+            "Convert margins or percentages first, or leave them out."
         )
+    own = known if own is None else list(own)
+    if columns.width == 1 and len(known) == 2 and own == known:
+        # A single column with no name is the positive class's.
+        own = [known[positive or 0]]
+    if columns.width == 1 and len(own) <= 2 <= len(known) and 2 in (len(own), len(known)):
+        own = own if len(own) == 2 else [*(label for label in known if label not in own), *own]
+        matrix = np.hstack([-matrix if are_scores else 1 - matrix, matrix])
+    if columns.width == 1 and matrix.shape[1] != len(own):
+        raise ValueError(
+            f"There is one probability for each row, but {len(known)} classes. "
+            "Pass a column for each class, and their order as classes=."
+        )
+    if matrix.shape[1] != len(own):
+        raise ValueError(
+            f"The probabilities have {matrix.shape[1]} columns, but there are {len(known)} "
+            "classes. Pass classes=, in the order of the columns."
+        )
+    if are_scores and len(own) == 2:
+        matrix = (matrix - matrix[:, ::-1]) / 2
+    if own == known:
+        return matrix
+    wide = np.full((len(matrix), len(known)), np.nanmin(matrix) if are_scores else 0, matrix.dtype)
+    wide[:, [known.index(label) for label in own]] = matrix
+    return wide
 
 
 def _as_index(labels: Any) -> pd.Index:
@@ -159,23 +206,18 @@ def _codes(cells: "pd.Series[Any]", classes: pd.Index) -> Positions:
     return np.array([*(place[label] for label in distinct.tolist()), -1], dtype=np.intp)[codes]
 
 
-def _classes(
-    actual: "pd.Series[Any]", predicted: "pd.Series[Any] | None", given: Any, scores: Array | None
-) -> pd.Index:
-    seen = list(
-        dict.fromkeys(_distinct(actual) + ([] if predicted is None else _distinct(predicted)))
-    )
-    if isinstance(given, pd.DataFrame) and given.shape[1] > 1 and set(seen) <= set(given.columns):
-        return _as_index(given.columns)
-    width = 2 if scores is None else max(scores.shape[1], 2)
+def _classes(seen: list[Any], columns: int) -> list[Any]:
+    width = max(columns, 2)
     if len(seen) < width and all(
         isinstance(each, int | float) and each in range(width) for each in seen
     ):
         # A class may be absent from these rows.
-        return _as_index(
-            [False, True] if all(type(each) is bool for each in seen) else range(width)
-        )
-    return _as_index(sorted(seen, key=lambda label: (isinstance(label, str), label)))
+        return [False, True] if all(type(each) is bool for each in seen) else list(range(width))
+    return _sorted(seen)
+
+
+def _sorted(labels: list[Any]) -> list[Any]:
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 
 def _check_overlap(actual: list[Any], predicted: list[Any], everything: list[Any]) -> None:
@@ -209,25 +251,3 @@ def _positive(classes: pd.Index, known: int, pos_label: object) -> int | None:
             f"The classes are {text.listing([repr(each) for each in classes])}."
         )
     return classes.tolist().index(pos_label)
-
-
-def _as_probabilities(given: Any, rows: int) -> Array:
-    scores = np.array(
-        given, dtype=np.float32 if getattr(given, "dtype", None) == np.float32 else np.float64
-    )
-    if scores.ndim not in (1, 2) or len(scores) != rows:
-        raise ValueError(
-            f"The probabilities have the shape {scores.shape}, but must have ({rows},) or "
-            f"({rows}, classes). For several targets, explore one at a time."
-        )
-    scores = scores.reshape(rows, -1)
-    totals = scores.sum(axis=1)
-    is_outside = (
-        np.fmin.reduce(scores, axis=None) < 0 or np.fmax.reduce(scores, axis=None) > 1 + 1e-6
-    )
-    if is_outside or (scores.shape[1] > 1 and (np.abs(totals - 1) > _SUM_TOLERANCE).any()):
-        raise ValueError(
-            "These are not probabilities: each must lie from 0 to 1, and a row's must add up to 1. "
-            "Convert margins or percentages first, or leave them out."
-        )
-    return scores

@@ -34,6 +34,15 @@ def find(given: Any, name: str, table: pd.DataFrame, extra: pd.DataFrame) -> Mar
     )
 
 
+def as_cells_of(
+    marker: Marker, table: pd.DataFrame, extra: pd.DataFrame
+) -> "pd.Series[Any] | None":
+    if not isinstance(marker, int):
+        return marker
+    width = table.shape[1]
+    return table.iloc[:, marker] if marker < width else extra.iloc[:, marker - width]
+
+
 def as_column(marker: Marker, title: str, features: list[Column], kept: Mask) -> Column | None:
     if not isinstance(marker, pd.Series):
         return None if marker is None else features[marker]

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Floats, Mask
-from errorexplorer.inputs import errors
+from errorexplorer.inputs import errors, misreads
+from errorexplorer.inputs.class_columns import ClassColumns
 from errorexplorer.inputs.errors import CLASSIFICATION_LOSSES, REGRESSION_LOSSES, Errors, LossOption
-from errorexplorer.inputs.labels import check_class_count, read_labels
+from errorexplorer.inputs.labels import Labels, check_class_count, read_labels
 from errorexplorer.inputs.models import Model, Prediction, Task
 from errorexplorer.inputs.reading import read
 from errorexplorer.inputs.values import Levels
@@ -26,11 +27,16 @@ class Request:
     task: Task | None
     loss: LossOption | None
     pos_label: Any
+    is_users: bool = True
+    """False for our own copies and shuffles, whose output is read as the user's model's was."""
 
     @property
     def _classes(self) -> Any:
+        """The model's own, unless it lacks some of ours, as on a small fold."""
         own = self.model.classes if self.model else None
-        return self.classes if own is None else own
+        if own is None or (self.classes is not None and set(own) <= set(self.classes)):
+            return self.classes
+        return own
 
     def _declared_task(self) -> Task | None:
         """The model comes first: whole-number prices look like classes."""
@@ -73,58 +79,117 @@ class Request:
         self, target: "pd.Series[Any]", prediction: Prediction, weights: Floats | None
     ) -> tuple[Mask, "pd.Series[Any]", Errors]:
         """The rows that can be judged, the target as read, and those rows' errors."""
-        rows, probabilities = target.index, prediction.probabilities
-        name = "The model's prediction" if self.model else "y_pred"
-        check_same_rows(probabilities, "y_proba", rows)
-        values = None if prediction.values is None else as_cells(prediction.values, name, rows)
-        task = self._declared_task() or (
-            "classification"
-            if values is None or probabilities is not None
-            else _guess(target, values)
+        rows = target.index
+        for columns in (prediction.probabilities, prediction.scores):
+            check_same_rows(columns, "y_proba", rows)
+        prediction = self._sorted_out(target, prediction)
+        values = (
+            None if prediction.values is None else as_cells(prediction.values, self._name, rows)
         )
+        task = self._declared_task()
+        if task is None:
+            is_bare = prediction.probabilities is None and prediction.scores is None
+            task = _guess(target, values) if is_bare and values is not None else "classification"
 
         if task == "regression":
-            actual = as_numbers(target, "y", len(rows))
-            if values is None:
-                # A binary model's probability, as a number.
-                values = as_cells(
-                    np.asarray(probabilities).reshape(len(rows), -1)[:, -1], name, rows
-                )
-            predicted = as_numbers(values, name, len(rows))
+            actual, predicted = self._numbers(target, values, prediction)
             kept = _some(np.isfinite(actual) & np.isfinite(predicted))
+            judged = _of(actual, kept), _of(predicted, kept)
+            if self.is_users and self.task is None:
+                misreads.check_codes(*judged)
+                misreads.check_scale(*judged, is_regressor=self._declared_task() is not None)
             measured = errors.regression_errors(
-                _of(actual, kept),
-                _of(predicted, kept),
-                self.loss,
-                None if weights is None else weights[kept],
+                *judged, self.loss, None if weights is None else weights[kept]
             )
             return kept, pd.Series(actual, rows, name=target.name, copy=False), measured
 
+        labels = self._labels(target, values, prediction)
+        kept = _some(labels.is_complete)
+        measured = errors.classification_errors(
+            labels.take(kept), self.loss, None if weights is None else weights[kept]
+        )
+        return kept, target, measured
+
+    @property
+    def _name(self) -> str:
+        return "The model's prediction" if self.model else "y_pred"
+
+    def _sorted_out(self, target: "pd.Series[Any]", prediction: Prediction) -> Prediction:
+        """A `predict` that gives a column for each class has given probabilities or scores."""
+        shape: tuple[int, ...] = getattr(prediction.values, "shape", ())
+        task = self._declared_task()
+        if isinstance(prediction.values, list | tuple) and len(prediction.values):
+            shape = (len(prediction.values), *np.shape(prediction.values[0]))
+        if len(shape) != 2 or shape[1] < 2 or shape[0] != len(target) or task == "regression":
+            return prediction
+        is_numeric = np.asarray(prediction.values[:1]).dtype.kind in "iufO"
         if (
-            values is not None
-            and probabilities is None
-            and _are_probabilities(target, values, self._classes)
+            not is_numeric
+            or prediction.probabilities is not None
+            or not _may_be_classes(target, shape[1])
         ):
-            values, probabilities = None, values
+            return prediction
+        check_same_rows(prediction.values, self._name, target.index)
+        columns = ClassColumns.of(prediction.values, len(target))
+        if columns.are_probabilities:
+            return Prediction(None, prediction.values)
         if (
-            values is not None
-            and values.dtype.kind == "f"
-            and (values.dropna() % 1).any()
-            and not values.isin(target).any()
+            columns.matrix.max() <= 0
+            and ClassColumns(np.exp(columns.matrix), None).are_probabilities
         ):
+            return Prediction(None, pd.DataFrame(np.exp(columns.matrix), columns=columns.names))
+        if task is None:
             raise ValueError(
-                f"{name} holds fractions, but y holds classes. Pass labels as y_pred, and "
+                f"{self._name} has {shape[1]} columns that are not probabilities. If they are a "
+                "score for each class, apply softmax or pass task='classification'. For several "
+                "outputs, explore one at a time: from_predictions(X, y[:, 0], y_pred[:, 0])."
+            )
+        return Prediction(None, scores=prediction.values)
+
+    def _numbers(
+        self, target: "pd.Series[Any]", values: "pd.Series[Any] | None", prediction: Prediction
+    ) -> tuple[Floats, Floats]:
+        rows = len(target)
+        if values is None:
+            # A binary model's probability, as a number.
+            given = (
+                prediction.scores if prediction.probabilities is None else prediction.probabilities
+            )
+            values = pd.Series(ClassColumns.of(given, rows).matrix[:, -1])
+        elif self.task is None and _are_margins(target, values) and target.dtype.kind not in "biuf":
+            raise misreads.margins_error(values.to_numpy(float, na_value=np.nan))
+        return as_numbers(target, "y", rows), as_numbers(values, self._name, rows)
+
+    def _labels(
+        self, target: "pd.Series[Any]", values: "pd.Series[Any] | None", prediction: Prediction
+    ) -> Labels:
+        probabilities, scores, classes = prediction.probabilities, prediction.scores, self._classes
+        if values is not None and probabilities is None and scores is None:
+            if _are_probabilities(target, values, classes):
+                values, probabilities = None, values
+            elif _are_margins(target, values, classes):
+                if not values.min() < 0 < values.max() and self.is_users:
+                    raise misreads.margins_error(values.to_numpy(float, na_value=np.nan))
+                values, scores = None, values
+        if values is not None and _holds_fractions(values) and not values.isin(target).any():
+            raise ValueError(
+                f"{self._name} holds fractions, but y holds classes. Pass labels as y_pred, and "
                 "probabilities as y_proba=."
             )
-        labels = read_labels(target, values, probabilities, self._classes, self.pos_label)
-        kept = _some(labels.is_complete)
-        return (
-            kept,
+        given, fitted = scores if probabilities is None else probabilities, self.model
+        columns = None if given is None else ClassColumns.of(given, len(target))
+        labels = read_labels(
             target,
-            errors.classification_errors(
-                labels.take(kept), self.loss, None if weights is None else weights[kept]
-            ),
+            values,
+            columns,
+            classes,
+            self.pos_label,
+            are_scores=probabilities is None and scores is not None,
+            fitted_classes=fitted.classes if fitted else None,
         )
+        if self.is_users:
+            misreads.check_labels(labels, has_own_labels=values is not None)
+        return labels
 
 
 def _of(values: Floats, kept: Mask) -> Floats:
@@ -140,17 +205,40 @@ def _some(kept: Mask) -> Mask:
     return kept
 
 
+def _holds_fractions(values: "pd.Series[Any]") -> bool:
+    if values.dtype.kind != "f":
+        return False
+    return any((part.dropna() % 1).any() for part in (values.iloc[:100], values))
+
+
+def _two_classes(target: "pd.Series[Any]", classes: Any) -> set[Any] | None:
+    if classes is None and target.iloc[:100].nunique() > 2:
+        return None
+    labels = set(target.dropna().unique() if classes is None else classes)
+    return labels if len(labels) == 2 else None
+
+
 def _are_probabilities(
     target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None
 ) -> bool:
-    if (
-        values.dtype.kind != "f"
-        or not 0 <= values.min() <= values.max() <= 1
-        or not (values.dropna() % 1).any()
-    ):
+    if values.dtype.kind != "f" or not (labels := _two_classes(target, classes)):
         return False
-    labels = target.dropna().unique() if classes is None else list(classes)
-    return len(labels) == 2 and (target.dtype.kind not in "iuf" or set(labels) == {0, 1})
+    if not (0 <= values.min() <= values.max() <= 1 and _holds_fractions(values)):
+        return False
+    # Predictions that lie between two amounts, such as 0 and 5, may estimate their mean.
+    is_numeric = target.dtype.kind in "iuf" and classes is None
+    return not is_numeric or labels in ({0, 1}, {-1, 1}) or min(labels) >= 1
+
+
+def _are_margins(target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None) -> bool:
+    if values.dtype.kind != "f" or not _two_classes(target, classes):
+        return False
+    return _holds_fractions(values) and not values.isin(target).all()
+
+
+def _may_be_classes(target: "pd.Series[Any]", most: int) -> bool:
+    """Allowing for a label or two that the model never saw."""
+    return not _holds_fractions(target) and target.nunique() <= most + 2
 
 
 def _task_of_words(cells: "pd.Series[Any]") -> Task:

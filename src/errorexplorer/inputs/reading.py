@@ -24,6 +24,11 @@ _ZONED = r"\d\d:\d\d[\d:.]*\s?(?:Z|[+-]\d\d:?\d\d)$"
 _PROBE = 200
 # Sorting a million ids takes seconds, so it waits until a table is sorted by them.
 _MOST_SORTED = 20_000
+_EXACT_FLOATS = 2**53
+_MOST_CODES = 31
+# As a share of the values' size. It leaves a float some thousands of steps to draw with.
+_NARROWEST_SPAN = 2.0**-40
+_AS_WORDS = "{}.astype('object').map('{{!s}}'.format, na_action='ignore')"
 
 
 def read(series: "pd.Series[Any]") -> Values:
@@ -38,12 +43,17 @@ def read(series: "pd.Series[Any]") -> Values:
     if dtype.kind == "m":
         return _numbers(series.dt.total_seconds(), "{}.dt.total_seconds()", "duration")
     if dtype.kind in "iuf":
-        return _numbers(series, "{}")
+        return _if_resolved(_numbers(series, "{}"))
     if isinstance(dtype, pd.CategoricalDtype):
         return _categories(series)
     held = types.infer_dtype(series, skipna=True)
     if held in ("integer", "floating", "mixed-integer-float", "integer-na", "decimal"):
-        return _numbers(series.astype("Float64"), "{}.astype('Float64')")
+        numbers = _numbers(series.astype("Float64"), "{}.astype('Float64')")
+        is_exact = max(map(abs, numbers.extent)) < _EXACT_FLOATS
+        if is_exact or series.nunique() == len(np.unique(numbers.present())):
+            return numbers
+        words = series.astype(object).map(str, na_action="ignore")
+        return replace(_levels(*pd.factorize(words), _AS_WORDS), as_numbers=numbers)
     if held in ("date", "datetime"):
         zoned = getattr(series.dropna().iloc[0], "tzinfo", None) is not None
         moments = pd.to_datetime(series, errors="coerce", utc=zoned)
@@ -53,7 +63,22 @@ def read(series: "pd.Series[Any]") -> Values:
     if held == "string":
         return _text(series, "{}")
     words = series.astype(object).map(str, na_action="ignore")
-    return _text(words, "{}.astype('object').map('{{!s}}'.format, na_action='ignore')")
+    return _text(words, _AS_WORDS)
+
+
+def _if_resolved(numbers: Numbers) -> Values:
+    """A few large whole numbers that lie too close together for a float to part them are codes."""
+    if not numbers.is_integer or abs(int(numbers.data[numbers.missing.argmin()])) < _EXACT_FLOATS:
+        return numbers
+    low, high = numbers.extent
+    if high - low > abs(high) * _NARROWEST_SPAN:
+        return numbers
+    codes, distinct = pd.factorize(
+        pd.Series(pd.arrays.IntegerArray(numbers.data, numbers.missing.copy()))
+    )
+    if len(distinct) > _MOST_CODES:
+        return numbers
+    return replace(_levels(codes, distinct, numbers.reading), as_numbers=numbers)
 
 
 def _numbers(series: "pd.Series[Any]", reading: str, style: Style = "plain") -> Numbers:
@@ -124,7 +149,21 @@ def _text(series: "pd.Series[Any]", reading: str) -> Values:
     expanded = expanded.astype(parsed.dtype) if codes.min() >= 0 else expanded
     if parsed.dtype.kind == "M":
         return _dates(expanded, conversion)
-    return _numbers(pd.Series(expanded.to_numpy()), conversion)
+    numbers = _numbers(pd.Series(expanded.to_numpy()), conversion)
+    if (merged := _merged_texts(cells, parsed)) is None:
+        return _if_resolved(numbers)
+    return replace(_levels(codes, distinct, reading), remark=merged, as_numbers=numbers)
+
+
+def _merged_texts(cells: "pd.Series[Any]", numbers: "pd.Series[Any]") -> str | None:
+    """Versions 3.1 and 3.10 are one number. Spaces around a cell set nothing apart."""
+    is_repeated = numbers.duplicated(keep=False) & numbers.notna()
+    spellings = cells[is_repeated].str.strip().drop_duplicates()
+    values = numbers[spellings.index]
+    if values.is_unique:
+        return None
+    first, second = spellings[values == values[values.duplicated()].iloc[0]].iloc[:2]
+    return f"is read as text, because {first!r} and {second!r} would be one number"
 
 
 def _other_spelling(probe: "pd.Series[Any]") -> str | None:

@@ -3,7 +3,7 @@
 import difflib
 import weakref
 from collections import Counter, deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats, Mask, Positions
 from errorexplorer.inputs.columns import (
     Column,
+    MadeFrom,
     Reference,
     columns_of,
     holds_dates,
@@ -24,16 +25,12 @@ from errorexplorer.inputs.columns import (
 from errorexplorer.inputs.derived import EXPORTED, derived_columns
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model, Prediction, Task
+from errorexplorer.inputs.outcome_columns import OutcomeColumns
 from errorexplorer.inputs.outcomes import Request
 from errorexplorer.inputs.tables import Table, as_extra, check_width
 from errorexplorer.memo import forget
 
-_ROWS_PREDICTED_AGAIN = 8
 _THRESHOLDS_REMEMBERED = 2
-
-
-class ModelChanged(ValueError):
-    """The user has fitted the model again, in place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +50,11 @@ class Source:
     in_sample: bool | None
     weights: Floats | None
     """`sample_weight`, on the user's own scale."""
+    weights_label: Hashable | None = None
+    """The column of X that holds them, if one does."""
+    groups: "pd.Series[Any] | None" = None
+    model_inputs: tuple[Hashable, ...] = ()
+    """The columns that the model said it was fitted on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,54 +92,30 @@ class Record:
 
     @property
     def level(self) -> Column:
-        """What the expected loss follows."""
-        return self.derived.get("probability", self.derived["predicted"])
+        """The finest form of the prediction."""
+        return self.ranked or self.derived["predicted"]
 
-    def unchanged_model(self) -> Model:
-        """The model, once it has shown that it was not fitted again since it first predicted."""
-        if not (model := self.source.model):
-            raise ValueError("This needs the model itself. Pass it in place of its predictions.")
-        at = np.unique(np.linspace(0, len(self) - 1, _ROWS_PREDICTED_AGAIN).astype(np.intp))
-        again, errors = (
-            model.predict(self.source.table, self.kept_positions[at]),
-            self.origin.errors,
-        )
-        if errors.labels is None:
-            now = (
-                again.values if again.values is not None else np.asarray(again.probabilities)[:, -1]
-            )
-            is_same = np.allclose(
-                np.ravel(now), errors.predicted[at], 1e-4, 1e-4 * errors.predicted[at].std()
-            )
-        elif errors.labels.probabilities is not None and again.probabilities is not None:
-            is_same = np.allclose(again.probabilities, errors.labels.probabilities[at], 0, 1e-4)
-        else:
-            is_same = errors.has_probabilities or list(np.ravel(again.values)) == list(
-                errors.labels.classes[errors.labels.predicted[at]]
-            )
-        if not is_same:
-            raise ModelChanged(
-                f"{model.name} no longer predicts what it did, so it has been fitted again. "
-                "Run the cell that made this explorer once more."
-            )
-        return model
+    @property
+    def ranked(self) -> Column | None:
+        """A classifier's probability or score."""
+        return self.derived.get("probability") or self.derived.get("score")
 
     def predicted_by(self, model: Model, at: Positions) -> "Record":
         return self.judged(model.predict(self.source.table, self.kept_positions[at]), at, model)
 
     def judged(
-        self, prediction: Prediction, at: Positions, model: Model | None = None, classes: Any = None
+        self,
+        prediction: Prediction,
+        at: Positions,
+        model: Model | None = None,
+        *,
+        is_users: bool = False,
     ) -> "Record":
         """The rows `at` with other predictions, by the same loss and weights, and no features."""
         rows, errors, labels = self.kept_positions[at], self.errors, self.errors.labels
         task: Task = "classification" if labels else "regression"
-        request = Request(
-            model,
-            labels.classes if labels and classes is None else classes,
-            task,
-            errors.loss_option,
-            errors.positive_label,
-        )
+        classes = labels.classes[: labels.known].tolist() if labels else None
+        request = Request(model, classes, task, errors.loss_option, errors.positive_label, is_users)
         weights = None if errors.weights is None else errors.weights[at]
         kept, _, theirs = request.measure(self.source.target.iloc[rows], prediction, weights)
         judged = np.zeros(len(self.kept), dtype=bool)
@@ -152,29 +130,38 @@ class Record:
             None,
             None,
         )
-        return other.with_threshold(errors.threshold if theirs.has_probabilities else None)
+        return other.at_threshold_of(self)
+
+    def at_threshold_of(self, other: "Record") -> "Record":
+        """Where that applies here: one model's scores are not on the scale of another's."""
+        is_same_model = self.source.model is other.source.model
+        applies = is_same_model or (
+            self.errors.has_probabilities and other.errors.has_probabilities
+        )
+        return self.with_threshold(other.errors.threshold if applies and self.ranked else None)
 
     def with_threshold(self, threshold: float | None) -> "Record":
         origin, labels = self.origin, self.origin.errors.labels
         if threshold is None:
             return origin
-        if labels is None or labels.positive is None or labels.probabilities is None:
-            raise ValueError("A threshold needs a classifier with two classes and probabilities.")
+        if labels is None or not labels.takes_threshold:
+            raise ValueError(
+                "A threshold needs a classifier with two classes, and probabilities or scores."
+            )
         given: object = threshold
-        if (
-            isinstance(given, bool)
-            or not isinstance(given, int | float | np.number)
-            or not 0 <= threshold <= 1
-        ):
+        is_number = isinstance(given, int | float | np.number) and not isinstance(given, bool)
+        if labels.scores is not None and not (is_number and np.isfinite(threshold)):
+            raise ValueError(f"threshold is {threshold!r}, but must be a finite score, or None.")
+        if labels.scores is None and not (is_number and 0 <= threshold <= 1):
             raise ValueError(
                 f"threshold is {threshold!r}, but must be a number from 0 to 1, or None."
             )
-        is_positive = origin.errors.predicted >= threshold
+        is_positive = origin.level.numbers.data >= threshold
         predicted = (is_positive if labels.positive else ~is_positive).astype(np.intp)
         errors = origin.errors.relabelled(
             replace(labels, predicted=predicted, threshold=float(threshold))
         )
-        unmoved = {key: origin.derived[key] for key in ("actual", "probability", "row")}
+        unmoved = {key: origin.derived[key] for key in ("actual", labels.ranked_by, "row")}
         moved = replace(
             origin, errors=errors, derived=derived_columns(errors) | unmoved, unthresholded=origin
         )
@@ -219,12 +206,42 @@ class Record:
 
     @cached_property
     def explanatory(self) -> tuple[Column, ...]:
-        """The columns that may explain an error: no identifier, no group id, not the target."""
+        """The columns that may explain an error: no identifier, no group id, no outcome."""
         return tuple(
             column
             for column in self.features
-            if not (column.is_target or column is self.groups or column.is_identifier)
+            if not (column is self.groups or column.is_identifier or self.made_from(column))
         )
+
+    @cached_property
+    def _outcome_columns(self) -> OutcomeColumns:
+        inputs = set(self.source.model_inputs)
+        used = [each for each in self.features if each.role == "feature" and each.label in inputs]
+        return OutcomeColumns(self.errors, self.features, used)
+
+    def made_from(self, column: Column) -> MadeFrom | None:
+        """For a user's column that only repeats the target, the error or the prediction."""
+        return self.origin._outcome_columns.made_from(column)
+
+    def is_outcome(self, column: Column) -> bool:
+        """Whether choosing rows by it is choosing them by their error."""
+        return column.role == "outcome" or self.made_from(column) in ("target", "error")
+
+    def check_unedited(self, columns: Iterable[Column] | None = None) -> None:
+        """Raises if the user has overwritten these columns, or any, in a table that is shared."""
+        if self.source.table.checksums:
+            places = (
+                None
+                if columns is None
+                else [self._places[each] for each in columns if each in self._places]
+            )
+            self.source.table.check_unedited(places)
+        if columns is None and self.source.training:
+            self.source.training.table.check_unedited()
+
+    @cached_property
+    def _places(self) -> dict[Column, int]:
+        return {column: at for at, column in enumerate(self.features)}
 
     def exported(self, key: str, rows: Positions | slice) -> Any:
         """One of our columns in an export, with labels as the user gave them."""
@@ -302,7 +319,7 @@ class Record:
             return self.origin.with_column(name, cells).with_threshold(self.errors.labels.threshold)
         check_width(len(self.features) + 1, "The table")
         frame = as_extra({name: cells}, self.table.index)
-        (added,) = columns_of(frame, self.kept, "extra", Counter(), self.source.target)
+        (added,) = columns_of(frame, self.kept, "extra", Counter(), {})
         features = list(self.features)
         titles = [column.title for column in features]
         at = titles.index(added.title) if added.title in titles else len(features)

@@ -1,24 +1,28 @@
 """The user's table: once as the model takes it, and once as columns to slice by."""
 
 import copy
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Array, Positions
+from errorexplorer import text
+from errorexplorer.arrays import Positions
 from errorexplorer.inputs.copies import own_copy, own_rows
-from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame
+from errorexplorer.inputs.edits import Checksums
+from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame, own_frame, take_rows
 from errorexplorer.inputs.vectors import as_cells, check_length, check_same_rows
+
+if TYPE_CHECKING:
+    import narwhals as nw
 
 MOST_ROWS = 100_000_000
 MOST_COLUMNS = 10_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 # Past this, a copy would double the memory that the analysis needs.
 _MOST_CELLS_COPIED = 10_000_000
-_PROBED_ROWS, _PROBED_COLUMNS = 16, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +33,20 @@ class Table:
     """In the user's own type."""
     frame: pd.DataFrame
     """With no columns where `native` is sparse or has more than two axes."""
-    probes: tuple[tuple[Array, bytes], ...] = ()
-    """Where memory is shared with the user's table: views of a few cells, and what they held."""
+    checksums: Checksums | None = None
+    """Of the columns whose memory is shared with the user's table."""
+    taken_from: "tuple[Table, Positions] | None" = None
 
     def __len__(self) -> int:
         return len(self.frame)
 
-    def check_unedited(self) -> None:
-        if any(cells.tobytes() != before for cells, before in self.probes):
+    def check_unedited(self, places: Collection[int] | None = None) -> None:
+        """Reads every cell of the shared columns, or of those among `places`."""
+        if edited := self.checksums and self.checksums.edited(places):
+            names = text.listing([str(self.frame.columns[at]) for at in edited])
             raise ValueError(
-                "The table has been overwritten in place, as by a scaler with copy=False, and one "
-                "this large is not copied. Make the analysis again, from X.copy()."
+                f"The table has been overwritten in place ({names}), as by a step with copy=False, "
+                "and one this large is not copied. Make the analysis again, from X.copy()."
             )
 
     @property
@@ -53,7 +60,7 @@ class Table:
         native = self.native
         if (other := foreign(native, "X")) is not None:
             other = other if columns is None else other[:, columns]  # type: ignore[index]
-            return (other if rows is None else other[rows]).to_native()
+            return (other if rows is None else take_rows(other, rows)).to_native()
         native = native if columns is None else native[columns]
         if isinstance(native, pd.DataFrame | pd.Series):
             return own_copy(native) if rows is None else own_rows(native, rows)  # type: ignore[type-var]
@@ -64,19 +71,21 @@ class Table:
         return native[rows] if isinstance(native, np.ndarray) else native.tocsr()[rows]
 
     def take(self, rows: Positions) -> "Table":
-        return Table(self.for_model(rows), self.frame.take(rows))
+        return Table(self.for_model(rows), self.frame.take(rows), taken_from=(self, rows))
 
     def shuffled(self, place: int, order: Positions) -> "Table":
         """With one column's cells in another order."""
         frame = self.frame.copy(deep=False)
         frame.isetitem(place, self.frame.iloc[:, place].array.take(order))
         if is_frame(other := foreign(self.native, "X")):
-            return Table(other.with_columns(other[:, place][order]).to_native(), frame)
-        if isinstance(self.native, pd.DataFrame):
-            return Table(frame, frame)
-        if np.ndim(self.native[:1]) == 1:
-            return Table(self.for_model(order), frame)
-        return Table(frame.to_numpy(getattr(self.native, "dtype", None)), frame)
+            native = other.with_columns(take_rows(other[:, place], order)).to_native()
+        elif isinstance(self.native, pd.DataFrame):
+            native = frame
+        elif np.ndim(self.native[:1]) == 1:
+            native = self.for_model(order)
+        else:
+            native = frame.to_numpy(getattr(self.native, "dtype", None))
+        return Table(native, frame, taken_from=self.taken_from)
 
 
 def as_table(table: Any, name: str = "X") -> Table:
@@ -95,8 +104,7 @@ def as_table(table: Any, name: str = "X") -> Table:
         )
     _check_limits(table if other is None else other, name, is_sparse)
     if is_frame(other):
-        columns = {each: as_pandas_cells(other[each]) for each in other.columns}
-        return Table(other.clone().to_native(), pd.DataFrame(columns, pd.RangeIndex(len(other))))
+        return _from_foreign(other)
     if isinstance(table, pd.DataFrame) and _COPIES_ON_WRITE and table.size > _MOST_CELLS_COPIED:
         return _shared(table)
     if isinstance(table, pd.DataFrame | pd.Series):
@@ -113,13 +121,36 @@ def as_table(table: Any, name: str = "X") -> Table:
     return Table(native, frame)
 
 
+def _from_foreign(table: "nw.DataFrame[Any]") -> Table:
+    """polars and pyarrow never write, but may be views of a numpy array that the user can."""
+    is_large = table.shape[0] * table.shape[1] > _MOST_CELLS_COPIED
+    table = table.clone() if is_large else own_frame(table)
+    cells = {name: as_pandas_cells(table[name]) for name in table.columns}
+    frame = pd.DataFrame(cells, pd.RangeIndex(len(table)))
+    if not is_large:
+        return Table(table.to_native(), frame)
+    numbers = {
+        at: column.to_numpy()
+        for at, column in enumerate(table.iter_columns())
+        if _is_plain(frame.dtypes.iloc[at]) and column.dtype.is_numeric()
+    }
+    views = {at: cells for at, cells in numbers.items() if not cells.flags.owndata}
+    return Table(table.to_native(), frame, Checksums(views))
+
+
 def _shared(table: pd.DataFrame) -> Table:
-    """pandas copies before its own writes, but scikit-learn can write into the floats beneath."""
-    frame, step = table.copy(deep=False), len(table) // _PROBED_ROWS + 1
-    floats = [at for at, kind in enumerate(frame.dtypes) if kind in (np.float64, np.float32)]
-    probed = floats[:: len(floats) // _PROBED_COLUMNS + 1]
-    views = [frame.iloc[:, at].to_numpy()[::step] for at in probed]
-    return Table(frame, frame, tuple((each, each.tobytes()) for each in views))
+    """pandas copies before its own writes, but numpy and scikit-learn write beneath it."""
+    frame, shared = table.copy(deep=False), {}
+    for at, (_, cells) in enumerate(table.items()):
+        if _is_plain(cells.dtype):
+            shared[at] = cells.to_numpy()
+        else:
+            frame.isetitem(at, cells.copy())  # type: ignore[arg-type]
+    return Table(frame, frame, Checksums(shared))
+
+
+def _is_plain(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biufmM"
 
 
 def _check_limits(table: Any, name: str, is_sparse: bool) -> None:

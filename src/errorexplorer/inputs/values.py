@@ -192,6 +192,8 @@ class Levels:
     remark: str | None = None
     """Why a column that looks like numbers or dates is not read as such."""
     is_sorted: bool = True
+    as_numbers: Numbers | None = None
+    """Where every level reads as a number too, so that a clause may give a range of them."""
 
     @cached_property
     def sort_keys(self) -> Array:

@@ -6,10 +6,10 @@ from typing import Any
 
 from errorexplorer.charts.axis import BandAxis
 from errorexplorer.charts.bar_series import BarMeasure
-from errorexplorer.charts.bars import bar_chart
+from errorexplorer.engine.privacy import anonymous, singles_out
 from errorexplorer.engine.selection import Selection, everything
-from errorexplorer.frames import deciles, explanations, pages
-from errorexplorer.frames.listing import Contents, Entry, listing, sorted_entries
+from errorexplorer.frames import deciles, pages
+from errorexplorer.frames.listing import Entry, listing, sorted_entries
 from errorexplorer.frames.paint import paint, tabs
 from errorexplorer.frames.panels import LISTINGS
 from errorexplorer.frames.plot_kind import SCATTER
@@ -17,7 +17,6 @@ from errorexplorer.frames.plots import has_scatter, resolve
 from errorexplorer.frames.protocol import Deciles
 from errorexplorer.frames.screen import BarSettings, Screen, paged
 from errorexplorer.report.hover import hover_cards
-from errorexplorer.report.privacy import anonymous, discreet, names_a_rare_value, singles_out
 from errorexplorer.report.saved import Order, Report, SavedListing, SavedRows, SavedView
 from errorexplorer.report.worst import worst_rows
 
@@ -29,13 +28,15 @@ class _Builder:
         record = self._record = shown.record
         # A new screen, since the user's choice of axes could put a feature's values in the file.
         kept = {name: anonymous(each) for name, each in shown.kept.items()}
-        self.screen = Screen(everything(record), kept=kept, rival=shown.rival)
+        self.screen = Screen(everything(record), kept=kept, rival=shown.rival, is_shared=True)
         self.rows: SavedRows | None = worst_rows(self.screen, rows) if rows else None
         self._panels = ["segments", "findings", *["changes"] * bool(shown.rival)]
         self.selections = [everything(record)]
         self.start = self._place_of(anonymous(shown.selection).stored)
         self._places = {
-            panel: {entry.key: self._leads_to(entry) for entry in self._contents(panel).entries}
+            panel: {
+                entry.key: self._leads_to(entry) for entry in LISTINGS[panel](self.screen).entries
+            }
             for panel in self._panels
         }
 
@@ -51,21 +52,6 @@ class _Builder:
 
     def _leads_to(self, entry: Entry) -> int | None:
         return self._place_of(entry.selection()) if entry.selection else None
-
-    def _contents(self, panel: str, screen: Screen | None = None) -> Contents:
-        screen = screen or self.screen
-        if panel != "findings":
-            return LISTINGS[panel](screen)
-        findings = [
-            each
-            for each in explanations.all_findings(screen)
-            if not each.quotes_cells and not self._is_private(each.selection)
-        ]
-        return explanations.listed_findings(findings, screen.selection)
-
-    def _is_private(self, stored: list[Any]) -> bool:
-        clauses = [each for each in stored if "column" in each]
-        return any(map(names_a_rare_value, Selection.from_stored(self._record, clauses).clauses))
 
     def view(self, at: int) -> SavedView:
         screen = replace(self.screen, selection=self.selections[at])
@@ -95,28 +81,18 @@ class _Builder:
         return ["loss", "bias"] if self._record.errors.has_bias else ["loss"]
 
     def _deciles(self, screen: Screen, measure: BarMeasure) -> list[Deciles]:
-        record, found = self._record, list[Deciles]()
+        found: list[Deciles] = []
         for page in range(_MOST_CHART_PAGES):
             settings, other = BarSettings(measure, page=page), deciles.beside(screen)
-            shown = deciles.deciles(screen.selection, settings, other)
-            columns = [record.columns[each["column"]] for each in shown["charts"]]
-            charts = [
-                {**chart, "chart": bar_chart(replace(each, binning=discreet(each.binning, record)))}
-                for chart, each in zip(
-                    shown["charts"],
-                    deciles.series_for(screen.selection, columns, measure, other),
-                    strict=True,
-                )
-            ]
+            shown = deciles.deciles(screen.selection, settings, other, screen.is_shared)
             measures = [each for each in shown["measures"] if each[0] in self._measures]
-            # The notes quote cells.
-            found.append({**shown, "charts": charts, "measures": measures, "note": None})  # type: ignore[typeddict-item]
+            found.append({**shown, "measures": measures})
             if page + 1 == shown["pager"]["pages"]:
                 break
         return found
 
     def _listing(self, screen: Screen, view: str, at: int) -> SavedListing:
-        contents = self._contents(view, screen)
+        contents = LISTINGS[view](screen)
         leads_to = [self._places.get(view, {}).get(entry.key) for entry in contents.entries]
         table = listing(contents, None)
         for line, place in zip(table["lines"], leads_to, strict=True):

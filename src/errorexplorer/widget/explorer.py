@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import anywidget
 import ipywidgets
 import traitlets
+from IPython.core.getipython import get_ipython
 
 from errorexplorer import figures, garbage, report
 from errorexplorer.analysis import Analysis
@@ -23,9 +24,10 @@ from errorexplorer.frames import gestures, segments
 from errorexplorer.frames.download import Download
 from errorexplorer.frames.paint import paint
 from errorexplorer.frames.plot_frames import hover
-from errorexplorer.frames.protocol import Reply
+from errorexplorer.frames.protocol import Backdrop, Reply
 from errorexplorer.frames.requests import AskCsv, Request
 from errorexplorer.frames.screen import Screen
+from errorexplorer.frames.shared import saved_screen
 from errorexplorer.frames.wire import to_wire
 from errorexplorer.inputs.door import Options
 from errorexplorer.shapes import conform
@@ -39,6 +41,13 @@ if TYPE_CHECKING:
 _MOST_CELLS_SEARCHED_FIRST = 100_000
 # Below this, a collection would take longer than its memory is worth.
 _FEWEST_ROWS_COLLECTED = 100_000
+# In a host that does not count its cells, the table is checked before these requests.
+_READ_NEW_CELLS = ("open", "encode", "arrange_rows", "line", "set", "csv")
+
+
+def _cell_number() -> int | None:
+    shell = get_ipython()
+    return int(shell.execution_count) if shell else None
 
 
 class _CopiedOnRead(traitlets.TraitType[Any, Any]):
@@ -59,9 +68,11 @@ class ErrorExplorer(anywidget.AnyWidget):
     """
 
     selection = _CopiedOnRead([])
-    # Traits, not messages: a reloaded page gets them back, even from a busy kernel.
-    _backdrop = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
-    _frame = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
+    # A saved notebook holds the traits, so they show no more than a report does. What is on
+    # screen travels in messages, which a new or reloaded page asks for.
+    _saved_backdrop = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
+    _saved_frame = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
+    _has_moved = traitlets.Bool(False).tag(sync=True)
     _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
     # The browser writes back each selection's number: marimo reruns cells only for such a write.
     _revision_seen = traitlets.Int(0).tag(sync=True)
@@ -85,7 +96,8 @@ class ErrorExplorer(anywidget.AnyWidget):
         """As the constructor, from predictions of shape (n,) in place of a model.
 
         A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
-        each of `classes`, shape (n, k). The default `classes` are the sorted labels.
+        each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
+        otherwise the default `classes` are the sorted labels.
         """
         explorer = cls.__new__(cls)
         explorer._open(
@@ -107,8 +119,10 @@ class ErrorExplorer(anywidget.AnyWidget):
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
         self._esm, self._css = bundle("widget.js"), bundle("widget.css")
-        backdrop, frame = paint(self._screen)
-        super().__init__(_backdrop=backdrop, _frame=frame, _plotly=plotly)
+        self._sent_backdrop: Backdrop | None = None
+        self._checked_in_cell = _cell_number()
+        backdrop, frame = paint(saved_screen(self._screen))
+        super().__init__(_saved_backdrop=backdrop, _saved_frame=frame, _plotly=plotly)
         self.on_msg(type(self)._receive)
 
     @property
@@ -118,8 +132,13 @@ class ErrorExplorer(anywidget.AnyWidget):
                 "This explorer is closed, and has let go of its rows. Make a new one, and pass "
                 "this one's selection to its select()."
             )
-        self._shown.record.source.table.check_unedited()
         return self._shown
+
+    @property
+    def _unedited(self) -> Screen:
+        """For what may read any column of the user's table."""
+        self._screen.record.check_unedited()
+        return self._screen
 
     @property
     def analysis(self) -> Analysis:
@@ -131,7 +150,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     @property
     def threshold(self) -> float | None:
-        """For two classes: a row is positive when its probability is at least this.
+        """For two classes: a row is positive when its probability or score is at least this.
 
         None, the default, means the model's own `predict`.
         """
@@ -148,7 +167,9 @@ class ErrorExplorer(anywidget.AnyWidget):
         A query runs once, over the columns of `to_frame()`, and may use variables as `@name`.
         """
         with self._lock:
-            self._show(self._screen.selecting(Selection.from_any(self._screen.record, what)))
+            selection = Selection.from_any(self._screen.record, what)
+            selection.check_unedited()
+            self._show(self._screen.selecting(selection))
 
     def clear(self) -> None:
         """Select all rows."""
@@ -161,7 +182,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def to_frame(self) -> Any:
         """The selected rows, with `actual`, `predicted`, `residual` and `loss`."""
-        selection = self._screen.selection
+        selection = self._unedited.selection
         return native_rows(selection.record, selection.rows.positions)
 
     def to_code(self) -> str:
@@ -178,14 +199,14 @@ class ErrorExplorer(anywidget.AnyWidget):
 
         For "deciles", `columns` chooses the charts; the default is the 12 most telling.
         """
-        return figures.figure(self._screen, name, columns)
+        return figures.figure(self._unedited, name, columns)
 
     def save_html(self, path: str | os.PathLike[str], *, rows: int = 0) -> None:
         """Write a report that opens with no kernel and no network.
 
         It holds no row's features or index label, unless `rows` adds that many of the worst.
         """
-        report.save(self._screen, path, rows)
+        report.save(self._unedited, path, rows)
 
     def add_column(self, name: Hashable, values: Any) -> None:
         """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
@@ -197,7 +218,7 @@ class ErrorExplorer(anywidget.AnyWidget):
     ) -> Comparison:
         """As `Analysis.compare`, and shows the comparison in the Model tab and in the bars."""
         with self._lock:
-            screen = self._screen
+            screen = self._unedited
             theirs = rival(screen.record, other, X, y_proba, name)
             self._show(
                 replace(
@@ -227,19 +248,19 @@ class ErrorExplorer(anywidget.AnyWidget):
         shown = getattr(self, "_shown", None)
         is_large = shown is not None and len(shown.record) >= _FEWEST_ROWS_COLLECTED
         # The notebook's output history would otherwise hold the rows for good.
-        self._shown = self._analysis = self._download = shown = None
+        self._shown = self._analysis = self._download = self._sent_backdrop = shown = None
         if is_large:
             garbage.collect()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return still.beside(self, still.whole_still(self._screen.record))
+        return still.beside(self, still.whole_still(self._unedited.record))
 
     def _ipython_display_(self) -> None:
         """On a large table: the charts at once, and the findings as a second output."""
         if self._shown is None or not self._screen.is_first_paint:
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
-        still.show(self, still.metrics_still(self._screen.record))
+        still.show(self, still.metrics_still(self._unedited.record))
         findings = still.findings_still(self._screen.record)
         with self._lock:
             self._publish(replace(self._screen, is_first_paint=False))
@@ -248,6 +269,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
         self._publish(screen, asked)
+        self._has_moved = True
         # Last, so that a slow or failing observer neither delays nor undoes the paint.
         self.selection = screen.selection
 
@@ -260,15 +282,27 @@ class ErrorExplorer(anywidget.AnyWidget):
             took = int(1e3 * (monotonic() - asked[1]))
             frame["answers"] = {"id": asked[0], "milliseconds": took, "revision": self._revision}
         self._shown = screen
-        with self.hold_sync():
-            self._backdrop, self._frame = backdrop, frame
+        parts = [frame] if backdrop == self._sent_backdrop else [frame, backdrop]
+        self._sent_backdrop = backdrop
+        self.send({"is_painting": True}, buffers=list(map(to_wire, parts)))
+        if not asked:
+            self._save()
+
+    @traitlets.observe("_revision_seen")
+    def _save(self, change: object = None) -> None:
+        """After a gesture it waits for the browser to say that the selection is at rest."""
+        with self._lock, self.hold_sync():
+            if self._shown:
+                self._saved_backdrop, self._saved_frame = paint(saved_screen(self._shown))
 
     @traitlets.validate("selection")
     def _follow_selection(self, proposal: Any) -> Any:
         with self._lock:
             if proposal["value"] is not self._screen.selection:
                 selection = Selection.from_stored(self._screen.record, proposal["value"])
+                selection.check_unedited()
                 self._publish(self._screen.selecting(selection))
+                self._has_moved = True
             return self._screen.selection.stored
 
     def _receive(self, content: object, buffers: object) -> None:
@@ -288,6 +322,7 @@ class ErrorExplorer(anywidget.AnyWidget):
 
     def _answer(self, request: Request) -> None:
         body, reply = request["body"], Reply(id=request["id"], answer=None, failure=None)
+        self._check_before(body["type"])
         if body["type"] == "hover":
             self.send({**reply, "answer": hover(self._screen, body)})
         elif body["type"] == "code":
@@ -296,11 +331,24 @@ class ErrorExplorer(anywidget.AnyWidget):
             self.send({**reply, "answer": bundle("plotly.js")})
         elif body["type"] == "csv":
             self._send_csv(body, reply)
+        elif body["type"] == "complete":
+            # From a new page, which has no backdrop yet.
+            self._sent_backdrop, was_partial = None, self._screen.is_first_paint
+            self._publish(gestures.apply(self._screen, body), (request["id"], monotonic()))
+            if was_partial:
+                self._save()
         else:
             asked = request["id"], monotonic()
             screen = gestures.apply(self._screen, body)
             continues = request.get("continues", False)
             self._show(screen.following(self._screen, continues=continues), asked)
+
+    def _check_before(self, request: str) -> None:
+        """Only the user's code can overwrite the table, so once after each cell is enough."""
+        cell = _cell_number()
+        if (request in _READ_NEW_CELLS) if cell is None else cell != self._checked_in_cell:
+            self._screen.record.check_unedited()
+            self._checked_in_cell = cell
 
     def _send_csv(self, question: AskCsv, reply: Reply) -> None:
         if question["download"] is None:

@@ -7,6 +7,7 @@ import anywidget
 from IPython.display import display
 
 from errorexplorer.engine.findings.gather import leading_findings
+from errorexplorer.engine.privacy import is_shareable
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.subset import all_rows
 from errorexplorer.engine.summary import facts, headline_figures
@@ -40,7 +41,8 @@ def metrics_still(record: Record) -> Still:
 
 
 def findings_still(record: Record) -> Still:
-    sentences = [each.text for each in leading_findings(everything(record))]
+    findings = leading_findings(everything(record))
+    sentences = [each.text for each in findings if is_shareable(record, each)]
     items = "".join(f"<li>{_inert(each)}</li>" for each in sentences)
     return {
         "text/html": f"<ul>{items}</ul><p><i>Run this cell to explore the rows.</i></p>",

@@ -29,6 +29,7 @@ def leading_findings(within: Selection) -> list[Finding]:
     """Those that need nothing but the segment search."""
     found = list(map(of_segments.of_segment, _failures(within)))
     return [
+        *(of_classes.misordered_classes(within) if within.record.errors.labels else ()),
         *of_segments.overall_bias(within),
         *(found or [of_segments.of_no_segment(within)]),
         *_hardest(within),
@@ -53,6 +54,7 @@ def find_findings(within: Selection) -> list[Finding]:
     ]
     if rows.errors.labels:
         findings = [
+            *of_classes.misordered_classes(within),
             *of_classes.unseen_labels(within),
             *findings,
             *of_classes.blind_spots(within),
@@ -66,5 +68,8 @@ def find_findings(within: Selection) -> list[Finding]:
         *of_features.suspect_values(within),
         *of_features.drivers_of(within, failures),
         *of_model.failed_checks(within),
+        *of_model.unidentified_terms(within.record.origin),
     ]
-    return findings + [of_segments.of_no_segment(within)] * (not failures) + context
+    if not failures:
+        findings.append(of_segments.of_no_segment(within))
+    return [*findings, *context, *of_spelling.outcome_columns(within.record)]

@@ -15,6 +15,7 @@ from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.tally import Tally
 from errorexplorer.engine.units import count_units
+from errorexplorer.inputs.misreads import misordered
 
 _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
 _FEWEST_EVENTS = 10
@@ -68,11 +69,11 @@ def _blind(selection: Selection, place: str) -> Finding:
             f"The model cannot find {name} here. Look for features that can.",
             selection.stored,
         )
-    highest = text.fixed(float(rows.take(rows.errors.predicted).max()), 2)
+    highest = text.fixed(float(rows.take(rows.record.level.numbers.data).max()), 2)
     reach = (
-        "almost no probability here reaches it"
+        f"almost no {labels.ranked_by} here reaches it"
         if metric(rows, "recall")
-        else f"no probability here passes {highest}"
+        else f"no {labels.ranked_by} here passes {highest}"
     )
     return Finding(
         f"{claim} That is an effect of the threshold: {reach}, yet "
@@ -90,7 +91,7 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
     labels = labels_of(record.origin.errors)
     if labels.probabilities is None:
         return
-    confidence = labels.probability_of(labels.predicted)
+    confidence = labels.output_for(labels.predicted)
     is_sure = (confidence >= _CONFIDENT) & rows.as_mask()
     suspects = is_sure & (labels.actual != labels.predicted) & (labels.actual < labels.known)
     count, expected = int(suspects.sum()), float((1 - confidence[is_sure]).sum())
@@ -133,4 +134,19 @@ def unseen_labels(within: Selection) -> Iterator[Finding]:
                     "label": "unseen labels",
                 }
             ],
+        )
+
+
+def misordered_classes(within: Selection) -> Iterator[Finding]:
+    """Where the classes' order was stated, so that the door could not refuse it."""
+    labels = labels_of(within.record.origin.errors)
+    if order := misordered(labels):
+        moved = [
+            f"{labels.name(output)} where the class is {labels.name(actual)}"
+            for actual, output in enumerate(order)
+            if output != actual
+        ]
+        yield Finding(
+            f"The classes look mixed up: the model favours {text.listing(moved, 3)}.",
+            "Check that y is encoded as it was for training, and pos_label= or classes=.",
         )

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pandas as pd
+
+from errorexplorer import text
 from errorexplorer.engine.checks.verdicts import default_order, run_checks
 from errorexplorer.engine.findings.finding import ALPHA, FEWEST_TO_JUDGE, Finding
-from errorexplorer.engine.influence.fit import fit_of, in_sample
+from errorexplorer.engine.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.influence.identification import Unidentified, unidentified
 from errorexplorer.engine.influence.table import caveat
 from errorexplorer.engine.selection import Selection
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.unchanged import ModelChanged, unchanged_model
+from errorexplorer.memo import remember
 
 _NAMES = {
     "linearity": "The model misses a term.",
@@ -41,4 +49,46 @@ def caveats(within: Selection) -> Iterator[Finding]:
         yield Finding(
             "These are the training rows, on which a flexible model flatters itself.",
             "Explore held-out rows, or predictions from cross_val_predict.",
+        )
+
+
+@remember()
+def unidentified_terms(record: Record) -> list[Finding]:
+    fit = training_fit(record)
+    if fit is None or fit.linear.penalty is not None:
+        return []
+    # scikit-learn's one-hot columns are singular by design, and it offers no inference to spoil.
+    is_full_rank = (
+        len(fit.factor.kept) == fit.linear.design.shape[1] or fit.linear.dispersion is None
+    )
+    everything = np.ones(len(record), dtype=bool)
+    lost = unidentified(fit.linear, everything, record.errors, is_full_rank=is_full_rank)
+    if not lost.either.any():
+        return []
+    try:
+        coefficients = unchanged_model(record).coefficients()
+    except ModelChanged:
+        return []
+    return (
+        []
+        if coefficients is None
+        else list(of_unidentified(lost, coefficients.index, "On these rows"))
+    )
+
+
+def of_unidentified(lost: Unidentified, terms: pd.Index, place: str) -> Iterator[Finding]:
+    separated, singular = (
+        text.listing([str(term) for term in terms[which]])
+        for which in (lost.separated, lost.singular)
+    )
+    if separated:
+        yield Finding(
+            f"{place} the outcome is separated: some rows are predicted perfectly, so there is no "
+            f"finite coefficient for {separated}.",
+            "Pool the levels that have only one outcome, or fit with a penalty.",
+        )
+    if singular:
+        yield Finding(
+            f"{place} the design is singular, so no coefficient is identified for {singular}.",
+            "A level may have no rows, or a term may repeat others. The predictions still hold.",
         )

@@ -118,7 +118,7 @@ def overall_bias(within: Selection) -> Iterator[Finding]:
         cause = (
             "class weights or resampling; then recalibrate"
             if errors.labels
-            else "a transformed target"
+            else "a transformed target or an offset that the predictions leave out"
         )
         yield Finding(
             f"On average {_off_by(errors, bias)}.",

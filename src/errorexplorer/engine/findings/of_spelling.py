@@ -65,3 +65,28 @@ def untidy_columns(record: Record) -> Iterator[Finding]:
             "Clean the column, for the model as well: it sees these cells as they are.",
             quotes_cells=True,
         )
+
+
+def outcome_note(record: Record) -> str | None:
+    """On the columns that were found to be made from the outcome; the user knows of the others."""
+    by_source: dict[str, list[str]] = {}
+    for column in record.features:
+        if not column.made_from and (source := record.made_from(column)):
+            by_source.setdefault(source, []).append(text.shorten(column.title, 40))
+    claims = [
+        f"{text.listing(titles)} {'repeats' if len(titles) == 1 else 'repeat'} the {source}"
+        for source, titles in by_source.items()
+    ]
+    if not claims:
+        return None
+    subject = "it is" if sum(map(len, by_source.values())) == 1 else "they are"
+    return (
+        f"{'; '.join(claims)} in some form, so {subject} charted but kept out of rules and advice"
+    )
+
+
+def outcome_columns(record: Record) -> Iterator[Finding]:
+    if note := outcome_note(record):
+        yield Finding(
+            f"{note}.", "Such a column cannot explain an error, and no model should use it."
+        )

@@ -37,11 +37,23 @@ def blocks(design: Design) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def factorise(design: Design, penalty: Floats | None = None) -> Factor:
-    columns = design.shape[1]
-    triangle = np.diag(np.zeros(columns) if penalty is None else np.sqrt(penalty))
+def null_space(design: Design) -> Floats:
+    """A line for each direction in which the coefficients can move without changing the fit."""
+    triangle = _whole_triangle(design, None)
+    lengths = np.sqrt((triangle**2).sum(axis=0))
+    _, sizes, directions = np.linalg.svd(triangle / np.where(lengths, lengths, 1))
+    return np.asarray(directions[sizes < _ALIASED / 10])
+
+
+def _whole_triangle(design: Design, penalty: Floats | None) -> Floats:
+    triangle = np.diag(np.zeros(design.shape[1]) if penalty is None else np.sqrt(penalty))
     for block in blocks(design):
         triangle = _triangle(np.vstack([triangle, design.weighted(block)]))
+    return triangle
+
+
+def factorise(design: Design, penalty: Floats | None = None) -> Factor:
+    triangle = _whole_triangle(design, penalty)
     lengths = np.sqrt((triangle**2).sum(axis=0))
     kept = np.flatnonzero(lengths)
     scaled = _triangle(triangle[:, kept] / lengths[kept])

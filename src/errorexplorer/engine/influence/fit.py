@@ -8,7 +8,8 @@ import numpy as np
 from errorexplorer.arrays import Floats
 from errorexplorer.engine.influence.factor import MOST_COLUMNS, Factor, blocks, factorise
 from errorexplorer.inputs.models.linear import Linear
-from errorexplorer.inputs.record import ModelChanged, Record
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.unchanged import ModelChanged, unchanged_model
 from errorexplorer.memo import remember
 
 # The step that a refit would take, in standard errors. On held-out rows it is near √(columns).
@@ -58,13 +59,15 @@ def _fit(record: Record) -> Fit | ModelChanged | None:
         return None
     response = record.errors.actual if labels is None else (labels.actual == 1).astype(np.float64)
     training = source.training.table if source.training else None
-    linear = source.model.linear(source.table, record.kept_positions, response, training)
-    if linear is None or linear.design.shape[1] > MOST_COLUMNS:
+    if not source.model.may_be_linear:
         return None
     try:
-        record.unchanged_model()
+        model = unchanged_model(record)
     except ModelChanged as changed:
         return changed
+    linear = model.linear(source.table, record.kept_positions, response, training)
+    if linear is None or linear.design.shape[1] > MOST_COLUMNS:
+        return None
     if labels and labels.positive == 0:
         # Residuals take their sign from the positive class.
         deviance = None if linear.deviance is None else -linear.deviance
@@ -72,14 +75,10 @@ def _fit(record: Record) -> Fit | ModelChanged | None:
         linear = replace(
             linear, pearson=-linear.pearson, deviance=deviance, coefficients=coefficients
         )
-    fit, weights = Fit(linear), record.errors.weights
-    if (
-        weights is not None
-        and linear.in_sample is None
-        and linear.penalty is None
-        and not fit.is_at_optimum
-    ):
-        weighted = Fit(_weighted(linear, weights))
+    fit, weights = Fit(linear), source.weights
+    if weights is not None and linear.coefficients is not None and not fit.is_at_optimum:
+        # On the user's own scale, which a penalty is weighed against.
+        weighted = Fit(_weighted(linear, weights[record.kept]))
         return weighted if weighted.is_at_optimum else fit
     return fit
 
@@ -123,6 +122,12 @@ def in_sample(record: Record) -> bool | None:
 
 
 def training_fit(record: Record) -> Fit | None:
-    """The fit, where the classical measures apply: a linear model on its own training rows."""
+    """A linear model on its own training rows."""
     fit = fit_of(record)
     return fit if fit and in_sample(record.origin) else None
+
+
+def deletion_fit(record: Record) -> Fit | None:
+    """As `training_fit`, where the classical measures apply: a row can be left out alone."""
+    fit = training_fit(record)
+    return fit if fit and not fit.linear.is_whitened else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer.arrays import Floats, Mask
-from errorexplorer.engine.influence.fit import Fit, training_fit
+from errorexplorer.engine.influence.fit import Fit, deletion_fit
 from errorexplorer.engine.influence.measures import Classical, classical
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
@@ -24,7 +24,7 @@ class Flag:
 
 @remember()
 def flags(record: Record) -> list[Flag]:
-    if not (fit := training_fit(record)):
+    if not (fit := deletion_fit(record)):
         return []
     measures = classical(fit)
     rows, parameters, leverage = measures.rows, measures.parameters, measures.leverage
@@ -77,6 +77,7 @@ def _count_beyond(record: Record, fit: Fit, measures: Classical, limits: Floats)
         odds = np.sqrt(mean.clip(1e-15) / (1 - mean).clip(1e-15))
         chances = mean * (1 / odds > raw) + (1 - mean) * (odds > raw)
     elif fit.linear.family == "poisson":
+        mean = mean if fit.linear.precisions is None else mean * fit.linear.precisions[every]
         reach = raw * np.sqrt(mean)
         below = np.ceil(mean - reach) - 1
         chances = pdtrc(np.floor(mean + reach), mean) + np.where(

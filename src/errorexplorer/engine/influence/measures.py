@@ -48,12 +48,15 @@ def classical(fit: Fit) -> Classical:
     )
     parameters = float(len(factor.kept) if linear.penalty is None else leverage.sum())
     freedom = np.float64(rows - parameters)
-    scale = np.sqrt(pearson @ pearson / freedom) if linear.has_dispersion else 1
+    if linear.in_sample and linear.dispersion is not None:
+        scale = np.sqrt(linear.dispersion)
+    else:
+        scale = np.sqrt(pearson @ pearson / freedom) if linear.has_dispersion else np.float64(1)
     deviance = pearson if linear.deviance is None else linear.deviance
     scale_without = (
         np.sqrt((deviance @ deviance - deviance**2 / slack) / (freedom - 1))
         if linear.has_dispersion
-        else 1
+        else scale
     )
 
     standardized = pearson / (scale * np.sqrt(slack))

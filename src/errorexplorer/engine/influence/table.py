@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, ratio
-from errorexplorer.engine.influence.fit import Fit, fit_of, in_sample, model_change, training_fit
+from errorexplorer.engine.influence.fit import Fit, deletion_fit, fit_of, in_sample, model_change
 from errorexplorer.engine.influence.flags import flags
 from errorexplorer.engine.influence.measures import classical, held_out
 from errorexplorer.engine.influence.unusualness import unusualness
@@ -63,7 +63,7 @@ def measures(record: Record) -> dict[str, Measure]:
     """Each is worked out when its column is first read."""
     makers: dict[str, Callable[[], Floats]] = {}
     fit, origin = fit_of(record), record.origin
-    if trained := training_fit(record):
+    if trained := deletion_fit(record):
         makers |= {key: partial(_classical, trained, key) for key in _CLASSICAL}
     elif fit and (new := held_out(fit, record.source.training)):
         makers |= {
@@ -97,7 +97,7 @@ def caveat(record: Record) -> str | None:
     if fit is None:
         return (
             model_change(record)
-            or f"{name} is not least squares, ridge or a GLM, so it has no Cook's distance."
+            or f"{name} is not plain least squares, ridge or a GLM, so it has no Cook's distance."
         )
     if (is_trained := in_sample(record.origin)) is None:
         return (
@@ -106,6 +106,8 @@ def caveat(record: Record) -> str | None:
         )
     if not is_trained:
         return "These are not the training rows, so they have no influence on the fit."
+    if fit.linear.is_whitened:
+        return f"{name} mixes each row with its neighbours, so no row has an influence of its own."
     if fit.lost_rank:
         return (
             f"{name} kept {fit.linear.fitted_rank} of the design's {len(fit.factor.kept)} "

@@ -59,9 +59,7 @@ def rival(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) ->
 
 @remember()
 def _beside(ours: Record, rival: Rival) -> Record:
-    return rival.record.with_threshold(
-        ours.errors.threshold if rival.record.errors.has_probabilities else None
-    )
+    return rival.record.at_threshold_of(ours)
 
 
 @remember()

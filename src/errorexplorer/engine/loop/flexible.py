@@ -117,7 +117,8 @@ def class_probabilities(
     )
     fit = fit[: _MOST_ROWS // 4]
     fitted, judged = (np.nan_to_num(features.matrix[each], nan=-1) for each in (fit, judge))
-    model.fit(fitted, labels.actual[fit])
+    weights = record.errors.weights
+    model.fit(fitted, labels.actual[fit], None if weights is None else weights[fit])
     chances = np.zeros((len(judge), len(labels.classes)))
     chances[:, model.classes_] = model.predict_proba(judged)
     return chances

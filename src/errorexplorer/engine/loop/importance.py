@@ -17,6 +17,7 @@ from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import feature_index
 from errorexplorer.inputs.models import Model
 from errorexplorer.inputs.tables import Table
+from errorexplorer.inputs.unchanged import unchanged_model
 
 REPEATS, MOST_ROWS = 5, 50_000
 _RANKS_APART = 3
@@ -38,7 +39,7 @@ def importance(rows: Subset) -> Work[Importance]:
 def _steps(rows: Subset) -> Steps[Importance]:
     record, rng = rows.record, np.random.default_rng(rows.record.random_state)
     model, columns = (
-        record.unchanged_model(),
+        unchanged_model(record),
         [each for each in record.features if each.role == "feature"],
     )
     if not columns or len(rows) < 2:
@@ -95,6 +96,8 @@ def _built_in(model: Model, table: Table, used: list[int], rng: np.random.Genera
     design = model.transformed(some)
     if design is None:
         shares[used] = own if len(own) == len(used) else np.nan
+    elif len(own) != design.shape[1]:
+        shares[used] = np.nan
     else:
         turn = np.roll(np.arange(len(some)), 1)
         moves = np.array(

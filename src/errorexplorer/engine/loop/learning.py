@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Floats, Positions
+from errorexplorer.engine.copies import copier_for_other_rows, copier_for_training_rows
 from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.influence.fit import in_sample
 from errorexplorer.engine.loop.flexible import Features, Regressor, class_probabilities
 from errorexplorer.engine.loop.folds import splits
 from errorexplorer.engine.loop.training import training_record
@@ -17,11 +19,14 @@ from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.models import Prediction
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.unchanged import unchanged_model
 
 Diagnosis = Literal["high bias", "high variance", "good fit"]
 SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 # As shares of the validation loss.
 _WIDE_GAP, _BEHIND, _STILL_FALLING, _NO_BETTER = 0.2, 0.05, 0.04, 0.02
+# A copy that lies this close to the model, as a share of its errors, has the same curve.
+_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +51,14 @@ def _loss(record: Record) -> float:
 
 
 def _steps(explored: Record) -> Steps[LearningCurve]:
-    model = explored.unchanged_model()
+    model = unchanged_model(explored)
     record = training_record(explored) if explored.source.training else explored
     folds, features = splits(record), Features.of(record)
+    yield 0
+    if explored.source.training or in_sample(record):
+        copier = copier_for_training_rows(record, _TOLERANCE)
+    else:
+        copier = copier_for_other_rows(record)
     largest = min(len(fit) for fit, _ in folds)
     sizes = np.unique(np.maximum(np.multiply(SHARES, largest).astype(int), 2))
     losses, yardsticks = np.full((2, len(sizes), len(folds)), np.nan), np.empty((2, len(folds)))
@@ -57,9 +67,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
             yield (fold + step / (len(sizes) + 1)) / len(folds)
             rows = np.sort(fit[:size])
             try:
-                copy = model.fit_copy(
-                    record.source.table, record.source.target, record.kept_positions[rows]
-                )
+                copy = copier.fit(rows)
                 losses[:, step, fold] = [
                     _loss(record.predicted_by(copy, each)) for each in (rows, judge)
                 ]
@@ -81,18 +89,20 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
 def _yardsticks(
     record: Record, features: Features, fit: Positions, judge: Positions
 ) -> list[Prediction]:
-    labels, actual = record.errors.labels, record.errors.actual
+    labels, actual, weights = record.errors.labels, record.errors.actual, record.errors.weights
+    fit_weights = np.ones(len(fit)) if weights is None else weights[fit] + 1e-12
     if labels is None:
+        constant = np.full(len(judge), np.average(actual[fit], weights=fit_weights))
         flexible = Regressor(record, features, actual, fit).predict(features.matrix[judge])
-        return [Prediction(np.full(len(judge), actual[fit].mean())), Prediction(flexible)]
-    rates = np.bincount(labels.actual[fit], minlength=len(labels.classes)) / len(fit)
-    return [
-        Prediction(None, each)
-        for each in (
-            np.tile(rates, (len(judge), 1)),
-            class_probabilities(record, features, fit, judge),
-        )
-    ]
+        return [Prediction(constant), Prediction(flexible)]
+    rates = np.bincount(labels.actual[fit], fit_weights, len(labels.classes))
+    constant = np.tile(rates, (len(judge), 1))
+    # A label that the model never saw has no column.
+    chances = (
+        each[:, : labels.known] + 1e-300
+        for each in (constant, class_probabilities(record, features, fit, judge))
+    )
+    return [Prediction(None, each / each.sum(axis=1, keepdims=True)) for each in chances]
 
 
 def _diagnose(

@@ -67,7 +67,7 @@ def _class_terms(rows: Subset, name: str) -> Floats | None:
 
 def _placements(rows: Subset, is_event: Mask) -> Floats:
     """DeLong's: the share of the other class that each row outranks."""
-    codes = np.unique(rows.take(rows.errors.predicted), return_inverse=True)[1]
+    codes = np.unique(rows.take(rows.record.level.numbers.data), return_inverse=True)[1]
     terms, area = np.zeros(len(rows)), metric(rows, "auc")
     for own, sign in ((is_event, 1), (~is_event, -1)):
         others = np.bincount(codes, rows.weigh(1.0 * ~own))

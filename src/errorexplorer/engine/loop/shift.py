@@ -11,7 +11,7 @@ from errorexplorer.arrays import Floats, Mask, Positions
 from errorexplorer.engine.binning import bin_column
 from errorexplorer.engine.contrast import difference
 from errorexplorer.engine.findings import Finding
-from errorexplorer.engine.loop.training import own_training_record, training_codes
+from errorexplorer.engine.loop.training import training_codes, training_features
 from errorexplorer.engine.selection.row_set import store_rows
 from errorexplorer.engine.significance import ALPHA, holm
 from errorexplorer.engine.subset import Subset, all_rows
@@ -38,7 +38,7 @@ class Shift:
 
 @remember()
 def find_shifts(rows: Subset) -> list[Shift]:
-    record, trained, found = rows.record, own_training_record(rows.record.origin), []
+    record, trained, found = rows.record, training_features(rows.record.origin), []
     # A few customers with many rows each say less than their count.
     repeats = len(record) / count_units(all_rows(record))
     for column in record.explanatory if len(rows) else ():
@@ -101,12 +101,12 @@ def shift_table(rows: Subset) -> pd.DataFrame:
 @remember()
 def shared_rows(record: Record) -> Mask:
     """Rows whose features and target also occur in the training set."""
-    trained = own_training_record(record.origin)
+    trained = training_features(record.origin)
     by_name = {str(column.reference): column.cells for column in trained.features}
     pairs = [
         (each.cells, other)
         for each in record.features
-        if each.role == "feature" and each.cells is not None and not each.is_target
+        if each.role == "feature" and each.cells is not None and not record.made_from(each)
         if (other := by_name.get(str(each.reference))) is not None
     ]
     if not pairs:
@@ -144,7 +144,7 @@ def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
 @remember()
 def shift_findings(record: Record) -> list[Finding]:
     shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
-    trained = own_training_record(record)
+    trained = training_features(record)
     # Coarse tables repeat themselves by chance, within each set as much as between them.
     if _NOTABLE_SHARE < shared.mean() < 1 and _is_fine_grained(trained):
         findings.append(

@@ -21,15 +21,28 @@ _RARE, _OVERFITTED, _HARD = 0.5, 1.5, 1.2
 
 @remember()
 def training_record(record: Record) -> Record:
-    trained = own_training_record(record.origin)
-    return trained.with_threshold(record.errors.threshold) if record.source.model else trained
+    """With the model's errors on them. For bare predictions, as `training_features`."""
+    if not record.source.model:
+        return training_features(record.origin)
+    return _predicted_training(record.origin).with_threshold(record.errors.threshold)
 
 
 @remember()
-def own_training_record(record: Record) -> Record:
+def _predicted_training(record: Record) -> Record:
+    _check_given(record)
+    return door.training_of(record, with_model=True)
+
+
+@remember()
+def training_features(record: Record) -> Record:
+    """Needs no model, so it outlasts one that is fitted again. Its errors mean nothing."""
+    _check_given(record)
+    return door.training_of(record, with_model=False)
+
+
+def _check_given(record: Record) -> None:
     if record.source.training is None:
         raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
-    return door.training_of(record)
 
 
 @remember(last=16)
@@ -48,19 +61,32 @@ def training_loss(trained: Subset, binning: Binning) -> tuple[Array, Floats] | N
     """Each bin's count and mean loss among these training rows."""
     if (codes := training_codes(trained.record, binning)) is None:
         return None
-    counts, sums = (
+    counts, weights, sums = (
         np.bincount(trained.take(codes), each, len(binning) + 1)[:-1]
-        for each in (None, trained.loss)
+        for each in (None, trained.weights, trained.weigh(trained.loss))
     )
-    return counts, ratio(sums, counts)
+    return counts, ratio(sums, weights)
 
 
 def in_training(selection: Selection) -> Subset | None:
     """The training rows that the same clauses select, where they carry over."""
+    if why_no_training_loss(selection.record):
+        return None
+    trained = training_record(selection.record)
     try:
-        return Selection.from_stored(training_record(selection.record), selection.stored).rows
+        return Selection.from_stored(trained, selection.stored).rows
     except ValueError:
         return None
+
+
+@remember()
+def why_no_training_loss(record: Record) -> str | None:
+    """Such as that the model was fitted again before it had predicted the training rows."""
+    try:
+        training_record(record)
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,15 @@ from errorexplorer.arrays import Mask
 from errorexplorer.engine.selection.stored import StoredClause
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Values
 
 
 class Clause(ABC):
     """A stored clause, checked against one Record. Negation is the exact complement."""
 
     on_outcome: bool
+    columns: tuple[Column, ...] = ()
+    """Those whose cells it reads."""
 
     def __init__(self, record: Record, stored: StoredClause) -> None:
         self.record = record
@@ -41,7 +44,7 @@ class Clause(ABC):
         """Must bind as tightly as a call does."""
 
 
-def column_code(record: Record, column: Column) -> str:
+def column_code(record: Record, column: Column, values: Values) -> str:
     """Source for a column's comparable values, over a frame `df` of all rows."""
     if column.cells is None:
         return _derived_code(record, column)
@@ -50,7 +53,7 @@ def column_code(record: Record, column: Column) -> str:
         cells = f"df[{label!r}]"
     else:
         cells = f"df.iloc[:, {record.features.index(column)}]"
-    return column.values.reading.format(cells)
+    return values.reading.format(cells)
 
 
 def _labels(record: Record) -> list[object]:

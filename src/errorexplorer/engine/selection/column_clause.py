@@ -11,7 +11,7 @@ from errorexplorer.engine.selection.clause import Clause, column_code
 from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Level, Levels
+from errorexplorer.inputs.values import Level, Levels, Values
 
 # Up to this many levels, comparing codes is faster than a table look-up.
 _FEW_LEVELS = 8
@@ -21,7 +21,8 @@ class ColumnClause(Clause):
     def __init__(self, record: Record, stored: StoredColumnClause) -> None:
         super().__init__(record, stored)
         self.column = record.resolve(stored["column"])
-        self.on_outcome = self.column.on_outcome
+        self.columns, self.on_outcome = (self.column,), record.is_outcome(self.column)
+        self.values = _as_asked(self.column.values, stored)
         self.missing = stored.get("missing", False)
         self.levels: list[Level] = []
         self.ranges: list[Range] = []
@@ -31,7 +32,7 @@ class ColumnClause(Clause):
             raise ValueError(f"The clause on {self.column.title!r} is wrong: {error}.") from None
 
     def _read(self, stored: StoredColumnClause) -> None:
-        values = self.column.values
+        values = self.values
         ranges, levels = stored.get("ranges", []), stored.get("levels", [])
         if not stored.keys() & {"ranges", "levels", "missing"}:
             raise ValueError("it needs 'ranges', 'levels' or 'missing'")
@@ -50,7 +51,7 @@ class ColumnClause(Clause):
         self.levels = levels
 
     def _matches(self) -> Mask:
-        values = self.column.values
+        values = self.values
         if isinstance(values, Levels):
             codes = [values.code_of[level] for level in self.levels if level in values.code_of]
             if len(codes) > _FEW_LEVELS:
@@ -64,8 +65,8 @@ class ColumnClause(Clause):
         return reduce(operator.or_, parts) if parts else np.zeros(len(self.record), dtype=bool)
 
     def _code(self) -> str:
-        values = self.column.values
-        cells = column_code(self.record, self.column)
+        values = self.values
+        cells = column_code(self.record, self.column, values)
         if isinstance(values, Levels):
             parts = [f"{cells}.isin({self.levels!r})"] if self.levels else []
         else:
@@ -88,7 +89,7 @@ class ColumnClause(Clause):
 
     @property
     def text(self) -> str:
-        name, values = self.record.title(self.column), self.column.values
+        name, values = self.record.title(self.column), self.values
         if isinstance(values, Levels):
             choices = [values.describe(level) for level in self.levels]
         elif len(self.ranges) == 1 and not (self.negated and self.missing):
@@ -102,3 +103,12 @@ class ColumnClause(Clause):
         if len(choices) == 1:
             return f"{name} {'≠' if self.negated else '='} {choices[0]}"
         return f"{name} {'not ' * self.negated}in {{{text.listing(choices, 8)}}}"
+
+
+def _as_asked(values: Values, stored: StoredColumnClause) -> Values:
+    """Levels that read as numbers too are compared so by a clause that gives numbers."""
+    if not isinstance(values, Levels) or values.as_numbers is None:
+        return values
+    gives_numbers = any(not isinstance(level, str) for level in stored.get("levels", []))
+    is_text = isinstance(values.levels[0], str)
+    return values.as_numbers if stored.get("ranges") or (gives_numbers and is_text) else values

@@ -7,7 +7,7 @@ from errorexplorer.engine.selection.clause import Clause, column_code
 from errorexplorer.engine.selection.stored import StoredPolygon
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Dates, Numbers
+from errorexplorer.inputs.values import Dates, Levels, Numbers
 from errorexplorer.passes import by_row
 
 MOST_VERTICES = 2_000
@@ -21,7 +21,8 @@ class PolygonClause(Clause):
     def __init__(self, record: Record, stored: StoredPolygon) -> None:
         super().__init__(record, stored)
         self.x, self.y = record.resolve(stored["x"]), record.resolve(stored["y"])
-        self.on_outcome = self.x.on_outcome or self.y.on_outcome
+        self.columns = self.x, self.y
+        self.on_outcome = any(map(record.is_outcome, self.columns))
         self.vertices = np.array(stored["polygon"], dtype=np.float64)
         if not 3 <= len(self.vertices) <= MOST_VERTICES:
             raise ValueError(
@@ -35,8 +36,8 @@ class PolygonClause(Clause):
 
     def _code(self) -> str:
         x, y = (
-            f"{column_code(self.record, column)}.to_numpy('float64', na_value=np.nan)"
-            for column in (self.x, self.y)
+            f"{column_code(self.record, column, values)}.to_numpy('float64', na_value=np.nan)"
+            for column, values in zip(self.columns, self._axes, strict=True)
         )
         crossings = (
             "[((y0 > y) != (y1 > y)) & (x < (x1 - x0) / (y1 - y0) * (y - y0) + x0) "
@@ -51,9 +52,10 @@ class PolygonClause(Clause):
 
 
 def _numbers(column: Column) -> Numbers:
-    if not isinstance(column.values, Numbers) or isinstance(column.values, Dates):
+    values = column.values.as_numbers if isinstance(column.values, Levels) else column.values
+    if values is None or isinstance(values, Dates):
         raise ValueError(f"A polygon needs columns of numbers, and {column.title!r} is not one.")
-    return column.values
+    return values
 
 
 def _edges(vertices: Floats) -> Floats:

@@ -24,6 +24,7 @@ def from_mask(record: Record, mask: Any) -> StoredRows:
 
 
 def from_query(record: Record, query: str) -> StoredRows:
+    record.check_unedited(column for column in record.features if column.title in query)
     variables = _caller_variables()
     frame = export_rows(record, slice(None))
     try:
@@ -72,8 +73,14 @@ def _caller_variables() -> dict[str, Any]:
 
 def _may_use_outcome(record: Record, query: str, variables: dict[str, Any]) -> bool:
     """True if it names an outcome column, or a variable that could hold a value for each row."""
-    outcomes = {name for key, name in record.export_names.items() if record.derived[key].on_outcome}
-    outcomes |= {column.title for column in record.features if column.is_target}
+    outcomes = {
+        name for key, name in record.export_names.items() if record.is_outcome(record.derived[key])
+    }
+    outcomes |= {
+        column.title
+        for column in record.features
+        if column.title in query and record.is_outcome(column)
+    }
     if any(re.search(rf"(?<![@\w]){re.escape(name)}(?!\w)", query) for name in outcomes):
         return True
     used = [variables.get(name) for name in re.findall(r"@(\w+)", query)]

@@ -2,28 +2,23 @@
 
 import base64
 import binascii
-import hashlib
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Mask
 from errorexplorer.engine.selection.clause import Clause
+from errorexplorer.engine.selection.fingerprint import fingerprint, fits
 from errorexplorer.engine.selection.stored import StoredRows
-from errorexplorer.inputs.record import Record, Source
-from errorexplorer.memo import remember
+from errorexplorer.inputs.record import Record
 
 _MOST_LISTED = 1_000
-# These two are part of the stored format: changing one changes every fingerprint.
-_FINGERPRINT_ROWS, _FINGERPRINT_COLUMNS = 1_000, 100
 
 
 class RowSetClause(Clause):
     def __init__(self, record: Record, stored: StoredRows) -> None:
         super().__init__(record, stored)
-        if stored["fingerprint"] != fingerprint(record):
+        if not fits(stored["fingerprint"], record.source):
             raise ValueError(
                 "This selection lists rows of another table by position, so it has no meaning "
                 "here. Pass the same X and y, or select by column values, which carry over."
@@ -54,9 +49,9 @@ def store_rows(record: Record, mask: Mask) -> StoredRows:
     """`mask` has one entry for each row kept; the stored positions count rows of X."""
     wide = record.widen(mask)
     if np.count_nonzero(wide) <= _MOST_LISTED:
-        return {"rows": np.flatnonzero(wide).tolist(), "fingerprint": fingerprint(record)}
+        return {"rows": np.flatnonzero(wide).tolist(), "fingerprint": fingerprint(record.source)}
     bitmap = base64.b64encode(np.packbits(wide).tobytes()).decode()
-    return {"bitmap": bitmap, "fingerprint": fingerprint(record)}
+    return {"bitmap": bitmap, "fingerprint": fingerprint(record.source)}
 
 
 def _decode(stored: StoredRows, rows: int) -> Mask:
@@ -75,28 +70,3 @@ def _decode(stored: StoredRows, rows: int) -> Mask:
     if len(bits) != -(-rows // 8):
         raise ValueError(f"The clause's 'bitmap' is damaged: it does not hold {rows:,} rows.")
     return np.unpackbits(bits, count=rows).astype(bool)
-
-
-def fingerprint(record: Record) -> str:
-    """Names the rows, not the model: all of y, and evenly spaced rows of X."""
-    return _fingerprint(record.source)
-
-
-@remember()
-def _fingerprint(source: Source) -> str:
-    table = source.table.frame
-    digest = hashlib.sha256(_canonical(source.target))
-    sample = table.iloc[:: -(-len(table) // _FINGERPRINT_ROWS), :_FINGERPRINT_COLUMNS]
-    for _, cells in sample.items():
-        digest.update(_canonical(cells))
-    return digest.hexdigest()[:16]
-
-
-def _canonical(cells: "pd.Series[Any]") -> bytes:
-    """The same bytes whichever dtype, pandas version or machine holds the cells."""
-    if cells.dtype.kind in "biuf":
-        floats = cells.to_numpy("<f8", na_value=np.nan)
-        return np.where(np.isnan(floats), np.nan, floats).astype("<f8").tobytes()
-    # Other objects may print their address, which changes from run to run.
-    words = [cell if isinstance(cell, str) else "" for cell in cells.tolist()]
-    return "\0".join(words).encode(errors="backslashreplace")

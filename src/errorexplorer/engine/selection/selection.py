@@ -54,6 +54,9 @@ class Selection:
             return cls.from_stored(record, what)
         return cls.from_stored(record, [query.from_mask(record, what)])
 
+    def check_unedited(self) -> None:
+        self.record.check_unedited(column for clause in self.clauses for column in clause.columns)
+
     @property
     def stored(self) -> list[StoredClause]:
         return copy.deepcopy([clause.stored for clause in self.clauses])

@@ -2,21 +2,33 @@
 
 from typing import Any
 
-from errorexplorer.inputs.models.base import Model, Prediction, Task
-from errorexplorer.inputs.models.boosters import CatBoost, LightGBMBooster, XGBoostBooster
+from errorexplorer.inputs.models.base import (
+    CopyInputs,
+    FitKnowledge,
+    Model,
+    Prediction,
+    Task,
+    comes_from,
+)
+from errorexplorer.inputs.models.boosters import BOOSTERS
+from errorexplorer.inputs.models.outliers import OutlierDetector
 from errorexplorer.inputs.models.scikit import Estimator
 from errorexplorer.inputs.models.statsmodels_fit import StatsmodelsFit
 
-__all__ = ["Model", "Prediction", "StatsmodelsFit", "Task", "adapt", "is_model"]
+__all__ = [
+    "CopyInputs",
+    "FitKnowledge",
+    "Model",
+    "Prediction",
+    "StatsmodelsFit",
+    "Task",
+    "adapt",
+    "is_model",
+]
 
-_FAMILIES: tuple[type[Model], ...] = (
-    StatsmodelsFit,
-    LightGBMBooster,
-    XGBoostBooster,
-    CatBoost,
-    Estimator,
-    Model,
-)
+_LIBRARIES: tuple[type[Model], ...] = (StatsmodelsFit, *BOOSTERS, OutlierDetector, Estimator)
+_FAMILIES: tuple[type[Model], ...] = (*_LIBRARIES, Model)
+_PREDICTING_METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
 
 def is_model(candidate: Any) -> bool:
@@ -28,6 +40,13 @@ def adapt(model: Any) -> Model:
         raise TypeError(
             f"model is the class {model.__name__}. Pass a fitted one: {model.__name__}().fit(X, y)."
         )
+    if comes_from(model, "torch", "Module") and not hasattr(model, "predict"):
+        raise TypeError(
+            f"{type(model).__name__} is a torch module, which takes tensors and not tables. Call "
+            "model.eval(), and pass a function: lambda X: model(torch.tensor(np.asarray(X), "
+            "dtype=torch.float32)).detach().numpy()."
+        )
+    model = _owner_of(model)
     for family in _FAMILIES:
         if family.accepts(model):
             return family(model)
@@ -35,3 +54,13 @@ def adapt(model: Any) -> Model:
         f"model is a {type(model).__name__}, which has no predict method and is no function. "
         "Pass a fitted model first, or use from_predictions(X, y, y_pred)."
     )
+
+
+def _owner_of(model: Any) -> Any:
+    """A method such as `model.predict_proba` stands for its model, which knows the names."""
+    owner = getattr(model, "__self__", None)
+    if owner is None or getattr(model, "__name__", None) not in _PREDICTING_METHODS:
+        return model
+    is_known = any(family.accepts(owner) for family in _LIBRARIES)
+    has_names = hasattr(owner, "classes_") or hasattr(owner, "feature_names_in_")
+    return owner if is_known or (has_names and Model.accepts(owner)) else model

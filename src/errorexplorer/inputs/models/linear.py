@@ -49,6 +49,10 @@ class Linear:
     training: Design | None = None
     dispersion: float | None = None
     """Of the training fit."""
+    precisions: Floats | None = None
+    """Variance weights. A Poisson rate times its weight is a count."""
+    is_whitened: bool = False
+    """Whether each row mixes in its neighbours, so that none can be left out alone."""
     is_iterative: bool = False
     """Whether the solver stops near the optimum, and not at it."""
     fitted_rank: int | None = None

@@ -1,6 +1,5 @@
 """scikit-learn's estimators, pipelines, searches and wrappers, and whatever follows its API."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, Positions, as_dense
-from errorexplorer.inputs.models.base import Model, Task, comes_from
+from errorexplorer.inputs.models.base import CopyInputs, Model, Task, comes_from, importances_of
+from errorexplorer.inputs.models.boosters import Booster, booster_of
+from errorexplorer.inputs.models.cloning import parts_of, unfitted_copy
 from errorexplorer.inputs.models.linear import Design, Linear
 from errorexplorer.inputs.tables import Table
 
@@ -17,13 +18,12 @@ _ROWS_FOR_SPREAD = 5_000
 _DIRECT_SOLVERS = ("cholesky", "svd")
 
 
-def given_names(names: Sequence[Any] | None) -> Sequence[Any] | None:
-    """None for the names that boosters make up when they are fitted on an array."""
-    if names is None or all(
-        re.fullmatch(rf"(Column_|f)?{at}", str(name)) for at, name in enumerate(names)
-    ):
-        return None
-    return names
+def estimator_type(model: Any) -> str | None:
+    from sklearn.utils import get_tags
+
+    # Libraries that predate tags say it in an attribute.
+    kind: str | None = get_tags(model).estimator_type or getattr(model, "_estimator_type", None)
+    return kind
 
 
 def _unwrapped(model: Any) -> tuple[list[Any], Any]:
@@ -40,19 +40,23 @@ def _unwrapped(model: Any) -> tuple[list[Any], Any]:
     return [], model
 
 
-def _parts(estimator: Any) -> list[Any]:
-    return (
-        [estimator, *estimator.get_params().values()]
-        if hasattr(estimator, "get_params")
-        else [estimator]
-    )
+def _first_reader(model: Any) -> Any:
+    """The fitted part that is handed the raw table."""
+    steps, final = _unwrapped(model)
+    if steps:
+        return _first_reader(steps[0])
+    if calibrated := getattr(final, "calibrated_classifiers_", None):
+        return _first_reader(calibrated[0].estimator)
+    if hasattr(final, "named_estimators_"):
+        return _first_reader(final.estimators_[0])
+    return _first_reader(final.regressor_) if hasattr(final, "regressor_") else final
 
 
 class Estimator(Model):
     def __init__(self, fitted: Any) -> None:
         super().__init__(fitted)
         self._steps, self._final = _unwrapped(fitted)
-        self.checks_names = not comes_from(fitted, "lightgbm")
+        self.checks_names = not comes_from(_first_reader(fitted), "lightgbm")
 
     @staticmethod
     def accepts(model: Any) -> bool:
@@ -64,35 +68,64 @@ class Estimator(Model):
 
     @property
     def task(self) -> Task | None:
-        from sklearn.utils import get_tags
-
-        kind = get_tags(self.fitted).estimator_type
+        kind = estimator_type(self.fitted)
         if kind in ("clusterer", "density_estimator", "DensityEstimator"):
             raise TypeError(f"{self.name} predicts no target. Pass a regressor or a classifier.")
-        return {"regressor": "regression", "classifier": "classification"}.get(kind, super().task)  # type: ignore[return-value]
+        if kind == "regressor":
+            return "regression"
+        return "classification" if kind == "classifier" else super().task
 
     @property
     def feature_names(self) -> Sequence[Any] | None:
-        names = super().feature_names
-        return names if self.checks_names else given_names(names)
+        """A wrapper may not pass on those of the booster inside it."""
+        booster = booster_of(_first_reader(self.fitted)) if self._is_fitted else None
+        return booster.feature_names if booster else super().feature_names
+
+    @property
+    def _is_fitted(self) -> bool:
+        return not hasattr(self._final, "__sklearn_is_fitted__") or bool(
+            self._final.__sklearn_is_fitted__()
+        )
+
+    @property
+    def _booster(self) -> Booster | None:
+        inner = getattr(self._final, "regressor_", self._final)
+        return booster_of(_unwrapped(inner)[1])
+
+    @property
+    def _gives_scores(self) -> bool:
+        """Not where there is one for each pair of classes."""
+        is_pairwise = getattr(self._final, "decision_function_shape", None) == "ovo"
+        return super()._gives_scores and not (is_pairwise and len(self.classes or ()) > 2)
+
+    def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
+        if booster := self._booster:
+            booster.check_target(table, target)
 
     def _prepared(self, table: Table, rows: Positions | None = None) -> Any:
         features = self.features(table, rows)
-        for step in self._steps:
-            features = step.transform(features)
+        with self.configured():
+            for step in self._steps:
+                features = step.transform(features)
         return features
 
     def transformed(self, table: Table) -> Array | None:
         return as_dense(self._prepared(table)) if self._steps else None
 
     def built_in_importance(self, table: Table) -> Floats | None:
-        if (importances := getattr(self._final, "feature_importances_", None)) is not None:
-            return np.asarray(importances, dtype=np.float64)
-        if (slopes := getattr(self._final, "coef_", None)) is None:
-            return None
+        if not hasattr(self._final, "coef_"):
+            used = [table.frame.columns[at] for at in self.used_columns(table)]
+            return importances_of(self._final, self._step_names() if self._steps else used)
+        slopes = np.abs(np.atleast_2d(as_dense(self._final.coef_))).mean(axis=0)
         some = self._prepared(table, np.arange(min(len(table), _ROWS_FOR_SPREAD)))
-        spread = as_dense(some, np.float64).std(axis=0)
-        return np.asarray(np.abs(np.atleast_2d(slopes)).mean(axis=0) * spread)
+        # A model that encodes its own categories has coefficients that no column matches.
+        is_encoded = (
+            isinstance(some, pd.DataFrame)
+            and some.select_dtypes(["number", "bool"]).shape != some.shape
+        )
+        if is_encoded or np.shape(some)[1:] != slopes.shape:
+            return None
+        return np.asarray(slopes * np.nanstd(as_dense(some, np.float64), axis=0))
 
     def _design(self, table: Table, rows: Positions | None) -> Design:
         features = self._prepared(table, rows)
@@ -103,13 +136,19 @@ class Estimator(Model):
         )
         return Design(matrix, self._final.fit_intercept)
 
+    @property
+    def may_be_linear(self) -> bool:
+        return self.name in (*_LEAST_SQUARES, "LogisticRegression")
+
     def linear(
         self, table: Table, rows: Positions, response: Floats, training: Table | None
     ) -> Linear | None:
         final, kind = self._final, type(self._final).__name__
         # A target encoder's `transform` is not the design that it handed on while fitting.
         is_encoded = any(
-            type(part).__name__ == "TargetEncoder" for step in self._steps for part in _parts(step)
+            type(part).__name__ == "TargetEncoder"
+            for step in self._steps
+            for part in parts_of(step)
         )
         is_logistic = kind == "LogisticRegression" and len(final.classes_) == 2
         if (
@@ -152,54 +191,34 @@ class Estimator(Model):
             **shared,
         )
 
-    def fit_copy(
-        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
-    ) -> Model:
-        from sklearn.base import clone
-
-        # A clone of a frozen estimator is the same object, and fitting it does nothing.
-        source = (
-            self.fitted.estimator
-            if type(self.fitted).__name__ == "FrozenEstimator"
-            else self.fitted
-        )
-        if any(
-            type(part).__name__ == "FrozenEstimator" and hasattr(part, "predict")
-            for part in _parts(source)
-        ):
-            raise TypeError(
-                f"{self.name} is frozen inside its wrapper, so a refit would change nothing. Pass "
-                "it unfrozen."
-            )
-        last_step = f"{source.steps[-1][0]}__" if hasattr(source, "steps") else ""
-        options = {} if weights is None else {f"{last_step}sample_weight": weights[rows]}
-        return self.like(
-            clone(source).fit(self.features(table, rows), target.to_numpy()[rows], **options)
-        )
+    def fit_copy(self, inputs: CopyInputs) -> Model:
+        with self.configured():
+            copy, options = unfitted_copy(self.fitted, inputs)
+            copy.fit(self.features(inputs.table, inputs.rows), inputs.y, **options)
+        return self.like(copy)
 
     def coefficients(self) -> pd.DataFrame | None:
         final = self._final
         slopes = getattr(final, "coef_", None) if comes_from(final, "sklearn") else None
         if slopes is None or np.size(slopes) != np.shape(slopes)[-1]:
             return None
-        values = pd.Series(np.ravel(slopes), self._coefficient_names(np.size(slopes)))
+        names = self._step_names()
+        if names is None or len(names) != np.size(slopes):
+            names = [f"x{at}" for at in range(np.size(slopes))]
+        values = pd.Series(np.ravel(slopes), names)
         if getattr(final, "fit_intercept", False):
             values = pd.concat([pd.Series(np.ravel(final.intercept_), ["Intercept"]), values])
         return values.to_frame("value")
 
-    def _coefficient_names(self, count: int) -> list[str]:
+    def _step_names(self) -> list[str] | None:
+        """Of the columns that the last step sees; None where an earlier one gives no names."""
         names = self.feature_names
-        for step in self._steps:
-            names = (
-                step.get_feature_names_out(names)
-                if hasattr(step, "get_feature_names_out")
-                else None
-            )
-        return (
-            [f"x{at}" for at in range(count)]
-            if names is None or len(names) != count
-            else list(map(str, names))
-        )
+        try:
+            for step in self._steps:
+                names = step.get_feature_names_out(names)
+        except AttributeError:
+            return None
+        return None if names is None else list(map(str, names))
 
 
 def _l2_strength(logistic: Any) -> float | None:

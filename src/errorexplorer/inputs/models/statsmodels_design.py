@@ -1,8 +1,9 @@
-"""The design matrix, offset and exposure that a statsmodels model needs for any rows."""
+"""The design matrix, and whatever else a statsmodels model needs to predict any rows."""
 
 import copy
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +11,21 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats, Positions
+from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.inputs.tables import Table
 from errorexplorer.memo import remember
 
 _FORMULA_KEYS = ("formula", "missing_idx", "model_spec", "design_info", "n_trials")
+_ROWS_COMPARED_FIRST = 16
+
+
+@dataclass(frozen=True)
+class Inputs:
+    design: Floats
+    keywords: dict[str, Floats]
+    """For `predict`, which silently drops each of them unless it is handed it."""
+    places: Positions | None
+    """Where the training rows are, if the table is theirs."""
 
 
 class Designer:
@@ -56,21 +67,29 @@ class Designer:
 
     def sources(self) -> list[Hashable]:
         """The columns on the left of the formula."""
+        return self._named_in(str(getattr(self._model, "formula", "")).partition("~")[0])
+
+    def regressors(self) -> list[Hashable]:
+        """The columns on the right of the formula, or those of the design."""
+        if self._spec is None:
+            return list(self.training_frame().columns)
+        return self._named_in(str(getattr(self._model, "formula", "")).partition("~")[2])
+
+    def _named_in(self, terms: str) -> list[Hashable]:
         frame = getattr(self._data, "frame", None)
-        left = str(getattr(self._model, "formula", "")).partition("~")[0]
         names = () if frame is None else frame.keys()
         return [
             name
             for name in names
-            if re.search(rf"(?<![\w.]){re.escape(str(name))}(?![\w.(])", left)
+            if re.search(rf"(?<![\w.]){re.escape(str(name))}(?![\w.(])", terms)
         ]
 
-    def build(self, table: Table, rows: Positions | None) -> tuple[Floats, dict[str, Floats], bool]:
-        """The design, the keywords for `predict`, and whether the table is the training table."""
-        design, offsets, is_training = _build(table, self)
-        if rows is None or len(rows) == len(design):
-            return design, offsets, is_training
-        return design[rows], {name: values[rows] for name, values in offsets.items()}, is_training
+    def build(self, table: Table, rows: Positions | None = None) -> Inputs:
+        whole = _build(table, self)
+        if rows is None or len(rows) == len(table):
+            return whole
+        keywords = {name: values[rows] for name, values in whole.keywords.items()}
+        return Inputs(whole.design[rows], keywords, whole.places)
 
     def design(self, table: Table) -> Floats:
         """NaN in the rows that lack a value."""
@@ -132,57 +151,103 @@ class Designer:
                 return places
         return None
 
-    def offsets(self, table: Table, places: Positions | None) -> dict[str, Floats]:
-        """`predict` silently drops both unless it is handed them."""
-        offsets = {}
-        for name in ("offset", "exposure"):
+    def keywords(self, table: Table, design: Floats, places: Positions | None) -> dict[str, Floats]:
+        found = {}
+        for name in ("offset", "exposure", "exog_infl"):
             if (stored := getattr(self._model, name, None)) is None:
                 continue
             # An exposure is stored as its log.
             trained = np.exp(stored) if name == "exposure" else np.asarray(stored)
-            if (values := self._from_its_column(table, trained)) is None:
-                if places is None:
-                    raise ValueError(
-                        f"The model has an {name}, and it cannot be traced to a column of both X "
-                        "and the training table. Use from_predictions with results.predict(X, "
-                        f"{name}=...)."
-                    )
-                values = np.full(len(table), np.nan)
-                values[places] = trained
-            offsets[name] = values
-        return offsets
+            if name == "exog_infl":
+                columns = [self._term(table, design, places, each) for each in trained.T]
+                is_whole = all(each is not None for each in columns)
+                values = np.transpose(np.array(columns)) if is_whole else None
+            else:
+                values = self.numbers_for(table, places, trained)
+            if values is None and table.taken_from:
+                whole, rows = table.taken_from
+                values = self.build(whole).keywords[name][rows]
+            if values is None:
+                raise ValueError(
+                    f"The model has an {name}, and it cannot be traced to a column of both X "
+                    "and the training table. Use from_predictions with results.predict(X, "
+                    f"{name}=...)."
+                )
+            found[name] = values
+        return found
 
-    def _from_its_column(self, table: Table, trained: Floats) -> Floats | None:
-        frame = self.training_frame()
-        for name, cells in frame.iloc[self.used].items() if len(frame) > self.used[-1] else ():
-            if cells.dtype.kind in "iuf" and name in table.frame.columns:
-                for transform in (np.asarray, np.log):
-                    with np.errstate(all="ignore"):
-                        if np.allclose(transform(cells.to_numpy(float)), trained):
-                            return np.asarray(transform(table.frame[name].to_numpy(float)))
-        return None
+    def _term(
+        self, table: Table, design: Floats, places: Positions | None, trained: Floats
+    ) -> Floats | None:
+        """A column of a second design, which is often one of the first."""
+        for at, column in enumerate(self._model.exog.T):
+            if np.array_equal(column, trained):
+                return design[:, at]
+        return self.numbers_for(table, places, trained)
 
-    def model_on(self, table: Table, rows: Positions) -> Any:
-        """An unfitted copy on some of the training rows, with the same columns as the original."""
-        model, places = self._model, self.training_places(self.build(table, None)[0])
-        if places is None:
+    def numbers_for(self, table: Table, places: Positions | None, trained: Floats) -> Floats | None:
+        """A number that the fit had for each of its rows, for the rows of this table."""
+        if not np.ptp(trained):
+            return np.full(len(table), float(np.ravel(trained)[0]))
+        for name, cells in self._shared_columns(table):
+            for transform in (np.asarray, np.log) if cells.dtype.kind in "iuf" else ():
+                with np.errstate(all="ignore"):
+                    if _agree(transform(cells.to_numpy(float, na_value=np.nan)), trained):
+                        own = table.frame[name].to_numpy(float, na_value=np.nan)
+                        return np.asarray(transform(own))
+        return None if places is None else _by_place(table, places, trained).to_numpy(float)
+
+    def cells_for(
+        self, table: Table, places: Positions | None, trained: Array, *, as_labels: bool = False
+    ) -> "pd.Series[Any] | None":
+        """As `numbers_for`, but as the table's own column. Labels may have been recoded."""
+        columns = self._shared_columns(table)
+        matches = [name for name, cells in columns if _are_equal(cells, trained)]
+        if as_labels and not matches:
+            codes = pd.factorize(trained)[0]
+            matches = [
+                name
+                for name, cells in columns
+                if cells.dtype.kind != "f" and np.array_equal(pd.factorize(cells)[0], codes)
+            ]
+        if matches:
+            cells: pd.Series[Any] = table.frame[matches[0]]
+            return cells
+        return None if places is None else _by_place(table, places, trained)
+
+    def _shared_columns(self, table: Table) -> "list[tuple[Hashable, pd.Series[Any]]]":
+        """The fit's own cells of each column that the table has too."""
+        frame, names = self.training_frame(), table.frame.columns
+        if len(frame) <= self.used[-1]:
+            return []
+        frame = frame if len(frame) == len(self.used) else frame.iloc[self.used]
+        shared = set(names[~names.duplicated(keep=False)])
+        return [(name, cells) for name, cells in frame.items() if name in shared]
+
+    def kept_among(self, table: Table, rows: Positions) -> Mask:
+        """Which of the training rows are among these rows of the table."""
+        if (places := self.build(table).places) is None:
             raise ValueError(
-                "A refit needs the training rows in their order. Use ErrorExplorer(results)."
+                "A copy needs the training rows in their order. Use ErrorExplorer(results), or "
+                "pass them as train=."
             )
-        kept = np.isin(places, rows)
+        return np.isin(places, rows)
 
-        def part(values: Any) -> Any:
-            return values[kept] if np.shape(values)[:1] == kept.shape else values
-
+    def model_on(self, kept: Mask) -> Any:
+        """An unfitted copy on some of the training rows, with the same columns as the original."""
+        model = self._model
         options = {
-            key: part(value)
+            key: part_of(value, kept)
             for key, value in model._get_init_kwds().items()
-            if key not in _FORMULA_KEYS
+            if key not in (*_FORMULA_KEYS, "cholsigmainv")
         }
-        # A family remembers its last model's numbers of trials.
-        refitted = type(model)(
-            part(self._data.orig_endog), part(self._data.orig_exog), **copy.deepcopy(options)
+        if np.ndim(options.get("sigma", 0)) == 2:
+            options["sigma"] = options["sigma"][:, kept]
+        endog, exog = (
+            part_of(each, kept) for each in (self._data.orig_endog, self._data.orig_exog)
         )
+        # A family remembers its last model's numbers of trials.
+        refitted = type(model)(endog, exog, **copy.deepcopy(options))
         if self._spec is not None:
             key = "model_spec" if hasattr(self._data, "model_spec") else "design_info"
             setattr(refitted.data, key, self._spec)
@@ -191,8 +256,34 @@ class Designer:
         return refitted
 
 
+def part_of(values: Any, kept: Mask) -> Any:
+    """Of whatever has an entry for each training row. Anything else stays whole."""
+    is_by_row = hasattr(values, "shape") and values.shape[:1] == kept.shape
+    return values[kept] if is_by_row else values
+
+
+def _agree(first: Floats, second: Floats) -> bool:
+    return all(
+        np.allclose(first[:rows], second[:rows], 1e-9, 1e-12)
+        for rows in (_ROWS_COMPARED_FIRST, None)
+    )
+
+
+def _are_equal(cells: "pd.Series[Any]", values: Array) -> bool:
+    start = slice(_ROWS_COMPARED_FIRST)
+    if cells.hasnans or cells.iloc[start].tolist() != values[start].tolist():
+        return False
+    return bool((cells.to_numpy() == values).all())
+
+
+def _by_place(table: Table, places: Positions, trained: Array) -> "pd.Series[Any]":
+    """Missing in the rows that the fit dropped."""
+    cells: pd.Series[Any] = pd.Series(trained, places).reindex(range(len(table)))
+    return cells.set_axis(table.frame.index)
+
+
 @remember()
-def _build(table: Table, designer: Designer) -> tuple[Floats, dict[str, Floats], bool]:
+def _build(table: Table, designer: Designer) -> Inputs:
     design = designer.design(table)
     places = designer.training_places(design)
-    return design, designer.offsets(table, places), places is not None
+    return Inputs(design, designer.keywords(table, design, places), places)

@@ -9,12 +9,34 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Floats, Positions
-from errorexplorer.inputs.models.base import Model, Prediction, Task, comes_from
-from errorexplorer.inputs.models.linear import Design, Family, Linear
+from errorexplorer.inputs.models.base import (
+    CopyInputs,
+    FitKnowledge,
+    Model,
+    Prediction,
+    Task,
+    comes_from,
+)
+from errorexplorer.inputs.models.linear import Linear
+from errorexplorer.inputs.models.statsmodels_copy import fit_like
 from errorexplorer.inputs.models.statsmodels_design import Designer
+from errorexplorer.inputs.models.statsmodels_linear import as_linear, family_of, row_weights
 from errorexplorer.inputs.tables import Table
 
 _BINARY_MODELS = ("Logit", "Probit")
+_OWN_PREDICTIONS = "Pass a prediction of y for each row to from_predictions(X, y, y_pred)."
+_BY_CLASS = (
+    "is fitted on a row for each pair of a case and a class. Pass the classes' probabilities to "
+    "from_predictions(X, y, y_proba=..., classes=...)."
+)
+_REFUSED = {
+    "PHReg": f"estimates a hazard, which is no prediction of a censored time. {_OWN_PREDICTIONS}",
+    "OrdinalGEE": _BY_CLASS,
+    "NominalGEE": _BY_CLASS,
+    "_ConditionalModel": f"has no intercepts, so it predicts no y. {_OWN_PREDICTIONS}",
+    "TimeSeriesModel": f"predicts a series, not rows. {_OWN_PREDICTIONS}",
+    "RollingWLS": f"has other coefficients for each row. {_OWN_PREDICTIONS}",
+}
 
 
 class StatsmodelsFit(Model):
@@ -25,15 +47,21 @@ class StatsmodelsFit(Model):
                 f"{type(fitted).__name__} is not fitted. Pass the result of model.fit()."
             )
         self._model = model = fitted.model
+        for kind, reason in _REFUSED.items():
+            if comes_from(model, "statsmodels", kind):
+                raise TypeError(f"{self.name} {reason}")
+        if hasattr(model, "formula_linear"):
+            raise TypeError(
+                f"{self.name} builds its splines outside its formula. Pass results.predict(X, "
+                "exog_smooth=...) or results.fittedvalues to from_predictions(X, y, y_pred)."
+            )
         if model.endog is None:
             raise ValueError(
                 "This fit has lost its design to remove_data(). Pass the whole fit, or its "
                 "predictions to from_predictions(X, y, y_pred)."
             )
-        if model.exog is None or comes_from(model, "statsmodels", "TimeSeriesModel"):
-            raise TypeError(
-                f"{self.name} predicts a series, not rows. Use from_predictions(X, y, y_pred)."
-            )
+        if model.exog is None:
+            raise TypeError(f"{self.name} has no design. {_OWN_PREDICTIONS}")
         self._designer = Designer(model)
 
     @staticmethod
@@ -42,26 +70,12 @@ class StatsmodelsFit(Model):
 
     @property
     def name(self) -> str:
-        if type(self._model).__name__ == "MixedLM":
-            return "MixedLM (fixed effects alone)"
+        if "Mixed" in type(self._model).__name__:
+            return f"{type(self._model).__name__} (fixed effects alone)"
         family = (
             getattr(self._model, "family", None) if type(self._model).__name__ == "GLM" else None
         )
         return type(self._model).__name__ if family is None else f"{type(family).__name__} GLM"
-
-    @cached_property
-    def _family(self) -> Any:
-        """As a GLM's; None where the fit is no GLM's."""
-        from statsmodels.genmod import families
-
-        return {
-            "OLS": families.Gaussian(),
-            "WLS": families.Gaussian(),
-            "GLM": getattr(self._model, "family", None),
-            "Logit": families.Binomial(),
-            "Probit": families.Binomial(families.links.Probit()),
-            "Poisson": families.Poisson(),
-        }.get(type(self._model).__name__)
 
     @cached_property
     def _is_binary(self) -> bool:
@@ -96,10 +110,19 @@ class StatsmodelsFit(Model):
     @property
     def classes(self) -> list[Any] | None:
         if type(self._model).__name__ == "MNLogit":
-            return self._levels or sorted(pd.unique(np.ravel(self._model.data.orig_endog)))
+            return self._levels or self._multinomial_classes
         if type(self._model).__name__ == "OrderedModel":
             return list(self._model.labels)
         return (self._levels or [0, 1]) if self._is_binary else None
+
+    @cached_property
+    def _multinomial_classes(self) -> list[Any]:
+        """In the order of the model's columns, which is that of the categories if y has any."""
+        given = self._model.data.orig_endog
+        if np.ndim(given) == 2 and np.shape(given)[1] > 1:
+            return list(getattr(given, "columns", range(np.shape(given)[1])))
+        cells = pd.DataFrame(given).iloc[:, 0]
+        return list(pd.Categorical(cells).categories)
 
     @property
     def task(self) -> Task:
@@ -122,6 +145,33 @@ class StatsmodelsFit(Model):
 
     def target_sources(self, table: Table) -> list[Hashable]:
         return [*super().target_sources(table), *self._designer.sources()]
+
+    def known_inputs(self, table: Table) -> list[Hashable]:
+        return self._designer.regressors()
+
+    def knowledge(self, table: Table) -> FitKnowledge:
+        designer = self._designer
+        places = designer.build(table).places
+        frequencies, precisions = row_weights(self._model)
+        clusters = self._clusters
+        return FitKnowledge(
+            None if frequencies is None else designer.cells_for(table, places, frequencies),
+            None if precisions is None else designer.numbers_for(table, places, precisions),
+            None
+            if clusters is None
+            else designer.cells_for(table, places, clusters, as_labels=True),
+        )
+
+    @property
+    def _clusters(self) -> Array | None:
+        """Those of a mixed model or GEE, or of its standard errors. Of two ways, the coarser."""
+        groups = getattr(self._model, "groups", None)
+        if groups is None:
+            groups = (getattr(self.fitted, "cov_kwds", None) or {}).get("groups")
+        if groups is None or len(groups) != len(self._model.endog):
+            return None
+        ways = pd.DataFrame(groups)
+        return ways.iloc[:, int(np.argmin(ways.nunique()))].to_numpy()
 
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
         if self.classes or target.dtype.kind not in "iuf" or not target.notna().any():
@@ -147,113 +197,64 @@ class StatsmodelsFit(Model):
                     f"{wanted}, or pass back-transformed predictions to from_predictions."
                 )
 
-    def _means(self, table: Table, rows: Positions | None) -> tuple[Array, Floats, bool]:
-        design, offsets, is_training = self._designer.build(table, rows)
-        return (
-            np.asarray(self._model.predict(np.asarray(self.fitted.params), design, **offsets)),
-            design,
-            is_training,
-        )
+    def _means(self, table: Table, rows: Positions | None) -> Array:
+        inputs = self._designer.build(table, rows)
+        try:
+            means = self._model.predict(
+                np.asarray(self.fitted.params), inputs.design, **inputs.keywords
+            )
+        except Exception as error:
+            raise ValueError(
+                f"{self.name} could not predict from its design. {_OWN_PREDICTIONS} It raised "
+                f"{type(error).__name__}: {error}"
+            ) from error
+        return np.asarray(means)
 
     def predict(self, table: Table, rows: Positions | None = None) -> Prediction:
-        means = self._means(table, rows)[0]
+        means = self._means(table, rows)
         if not self._is_binary:
             return Prediction(None, means) if self.classes else Prediction(means)
         return Prediction(
             None, np.column_stack([means, 1 - means] if self._levels else [1 - means, means])
         )
 
-    def linear(
-        self, table: Table, rows: Positions, response: Floats, training: Table | None
-    ) -> Linear | None:
-        family, model = self._family, self._model
-        if (
-            family is None
-            or not hasattr(self.fitted, "normalized_cov_params")
-            or "L1" in type(self.fitted).__name__
-        ):
-            return None
-        means, matrix, is_training = self._means(table, rows)
-        is_flipped = self._is_binary and bool(self._levels)
-        observed = 1 - response if is_flipped else response
-        is_whole = is_training and len(rows) == len(model.endog)
-        # The same rows in another order are the training rows too, unless weights are lost with it.
-        prior = self._prior if is_whole else np.ones(len(rows))
-        is_reordered = len(rows) == len(model.endog) and bool((self._prior == 1).all())
-        in_sample = (
-            None
-            if is_reordered and not is_whole
-            else is_whole and np.allclose(observed, model.endog)
-        )
-
-        is_least_squares = (
-            type(family).__name__ == "Gaussian" and type(family.link).__name__.lower() == "identity"
-        )
-        variance = (
-            means * (1 - means) if type(family).__name__ == "Binomial" else family.variance(means)
-        )
-        sign = -1 if is_flipped else 1
-        name = type(family).__name__
-        kind: Family = (
-            "gaussian"
-            if is_least_squares
-            else "bernoulli"
-            if self._is_binary
-            else "poisson"
-            if name == "Poisson"
-            else "other"
-        )
-        with np.errstate(divide="ignore", invalid="ignore"):
-            deviance = (
-                None
-                if is_least_squares
-                else sign * _deviance_residuals(family, observed, means, prior)
-            )
-            weights = prior / (family.link.deriv(means) ** 2 * variance)
-            pearson = sign * (observed - means) * np.sqrt(prior / variance)
-        return Linear(
-            Design(matrix, weights=None if (weights == 1).all() else np.nan_to_num(weights)),
-            np.nan_to_num(pearson),
-            kind,
-            deviance,
-            has_dispersion=name not in ("Binomial", "Poisson", "NegativeBinomial"),
-            in_sample=in_sample,
-            training=Design(model.exog, weights=self._prior) if is_least_squares else None,
-            dispersion=float(self.fitted.scale),
-            is_iterative=not is_least_squares,
-            assumes_normality=is_least_squares,
-        )
-
-    @cached_property
-    def _prior(self) -> Floats:
-        model = self._model
-        names = (
-            ("weights",)
-            if type(model).__name__ == "WLS"
-            else ("freq_weights", "var_weights", "n_trials")
-        )
-        prior = np.ones(len(model.endog))
-        for name in names:
-            prior = prior * getattr(model, name, 1)
-        return prior
-
-    def fit_copy(
-        self, table: Table, target: "pd.Series[Any]", rows: Positions, weights: Floats | None = None
-    ) -> Model:
-        """With the fit's own weights, never with `weights`."""
-        if not hasattr(self.fitted, "normalized_cov_params") or self._family is None:
-            return super().fit_copy(table, target, rows)
-        refitted = self._designer.model_on(table, rows).fit(**self._fit_options)
-        return StatsmodelsFit(refitted)
+    @property
+    def _is_penalised(self) -> bool:
+        is_regularised = getattr(self.fitted, "regularized", False)
+        has_covariance = hasattr(self.fitted, "normalized_cov_params")
+        return is_regularised or not has_covariance or "L1" in type(self.fitted).__name__
 
     @property
-    def _fit_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = (
-            {"disp": 0} if type(self._model).__name__ in (*_BINARY_MODELS, "Poisson") else {}
+    def may_be_linear(self) -> bool:
+        is_constrained = hasattr(self.fitted, "constraints")
+        return not (family_of(self._model) is None or self._is_penalised or is_constrained)
+
+    def linear(
+        self, table: Table, rows: Positions, response: Floats, training: Table | None
+    ) -> Linear:
+        inputs, known = self._designer.build(table, rows), self.knowledge(table)
+        frequencies = known.frequencies
+        return as_linear(
+            self.fitted,
+            inputs,
+            response,
+            self._means(table, rows),
+            None if frequencies is None else frequencies.to_numpy(float)[rows],
+            None if known.precisions is None else known.precisions[rows],
+            is_binary=self._is_binary,
+            is_flipped=self._is_binary and bool(self._levels),
         )
-        # Other robust forms need arguments for each row, which do not change the coefficients.
-        kind = self.fitted.cov_type
-        return options | ({"cov_type": kind} if kind.startswith("HC") else {})
+
+    def fit_copy(self, inputs: CopyInputs) -> Model:
+        """With the fit's own weights, never with those of `inputs`."""
+        is_iterated = type(self._model).__name__ == "GLSAR"
+        if family_of(self._model) is None or self._is_penalised or is_iterated:
+            return super().fit_copy(inputs)
+        kept = self._designer.kept_among(inputs.table, inputs.rows)
+        copy = StatsmodelsFit(fit_like(self.fitted, self._designer.model_on(kept), kept))
+        # It needs an offset for rows that it was not fitted on, which only the original has.
+        copy._designer, copy.hidden = self._designer, self.hidden
+        return copy
 
     def used_columns(self, table: Table) -> list[int]:
         sources = self.target_sources(table)
@@ -277,10 +278,3 @@ class StatsmodelsFit(Model):
         levels = self._levels if self._is_binary else None
         terms = pd.Index(self._model.exog_names, name=f"term, for {levels[0]}" if levels else None)
         return pd.DataFrame({"value": values, "standard_error": errors}, terms)
-
-
-def _deviance_residuals(family: Any, observed: Floats, means: Floats, prior: Floats) -> Floats:
-    if type(family).__name__ == "Binomial":
-        # The fit's own family holds the training rows' numbers of trials.
-        family = type(family)()
-    return np.asarray(family.resid_dev(observed, means, prior))

@@ -1,0 +1,44 @@
+"""Notices writes into memory that an analysis shares with the user's table."""
+
+import zlib
+from collections.abc import Collection
+
+import numpy as np
+
+from errorexplorer.arrays import Array
+from errorexplorer.passes import side_by_side
+
+# Neighbouring columns of a row-major array share cache lines, so they are read together.
+_COLUMNS_A_PASS, _ROWS_A_PASS = 4, 1 << 16
+
+
+class Checksums:
+    """Of every cell of some columns, which are known by their places in the table."""
+
+    def __init__(self, columns: dict[int, Array]) -> None:
+        self._columns = columns
+        self._before = self._now(list(columns))
+
+    def edited(self, places: Collection[int] | None = None) -> list[int]:
+        watched = [
+            at for at in (self._columns if places is None else places) if at in self._columns
+        ]
+        return [at for at, checksum in self._now(watched).items() if checksum != self._before[at]]
+
+    def _now(self, places: list[int]) -> dict[int, int]:
+        if not places:
+            return {}
+        rows = len(self._columns[places[0]])
+
+        def of_batch(batch: list[int]) -> dict[int, int]:
+            checksums = dict.fromkeys(batch, 0)
+            for start in range(0, rows, _ROWS_A_PASS):
+                for at in batch:
+                    cells = np.ascontiguousarray(self._columns[at][start : start + _ROWS_A_PASS])
+                    checksums[at] = zlib.crc32(cells.view(np.uint8).data, checksums[at])
+            return checksums
+
+        starts = range(0, len(places), _COLUMNS_A_PASS)
+        batches = [places[start : start + _COLUMNS_A_PASS] for start in starts]
+        found = side_by_side(of_batch, batches, rows * _COLUMNS_A_PASS)
+        return {at: checksum for batch in found for at, checksum in batch.items()}

@@ -1,0 +1,194 @@
+"""Refuses predictions that are plainly in another code, order or scale than the target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats
+from errorexplorer.inputs.class_order import better_order, sample_of_each
+from errorexplorer.inputs.labels import Labels
+
+_ROWS = 20_000
+_FEWEST_ROWS, _FEWEST_ON_A_SIDE = 10, 3
+_MOST_CODES = 20
+# As mean squared errors, over that of the target's own mean.
+_NO_ESTIMATE, _AN_ESTIMATE, _A_POOR_ESTIMATE = 1.5, 1.1, 0.7
+_CLEARLY_LESS = 0.85
+# As a share of the target's mean.
+_OFF_LEVEL = 0.3
+_OFTEN_OUTSIDE = 0.25
+_ANYWAY = "If they do estimate y as they are, pass task='regression'."
+
+
+@dataclass(frozen=True)
+class _Scale:
+    meaning: str
+    remedy: str
+    link: Callable[[Floats], Floats]
+    inverse: Callable[[Floats], Floats]
+    domain: tuple[float, float] = (0, np.inf)
+
+    def suits(self, low: float, high: float) -> bool:
+        return self.domain[0] <= low and high <= self.domain[1]
+
+    def miss(self, actual: Floats, predicted: Floats) -> float:
+        """On either scale: a model of logs estimates those, and one with a log link the mean."""
+        with np.errstate(all="ignore"):
+            return min(
+                _missed(actual, self.inverse(predicted)), _missed(self.link(actual), predicted)
+            )
+
+
+_SCALES = (
+    _Scale(
+        "its logit",
+        "expit(predictions)",
+        lambda p: np.log(p / (1 - p)),
+        lambda z: 1 / (1 + np.exp(-z)),
+        (0, 1),
+    ),
+    _Scale("its log", "np.exp(predictions)", np.log, np.exp),
+    _Scale("the log of 1 + y", "np.expm1(predictions)", np.log1p, np.expm1),
+    _Scale("its log to the base 10", "10 ** predictions", np.log10, lambda z: 10**z),
+    _Scale("its exponential", "np.log(predictions)", np.exp, np.log, (-np.inf, np.inf)),
+)
+
+
+def check_labels(labels: Labels, *, has_own_labels: bool) -> None:
+    """The columns must agree with the predicted labels and, if their order is a guess, with y."""
+    if labels.unseen and all(isinstance(label, int | float) for label in labels.classes.tolist()):
+        rows = np.flatnonzero(labels.is_complete[: _ROWS * 50])
+        numbers = labels.classes.to_numpy(float)
+        check_codes(numbers[labels.actual[rows]], numbers[labels.predicted[rows]], anyway="")
+    if (columns := labels.ranking) is None:
+        return
+    if has_own_labels:
+        rows = sample_of_each(labels.predicted, len(labels.classes))
+        codes, some = labels.predicted[rows], columns[rows]
+        if order := better_order(codes, some) or _reversed_sides(codes, some):
+            raise ValueError(f"The probabilities contradict the labels. {_remedy(labels, order)}")
+    if not labels.is_order_stated and (order := misordered(labels)):
+        raise ValueError(
+            f"The probabilities clearly belong to other classes than they were read as. "
+            f"{_remedy(labels, order)} If the model is that wrong, confirm the order with "
+            f"classes={labels.classes[: labels.known].tolist()!r}."
+        )
+
+
+def check_rival_order(labels: Labels) -> None:
+    if labels.ranking is not None and misordered(labels):
+        raise ValueError(
+            "The other model's probabilities clearly belong to other classes than this model's "
+            f"order gives them: {text.shorten(repr(labels.classes[: labels.known].tolist()), 300)}."
+            " Pass a DataFrame with a column named for each class."
+        )
+
+
+def misordered(labels: Labels) -> list[int] | None:
+    """For each actual class, the output that goes with it, if that is clearly not its own."""
+    rows = sample_of_each(labels.actual, len(labels.classes))
+    if (columns := labels.ranking) is not None:
+        return better_order(labels.actual[rows], columns[rows])
+    chosen = labels.predicted[rows, None] == np.arange(labels.known)
+    return better_order(labels.actual[rows], chosen.astype(np.float32))
+
+
+def _reversed_sides(codes: Any, columns: Any) -> list[int] | None:
+    """Whatever the threshold, the rows predicted as a class have the higher probability of it."""
+    if columns.shape[1] != 2:
+        return None
+    sides = [columns[(codes == code) & ~np.isnan(columns[:, 1]), 1] for code in (0, 1)]
+    is_reversed = min(map(len, sides)) >= _FEWEST_ON_A_SIDE and sides[1].max() < sides[0].min()
+    return [1, 0] if is_reversed else None
+
+
+def _remedy(labels: Labels, order: list[int]) -> str:
+    classes = labels.classes[: labels.known].tolist()
+    by_column = [classes[order.index(column)] for column in range(len(order))]
+    if len(classes) > 2:
+        shown = text.shorten(repr(by_column), 300)
+        return f"Pass their columns' order, which looks like classes={shown}."
+    positive = labels.positive or 0
+    return (
+        f"What was read as the probability of {classes[positive]!r} is highest for "
+        f"{classes[1 - positive]!r}. For a single column pass pos_label={classes[1 - positive]!r}; "
+        f"for two, classes={by_column!r}."
+    )
+
+
+def check_codes(actual: Floats, predicted: Floats, anyway: str = _ANYWAY) -> None:
+    """Such as −1 and 1 for 0 and 1, or classes numbered from 0 for those numbered from 1."""
+    actual, predicted = _sample(actual), _sample(predicted)
+    if len(actual) < _FEWEST_ROWS or (predicted[:_FEWEST_ROWS] % 1).any():
+        return
+    (ours, codes), (theirs, given) = (
+        np.unique(each, return_inverse=True) for each in (actual, predicted)
+    )
+    is_alike = 2 <= len(ours) == len(theirs) <= min(_MOST_CODES, len(actual) / 5)
+    if not is_alike or (np.r_[ours, theirs] % 1).any() or np.array_equal(ours, theirs):
+        return
+    is_usual = {*ours, *theirs} <= {-1, 0, 1, 2}
+    if (len(ours) == 2 and is_usual) or np.mean(codes == given) > 2 * np.mean(actual == predicted):
+        in_y, in_output = (
+            text.listing([f"{code:g}" for code in each], 6) for each in (ours, theirs)
+        )
+        raise ValueError(
+            f"y holds {in_y}, but the predictions hold {in_output}, so they are in another code. "
+            f"Map one to the other; an outlier detector writes -1 for an outlier. {anyway}".strip()
+        )
+
+
+def check_scale(
+    actual: Floats, predicted: Floats, *, is_regressor: bool, anyway: str = _ANYWAY
+) -> None:
+    """Margins and link scales follow the target, yet miss it by more than its mean would."""
+    actual, predicted = _sample(actual), _sample(predicted)
+    if len(actual) < _FEWEST_ROWS or not np.ptp(actual) or not np.ptp(predicted):
+        return
+    low, high = actual.min(), actual.max()
+    missed = _missed(actual, predicted)
+    if {low, high} <= {-1, 0, 1, 2} and np.isin(actual, (low, high)).all():
+        is_outside = np.mean((predicted < low) | (predicted > high)) > _OFTEN_OUTSIDE
+        if (missed > _NO_ESTIMATE and is_outside) or (low == -high and not is_regressor):
+            raise margins_error(predicted)
+    is_off_level = abs(predicted.mean() - actual.mean()) > _OFF_LEVEL * abs(actual.mean())
+    if not (missed > _A_POOR_ESTIMATE and is_off_level and _follows(actual, predicted)):
+        return
+    misses = {scale: scale.miss(actual, predicted) for scale in _SCALES if scale.suits(low, high)}
+    scale = min(misses, key=misses.__getitem__)
+    if misses[scale] < min(_AN_ESTIMATE, missed * _CLEARLY_LESS):
+        raise ValueError(
+            f"The predictions are not on the scale of y: they look like {scale.meaning}. Pass "
+            f"{scale.remedy} to from_predictions, or y on their scale. {anyway}".strip()
+        )
+
+
+def _missed(actual: Floats, predicted: Floats) -> float:
+    """The mean squared error, over that of the target's own mean."""
+    with np.errstate(all="ignore"):
+        return float(
+            np.nan_to_num(
+                np.mean((actual - predicted) ** 2) / actual.var(), nan=np.inf, posinf=np.inf
+            )
+        )
+
+
+def margins_error(predicted: Floats) -> ValueError:
+    return ValueError(
+        f"y holds two classes, but the predictions run from {text.number(np.nanmin(predicted))} to "
+        f"{text.number(np.nanmax(predicted))}, so they are scores or ranks, not labels or "
+        "probabilities. If they are margins, which call the positive class above 0, pass "
+        "them to from_predictions with task='classification'. Otherwise turn them into labels or "
+        f"probabilities. {_ANYWAY}"
+    )
+
+
+def _follows(actual: Floats, predicted: Floats) -> bool:
+    return bool(np.corrcoef(actual, predicted)[0, 1] > min(3 / np.sqrt(len(actual)), 0.7))
+
+
+def _sample(values: Floats) -> Floats:
+    return values[:: len(values) // _ROWS + 1]
