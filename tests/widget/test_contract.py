@@ -14,9 +14,13 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 import xgboost
 from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -30,6 +34,7 @@ X = pd.DataFrame(RNG.normal(size=(90, 3)), RNG.permutation(90) // 2, ["a", "b c"
 AMOUNT = (20 + 3 * X["a"] + RNG.normal(size=90)).round().to_numpy()
 FLAG, KIND = 1 * (AMOUNT > 20), np.digitize(AMOUNT, [19, 22])
 WORD = np.array(["low", "mid", "top"])[KIND]
+ORDERED = pd.Categorical(WORD, ["top", "low", "mid"])
 QUIET = {"verbose": -1, "min_data_in_leaf": 5, "num_threads": 1}
 CAT = {"iterations": 5, "verbose": False, "allow_writing_files": False, "thread_count": 1}
 
@@ -102,6 +107,14 @@ MODELS = {
     "xgboost": fitted(xgboost.XGBRegressor(n_estimators=5, n_jobs=1), AMOUNT),
     "catboost": fitted(catboost.CatBoostClassifier(**CAT), WORD),
     "catboost regressor": fitted(catboost.CatBoostRegressor(**CAT), AMOUNT),
+    "catboost counts": fitted(
+        catboost.CatBoostRegressor(loss_function="Poisson", **CAT), AMOUNT // 8
+    ),
+    "xgboost classifier": fitted(xgboost.XGBClassifier(n_estimators=5, n_jobs=1), KIND),
+    "wrapped lightgbm": fitted(
+        CalibratedClassifierCV(lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1), cv=2),
+        FLAG,
+    ),
     "lightgbm booster": lightgbm_booster(AMOUNT, np.asarray, objective="l2"),
     "lightgbm binary booster": lightgbm_booster(FLAG, labelled, objective="binary"),
     "lightgbm class booster": lightgbm_booster(KIND, labelled, objective="multiclass", num_class=3),
@@ -114,6 +127,11 @@ MODELS = {
     "logit": statsmodels_fit(
         lambda: sm.Logit(FLAG, sm.add_constant(X)).fit(disp=0), FLAG, labelled
     ),
+    "mnlogit": statsmodels_fit(
+        lambda: sm.MNLogit(pd.Series(ORDERED, X.index), sm.add_constant(X)).fit(disp=0),
+        WORD,
+        lambda output: ORDERED.categories[output.argmax(axis=1)],
+    ),
     "formula": statsmodels_fit(
         lambda: smf.poisson("n ~ a + Q('b c')", X.assign(n=AMOUNT)).fit(disp=0), AMOUNT
     ),
@@ -122,10 +140,10 @@ MODELS = {
 }
 # What the libraries themselves cannot take.
 UNSUPPORTED = {
-    "sparse": {"ols", "logit", "formula", "object", "function"},
+    "sparse": {"ols", "logit", "mnlogit", "formula", "object", "function"},
     "numpy": {"formula"},
     "lists": {"formula"},
-    "pyarrow": {"search", "catboost", "catboost regressor"},
+    "pyarrow": {"search", "catboost", "catboost regressor", "catboost counts", "wrapped lightgbm"},
 }
 PAIRS = [
     (model, table)
@@ -166,7 +184,16 @@ def test_contract(model_name, table_name):
 
 @pytest.mark.parametrize(
     "name",
-    ["ridge", "lightgbm", "xgboost", "catboost", "lightgbm booster", "xgboost booster", "ols"],
+    [
+        "ridge",
+        "lightgbm",
+        "xgboost",
+        "catboost",
+        "lightgbm booster",
+        "xgboost booster",
+        "ols",
+        "wrapped lightgbm",
+    ],
 )
 def test_models_get_their_own_columns_in_their_own_order(name):
     model, y, predicted = MODELS[name](X)
@@ -186,3 +213,66 @@ def test_any_table_can_be_shuffled_and_refitted(table_name):
         return [*analysis.importance()["permutation"], *refit]
 
     assert results(TABLES[table_name](X)) == pytest.approx(results(X))
+
+
+def own_outputs(model):
+    """A column for each class, and the classes, as the library itself gives them."""
+    if isinstance(model, lightgbm.Booster | xgboost.Booster):
+        is_lightgbm = isinstance(model, lightgbm.Booster)
+        output = (
+            model.predict(X)
+            if is_lightgbm
+            else model.predict(xgboost.DMatrix(X), output_margin=True)
+        )
+        output = output if is_lightgbm or output.ndim == 1 else softmax(output, axis=1)
+        return output, list(range(2 if output.ndim == 1 else output.shape[1]))
+    if not hasattr(model, "classes_"):
+        output = np.asarray(model.predict())
+        return output, [0, 1] if output.ndim == 1 else list(ORDERED.categories)
+    method = getattr(model, "predict_proba", None) or model.decision_function
+    return method(X), list(model.classes_)
+
+
+CLASSIFIERS = [
+    *("logistic", "forest", "margins", "lightgbm", "catboost", "xgboost classifier"),
+    *("wrapped lightgbm", "lightgbm binary booster", "lightgbm class booster"),
+    *("xgboost binary booster", "xgboost class booster", "logit", "mnlogit"),
+]
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_classes_and_their_outputs_are_the_librarys_own(name):
+    model, y, _ = MODELS[name](X)
+    (output, classes), analysis = own_outputs(model), Analysis(model, X, y)
+    assert analysis.confusion().index.tolist() == classes
+    columns = np.column_stack([-output, output]) if output.ndim == 1 else output
+    areas = [roc_auc_score(y == label, columns[:, at]) for at, label in enumerate(classes)]
+    assert analysis.metrics()["auc"] == pytest.approx(np.mean(areas))
+
+
+WITHOUT = np.arange(90) % 9 == 0
+OWN_REFITS = {
+    "ols": lambda y: sm.OLS(y, sm.add_constant(X[~WITHOUT])).fit(),
+    "logit": lambda y: sm.Logit(y, sm.add_constant(X[~WITHOUT])).fit(disp=0),
+    "formula": lambda y: smf.poisson("n ~ a + Q('b c')", X[~WITHOUT].assign(n=y)).fit(disp=0),
+}
+UNCOPIED = [name for name in MODELS if "booster" in name] + ["mnlogit", "object", "function"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_refit_is_the_librarys_own_or_is_refused(name):
+    model, y, _ = MODELS[name](X)
+    analysis = Analysis(model, X, y)
+    if name in UNCOPIED:
+        with pytest.raises(TypeError, match="cannot be fitted again"):
+            analysis.refit(WITHOUT)
+        return
+    ours = analysis.refit(WITHOUT).model
+    if name in OWN_REFITS:
+        np.testing.assert_allclose(ours.params, OWN_REFITS[name](y[~WITHOUT]).params, rtol=1e-6)
+        return
+    theirs = clone(model).fit(X[~WITHOUT], y[~WITHOUT])
+    method = next(
+        each for each in ("predict_proba", "decision_function", "predict") if hasattr(theirs, each)
+    )
+    np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), rtol=1e-6)

@@ -10,7 +10,7 @@ import pytest
 
 from errorexplorer import ErrorExplorer
 from errorexplorer.report import file
-from tests.widget.driver import Driver
+from tests.widget.driver import Driver, from_wire
 from tests.widget.examples import explorer_of, table
 
 
@@ -103,3 +103,60 @@ def test_a_failed_report_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         explorer.save_html(path)
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "old")]
+
+
+def patients():
+    """Six visits each. One patient, who lives alone in a hamlet, is predicted badly."""
+    rng, who = np.random.default_rng(0), np.arange(1_200) // 6
+    X = pd.DataFrame(
+        {
+            "patient": [f"someone{at}@example.org" for at in who],
+            "town": np.where(who == 7, "Hamlet", np.array(["Leeds", "York"])[who % 2]),
+            "children": np.where(who == 7, 7_391, who % 3),
+            "dose": rng.normal(size=1_200),
+        }
+    )
+    return X, X["dose"] + rng.normal(size=1_200) + 30 * (who == 7)
+
+
+def saved_state(explorer):
+    state = explorer.get_state()
+    frames = [from_wire(value) for value in state.values() if isinstance(value, bytes)]
+    outputs = explorer._repr_mimebundle_()[0]
+    return json.dumps([frames, outputs["text/html"], outputs["text/plain"]], ensure_ascii=False)
+
+
+def test_the_rule_of_four_counts_people_in_a_report_and_in_saved_state(tmp_path):
+    X, y = patients()
+    explorer = ErrorExplorer.from_predictions(X, y, X["dose"], groups="patient")
+    explorer.compare(y)
+    explorer.select([{"column": "town", "levels": ["Hamlet", "Leeds"]}])
+    explorer.keep("mine")
+    for selection in (explorer.selection, "patient == 'someone7@example.org'"):
+        explorer.select(selection)
+        explorer.save_html(tmp_path / "report.html")
+        for said in (contents(tmp_path / "report.html"), saved_state(explorer)):
+            assert not re.search(r"example\.org|Hamlet|(?<![\d.])7,?391", said)
+            assert "York" in said
+
+
+def test_addresses_that_were_not_declared_as_groups_are_withheld_too(tmp_path):
+    X, y = patients()
+    y[48:54] += 30
+    explorer = ErrorExplorer.from_predictions(X[["patient", "dose"]], y, X["dose"])
+    explorer.save_html(tmp_path / "report.html")
+    assert "example.org" not in contents(tmp_path / "report.html") + saved_state(explorer)
+
+
+def test_saved_state_holds_no_row_whatever_is_on_screen():
+    X, y = table(600)
+    X["name"] = [f"person-{at}" for at in range(600)]
+    explorer = ErrorExplorer.from_predictions(X, y, X["a"])
+    first = explorer.get_state()["_saved_backdrop"]
+    driver = Driver(explorer)
+    driver.encode("x", "a")
+    assert "person-" in str(driver.open("panel", "rows"))
+    explorer.select("a > 0")
+    assert "person-" not in saved_state(explorer)
+    assert explorer.get_state()["_saved_backdrop"] == first
+    assert from_wire(explorer.get_state()["_saved_frame"])["selected_rows"] == (X["a"] > 0).sum()

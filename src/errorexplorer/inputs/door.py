@@ -10,7 +10,7 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats
-from errorexplorer.inputs import markers, misreads, outcomes
+from errorexplorer.inputs import markers, misreads, outcomes, scales
 from errorexplorer.inputs.columns import MadeFrom, columns_of
 from errorexplorer.inputs.derived import derived_columns
 from errorexplorer.inputs.errors import LossOption
@@ -147,7 +147,7 @@ def _check_rival(rival: Record, *, is_bare: bool) -> None:
     """Its task and its classes' order were taken from this model, so they too are a guess."""
     errors, model = rival.errors, rival.source.model
     if errors.labels is None:
-        misreads.check_scale(errors.actual, errors.predicted, is_regressor=True, anyway="")
+        scales.check_scale(errors.actual, errors.predicted, is_regressor=True, anyway="")
     elif (is_bare or (model and model.classes is None)) and not errors.labels.has_named_columns:
         misreads.check_rival_order(errors.labels)
 

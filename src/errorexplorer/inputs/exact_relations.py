@@ -47,10 +47,8 @@ def _nesting(own: Positions, codes: Positions) -> Relation | None:
     own_count, class_count = len(np.unique(own)), len(np.unique(codes))
     pairs = len(np.unique(own * (int(codes.max()) + 1) + codes))
     coarser = own if own_count < class_count else codes
-    if (
-        pairs != max(own_count, class_count)
-        or (len(own) - pairs) * _entropy(coarser) < _BEYOND_CHANCE
-    ):
+    needed = _BEYOND_CHANCE / 2 if own_count == class_count else _BEYOND_CHANCE
+    if pairs != max(own_count, class_count) or (len(own) - pairs) * _entropy(coarser) < needed:
         return None
     if own_count == class_count:
         return "same"
@@ -77,9 +75,8 @@ def _is_cut(amounts: Floats, bands: Positions) -> bool:
     parts, is_dense = np.split(amounts, starts), []
     for below, above in pairwise(parts):
         near = int(_NEAR_A_CUT * min(len(below), len(above)))
-        quartile_range = max(
-            side[3 * len(side) // 4] - side[len(side) // 4] for side in (below, above)
-        )
+        spreads = [side[3 * len(side) // 4] - side[len(side) // 4] for side in (below, above)]
+        quartile_range = min(spreads) or max(spreads)
         is_dense.append(above[near] - below[-1 - near] <= quartile_range)
     return bool(np.mean(is_dense) >= 0.5)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array, Positions
+from errorexplorer.inputs import arrow
 
 if TYPE_CHECKING:
     import narwhals as nw
@@ -42,23 +43,19 @@ def own_frame(table: "nw.DataFrame[Any]") -> "nw.DataFrame[Any]":
 
 
 def take_rows(table: Any, rows: Positions) -> Any:
-    """Of a narwhals frame or series. pyarrow takes none from its view types, so those are cast."""
+    """Of a narwhals frame or series."""
     if not table.implementation.is_pyarrow():
         return table[rows]
     import narwhals as nw
     import pyarrow as pa
 
-    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-
-    def take(column: Any) -> Any:
-        if column.type not in list(plain):
-            return column.take(rows)
-        return column.cast(plain[column.type]).take(rows).cast(column.type)
-
-    native = table.to_native()
-    if isinstance(native, pa.Table):
-        return nw.from_native(pa.table(list(map(take, native.columns)), schema=native.schema))
-    return nw.from_native(pa.table({table.name: take(native)}))[table.name]
+    native = (table if is_frame(table) else table.to_frame()).to_native()
+    columns = [arrow.take(column, rows) for column in native.columns]
+    fields = (
+        field.with_type(each.type) for field, each in zip(native.schema, columns, strict=True)
+    )
+    taken = nw.from_native(pa.table(columns, schema=pa.schema(fields, native.schema.metadata)))
+    return taken if is_frame(table) else taken[table.name]
 
 
 def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
@@ -66,7 +63,7 @@ def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
     import narwhals as nw
 
     dtype, name = cells.dtype, cells.name or None
-    if cells.implementation.is_pyarrow() and (own := _by_pyarrow(cells.to_native())) is not None:
+    if cells.implementation.is_pyarrow() and (own := arrow.as_cells(cells.to_native())) is not None:
         return own.rename(name)
     if dtype in (nw.Int128, nw.UInt128):
         return pd.Series(cells.to_list(), name=name, dtype=object)
@@ -87,31 +84,6 @@ def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
     if dtype.is_nested() or dtype == nw.Categorical or is_arrow_date:
         return pd.Series(cells.to_list(), name=name, dtype=object)
     return pd.Series(cells.to_numpy(), name=name)
-
-
-def _by_pyarrow(column: Any) -> "pd.Series[Any] | None":
-    """For the types whose meaning only pyarrow's own conversion keeps."""
-    import pyarrow as pa
-
-    kind = column.type
-    if isinstance(kind, pa.BaseExtensionType):
-        cells: pd.Series[Any] = column.to_pandas()
-        return cells
-    if not pa.types.is_dictionary(kind):
-        return None
-    parts = (column.unify_dictionaries() if column.num_chunks > 1 else column).chunks
-    if not parts:
-        return None
-    codes = np.concatenate(
-        [part.indices.cast(pa.int64()).fill_null(-1).to_numpy() for part in parts]
-    )
-    places, levels = pd.factorize(parts[0].dictionary.to_pandas())
-    categories = pd.Series(pd.Categorical.from_codes(np.append(places, -1)[codes], levels))
-    return (
-        categories
-        if kind.ordered or isinstance(levels, pd.IntervalIndex)
-        else categories.astype(object)
-    )
 
 
 def _repeated_words(cells: "nw.Series[Any]") -> Array | None:

@@ -1,7 +1,5 @@
-"""Refuses predictions that are plainly in another code, order or scale than the target."""
+"""Refuses predictions whose classes are plainly in another code or order than the target's."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,47 +12,7 @@ from errorexplorer.inputs.labels import Labels
 _ROWS = 20_000
 _FEWEST_ROWS, _FEWEST_ON_A_SIDE = 10, 3
 _MOST_CODES = 20
-# As mean squared errors, over that of the target's own mean.
-_NO_ESTIMATE, _AN_ESTIMATE, _A_POOR_ESTIMATE = 1.5, 1.1, 0.7
-_CLEARLY_LESS = 0.85
-# As a share of the target's mean.
-_OFF_LEVEL = 0.3
-_OFTEN_OUTSIDE = 0.25
-_ANYWAY = "If they do estimate y as they are, pass task='regression'."
-
-
-@dataclass(frozen=True)
-class _Scale:
-    meaning: str
-    remedy: str
-    link: Callable[[Floats], Floats]
-    inverse: Callable[[Floats], Floats]
-    domain: tuple[float, float] = (0, np.inf)
-
-    def suits(self, low: float, high: float) -> bool:
-        return self.domain[0] <= low and high <= self.domain[1]
-
-    def miss(self, actual: Floats, predicted: Floats) -> float:
-        """On either scale: a model of logs estimates those, and one with a log link the mean."""
-        with np.errstate(all="ignore"):
-            return min(
-                _missed(actual, self.inverse(predicted)), _missed(self.link(actual), predicted)
-            )
-
-
-_SCALES = (
-    _Scale(
-        "its logit",
-        "expit(predictions)",
-        lambda p: np.log(p / (1 - p)),
-        lambda z: 1 / (1 + np.exp(-z)),
-        (0, 1),
-    ),
-    _Scale("its log", "np.exp(predictions)", np.log, np.exp),
-    _Scale("the log of 1 + y", "np.expm1(predictions)", np.log1p, np.expm1),
-    _Scale("its log to the base 10", "10 ** predictions", np.log10, lambda z: 10**z),
-    _Scale("its exponential", "np.log(predictions)", np.exp, np.log, (-np.inf, np.inf)),
-)
+ANYWAY = "If they do estimate y as they are, pass task='regression'."
 
 
 def check_labels(labels: Labels, *, has_own_labels: bool) -> None:
@@ -119,9 +77,10 @@ def _remedy(labels: Labels, order: list[int]) -> str:
     )
 
 
-def check_codes(actual: Floats, predicted: Floats, anyway: str = _ANYWAY) -> None:
+def check_codes(actual: Floats, predicted: Floats, anyway: str = ANYWAY) -> None:
     """Such as −1 and 1 for 0 and 1, or classes numbered from 0 for those numbered from 1."""
-    actual, predicted = _sample(actual), _sample(predicted)
+    every = slice(None, None, len(actual) // _ROWS + 1)
+    actual, predicted = actual[every], predicted[every]
     if len(actual) < _FEWEST_ROWS or (predicted[:_FEWEST_ROWS] % 1).any():
         return
     (ours, codes), (theirs, given) = (
@@ -139,56 +98,3 @@ def check_codes(actual: Floats, predicted: Floats, anyway: str = _ANYWAY) -> Non
             f"y holds {in_y}, but the predictions hold {in_output}, so they are in another code. "
             f"Map one to the other; an outlier detector writes -1 for an outlier. {anyway}".strip()
         )
-
-
-def check_scale(
-    actual: Floats, predicted: Floats, *, is_regressor: bool, anyway: str = _ANYWAY
-) -> None:
-    """Margins and link scales follow the target, yet miss it by more than its mean would."""
-    actual, predicted = _sample(actual), _sample(predicted)
-    if len(actual) < _FEWEST_ROWS or not np.ptp(actual) or not np.ptp(predicted):
-        return
-    low, high = actual.min(), actual.max()
-    missed = _missed(actual, predicted)
-    if {low, high} <= {-1, 0, 1, 2} and np.isin(actual, (low, high)).all():
-        is_outside = np.mean((predicted < low) | (predicted > high)) > _OFTEN_OUTSIDE
-        if (missed > _NO_ESTIMATE and is_outside) or (low == -high and not is_regressor):
-            raise margins_error(predicted)
-    is_off_level = abs(predicted.mean() - actual.mean()) > _OFF_LEVEL * abs(actual.mean())
-    if not (missed > _A_POOR_ESTIMATE and is_off_level and _follows(actual, predicted)):
-        return
-    misses = {scale: scale.miss(actual, predicted) for scale in _SCALES if scale.suits(low, high)}
-    scale = min(misses, key=misses.__getitem__)
-    if misses[scale] < min(_AN_ESTIMATE, missed * _CLEARLY_LESS):
-        raise ValueError(
-            f"The predictions are not on the scale of y: they look like {scale.meaning}. Pass "
-            f"{scale.remedy} to from_predictions, or y on their scale. {anyway}".strip()
-        )
-
-
-def _missed(actual: Floats, predicted: Floats) -> float:
-    """The mean squared error, over that of the target's own mean."""
-    with np.errstate(all="ignore"):
-        return float(
-            np.nan_to_num(
-                np.mean((actual - predicted) ** 2) / actual.var(), nan=np.inf, posinf=np.inf
-            )
-        )
-
-
-def margins_error(predicted: Floats) -> ValueError:
-    return ValueError(
-        f"y holds two classes, but the predictions run from {text.number(np.nanmin(predicted))} to "
-        f"{text.number(np.nanmax(predicted))}, so they are scores or ranks, not labels or "
-        "probabilities. If they are margins, which call the positive class above 0, pass "
-        "them to from_predictions with task='classification'. Otherwise turn them into labels or "
-        f"probabilities. {_ANYWAY}"
-    )
-
-
-def _follows(actual: Floats, predicted: Floats) -> bool:
-    return bool(np.corrcoef(actual, predicted)[0, 1] > min(3 / np.sqrt(len(actual)), 0.7))
-
-
-def _sample(values: Floats) -> Floats:
-    return values[:: len(values) // _ROWS + 1]

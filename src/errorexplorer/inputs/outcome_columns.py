@@ -16,6 +16,7 @@ from errorexplorer.inputs.columns import Column, MadeFrom
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.exact_relations import (
     FEW_VALUES,
+    Relation,
     are_equal,
     class_relation,
     follows_exactly,
@@ -63,7 +64,7 @@ class OutcomeColumns:
         self._found: dict[Column, MadeFrom | None] = {}
 
     def made_from(self, column: Column) -> MadeFrom | None:
-        if column.made_from or column.cells is None:
+        if column.made_from or column.cells is None or column.is_identifier:
             return column.made_from
         if column not in self._found:
             self._found[column] = self._examine(column)
@@ -122,13 +123,22 @@ class OutcomeColumns:
                 return outcome.made_from
             if outcome.made_from == "target" and are_equal(cells, self._errors.actual[self._rows]):
                 return "target"
-            # Mistakes that a feature marks exactly are a finding, and no copy of them.
-            is_made = relation == "coarser" or (
-                relation == "finer" and outcome.made_from == "target"
-            )
-            if is_made and not self._is_used(column, cells):
+            if (
+                relation
+                and self._is_made(outcome, relation, cells)
+                and not self._is_used(column, cells)
+            ):
                 return outcome.made_from
         return None
+
+    def _is_made(self, outcome: _Classes, relation: Relation, cells: Floats) -> bool:
+        """Of the mistakes, only a flag is a copy: a feature that sorts them is a finding."""
+        if outcome.made_from == "target":
+            return True
+        labels = self._errors.labels
+        assert labels
+        is_right = labels.actual[self._rows] == labels.predicted[self._rows]
+        return relation == "coarser" and len(np.unique(cells[is_right])) == 1
 
     @cached_property
     def _amounts(self) -> list[tuple[MadeFrom, Floats]]:
@@ -171,6 +181,9 @@ class OutcomeColumns:
         for at in may_follow(self._cells(column, self._amount_probes), ordered=is_ordered):
             made_from, amount = self._amounts[at]
             cells = self._cells(column)
+            if made_from == "error" and column in self._other_predictions:
+                # Where the target varies less than it, its own residual follows it.
+                continue
             if made_from == "target" and are_equal(cells, amount):
                 return made_from
             is_made = follows_exactly(cells, amount, ordered=is_ordered) or (

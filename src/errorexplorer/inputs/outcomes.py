@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Floats, Mask
-from errorexplorer.inputs import errors, misreads
+from errorexplorer.inputs import errors, misreads, scales
 from errorexplorer.inputs.class_columns import ClassColumns
 from errorexplorer.inputs.errors import CLASSIFICATION_LOSSES, REGRESSION_LOSSES, Errors, LossOption
 from errorexplorer.inputs.labels import Labels, check_class_count, read_labels
@@ -97,7 +97,7 @@ class Request:
             judged = _of(actual, kept), _of(predicted, kept)
             if self.is_users and self.task is None:
                 misreads.check_codes(*judged)
-                misreads.check_scale(*judged, is_regressor=self._declared_task() is not None)
+                scales.check_scale(*judged, is_regressor=self._declared_task() is not None)
             measured = errors.regression_errors(
                 *judged, self.loss, None if weights is None else weights[kept]
             )
@@ -157,7 +157,7 @@ class Request:
             )
             values = pd.Series(ClassColumns.of(given, rows).matrix[:, -1])
         elif self.task is None and _are_margins(target, values) and target.dtype.kind not in "biuf":
-            raise misreads.margins_error(values.to_numpy(float, na_value=np.nan))
+            raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
         return as_numbers(target, "y", rows), as_numbers(values, self._name, rows)
 
     def _labels(
@@ -169,7 +169,7 @@ class Request:
                 values, probabilities = None, values
             elif _are_margins(target, values, classes):
                 if not values.min() < 0 < values.max() and self.is_users:
-                    raise misreads.margins_error(values.to_numpy(float, na_value=np.nan))
+                    raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
                 values, scores = None, values
         if values is not None and _holds_fractions(values) and not values.isin(target).any():
             raise ValueError(

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from errorexplorer.arrays import Array
+from errorexplorer.inputs.arrow import as_categories
 from errorexplorer.inputs.values import Dates, Levels, Numbers, Style, Values
 from errorexplorer.passes import by_row
 
@@ -46,6 +47,10 @@ def read(series: "pd.Series[Any]") -> Values:
         return _if_resolved(_numbers(series, "{}"))
     if isinstance(dtype, pd.CategoricalDtype):
         return _categories(series)
+    if isinstance(dtype, pd.ArrowDtype):
+        categories = as_categories(series.array.__arrow_array__())  # type: ignore[attr-defined]
+        if categories is not None:
+            return _categories(categories)
     held = types.infer_dtype(series, skipna=True)
     if held in ("integer", "floating", "mixed-integer-float", "integer-na", "decimal"):
         numbers = _numbers(series.astype("Float64"), "{}.astype('Float64')")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Positions
+from errorexplorer.inputs.arrow import readable
 from errorexplorer.inputs.copies import own_copy, own_rows
 from errorexplorer.inputs.edits import Checksums
 from errorexplorer.inputs.foreign import as_pandas_cells, foreign, is_frame, own_frame, take_rows
@@ -114,7 +115,7 @@ def as_table(table: Any, name: str = "X") -> Table:
     if is_sparse or getattr(native, "ndim", 1) > 2:
         return Table(native, pd.DataFrame(index=pd.RangeIndex(native.shape[0])))
     if isinstance(native, pd.DataFrame):
-        return Table(native, native)
+        return Table(native, readable(native))
     frame = pd.DataFrame(native if other is None else as_pandas_cells(other), copy=False)
     if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
         frame.columns = pd.Index([f"{name.lower()}{at}" for at in range(frame.shape[1])])
@@ -146,7 +147,7 @@ def _shared(table: pd.DataFrame) -> Table:
             shared[at] = cells.to_numpy()
         else:
             frame.isetitem(at, cells.copy())  # type: ignore[arg-type]
-    return Table(frame, frame, Checksums(shared))
+    return Table(frame, readable(frame), Checksums(shared))
 
 
 def _is_plain(dtype: object) -> bool:

@@ -25,7 +25,7 @@ def unusualness(record: Record) -> Floats:
     numeric = [
         each.values
         for each in columns
-        if isinstance(each.values, Numbers) and each.values.extent[0] < each.values.extent[1]
+        if isinstance(each.values, Numbers) and _has_spread(each.values)
     ]
     squares = _squared_distances(numeric, all_rows(record).sample(_SAMPLE), len(record))
     for values in (each.values for each in columns):
@@ -37,6 +37,12 @@ def unusualness(record: Record) -> Floats:
             absent = np.count_nonzero(values.missing)
             squares += _rarity(values.missing, np.array([len(record) - absent, absent]))
     return np.asarray(np.sqrt(squares / (squares.mean() or 1)))
+
+
+def _has_spread(values: Numbers) -> bool:
+    """One that a float can hold and divide by. Nanoseconds apart, two dates are one float."""
+    low, high = map(float, values.extent)
+    return 1e-300 < high - low < 1e300
 
 
 def _rarity(codes: Array, counts: Array) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats, Mask, Positions
+from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.engine.binning import bin_column
 from errorexplorer.engine.contrast import difference
 from errorexplorer.engine.findings import Finding
@@ -72,7 +72,9 @@ def find_shifts(rows: Subset) -> list[Shift]:
 def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[object], Mask]:
     if isinstance(here, Levels) and isinstance(train, Levels):
         seen = {level for level, count in zip(train.levels, train.counts, strict=True) if count}
-        is_new = np.array([level not in seen for level in here.levels]) & (here.counts > 0)
+        is_new = np.array([level not in seen for level in here.levels], dtype=bool) & (
+            here.counts > 0
+        )
         return [here.levels[at] for at in np.flatnonzero(is_new)], np.append(is_new, False)[
             here.codes
         ]
@@ -132,13 +134,21 @@ def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
     return pd.factorize(
         np.concatenate(
             [
-                each.to_numpy(float, na_value=np.nan)
-                if is_numeric
-                else each.astype(str).to_numpy(object)
+                each.to_numpy(float, na_value=np.nan) if is_numeric else _as_words(each)
                 for each in parts
             ]
         )
     )[0]
+
+
+def _as_words(cells: "pd.Series[Any]") -> Array:
+    """pandas would decode bytes, which need not be text."""
+    is_text = cells.dtype.kind != "O" or pd.api.types.infer_dtype(cells) in (
+        "string",
+        "categorical",
+    )
+    is_text &= cells.dtype.kind != "S"
+    return (cells.astype(str) if is_text else cells.astype(object).map(str)).to_numpy(object)
 
 
 @remember()

@@ -51,8 +51,10 @@ def _checksum(cells: "pd.Series[Any]") -> int:
     if cells.dtype.kind in "biuf":
         return _of_floats(cells.to_numpy("<f8", na_value=np.nan))
     try:
-        codes, distinct = pd.factorize(cells)
-    except (TypeError, NotImplementedError):
+        codes, distinct = pd.factorize(
+            cells.astype(object) if isinstance(cells.dtype, pd.ArrowDtype) else cells
+        )
+    except TypeError:
         # Lists and the like.
         return 0
     return _of_floats(np.array([*map(_as_number, distinct.tolist()), np.nan])[codes])

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,14 @@ from errorexplorer.memo import remember
 
 _FORMULA_KEYS = ("formula", "missing_idx", "model_spec", "design_info", "n_trials")
 _ROWS_COMPARED_FIRST = 16
+# The usual ways of making an offset or a weight from a column.
+_TRANSFORMS: tuple[Callable[[Floats], Floats], ...] = (
+    np.asarray,
+    np.log,
+    np.reciprocal,
+    np.square,
+    lambda cells: cells**-2.0,
+)
 
 
 @dataclass(frozen=True)
@@ -190,7 +198,7 @@ class Designer:
         if not np.ptp(trained):
             return np.full(len(table), float(np.ravel(trained)[0]))
         for name, cells in self._shared_columns(table):
-            for transform in (np.asarray, np.log) if cells.dtype.kind in "iuf" else ():
+            for transform in _TRANSFORMS if cells.dtype.kind in "iuf" else ():
                 with np.errstate(all="ignore"):
                     if _agree(transform(cells.to_numpy(float, na_value=np.nan)), trained):
                         own = table.frame[name].to_numpy(float, na_value=np.nan)

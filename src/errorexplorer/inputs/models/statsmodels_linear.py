@@ -10,6 +10,7 @@ from errorexplorer.inputs.models.linear import Design, Family, Linear
 from errorexplorer.inputs.models.statsmodels_design import Inputs
 
 _LEAST_SQUARES = ("OLS", "WLS", "GLS", "GLSAR")
+_NEAREST = 1e-15
 _OF_UNIT_SCALE = ("Binomial", "Poisson", "NegativeBinomial")
 
 
@@ -78,6 +79,8 @@ def as_linear(
     elif name == "Poisson" and fitted.scale == 1 and _are_counts(observed, precisions):
         kind = "poisson"
 
+    # A separated fit reaches its bounds, where nothing below is defined.
+    means = means.clip(_NEAREST, 1 - _NEAREST) if name == "Binomial" else means
     variance = means * (1 - means) if name == "Binomial" else family.variance(means)
     sign = -1 if is_flipped else 1
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -65,7 +65,9 @@ class XGBoost(Booster):
             return False
         model = json.loads(self._booster[:1].save_raw("json"))["learner"]["gradient_booster"]
         steps = np.abs(model["model"]["trees"][0]["base_weights"])
-        return bool(steps[0] > max(_NOTABLE_ROOT_STEP * steps.max(), 1e-5))
+        # The mean is stored in single precision.
+        start = np.abs(json.loads(self._learner["learner_model_param"]["base_score"])).max()
+        return bool(steps[0] > max(_NOTABLE_ROOT_STEP * steps.max(), 1e-5, 1e-6 * start))
 
     @property
     def _starts_at_the_mean(self) -> bool:

@@ -1,0 +1,104 @@
+"""Refuses predictions that are plainly on another scale than the target: margins, ranks, links."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer import text
+from errorexplorer.arrays import Floats
+from errorexplorer.inputs.misreads import ANYWAY
+
+_ROWS, _FEWEST_ROWS = 20_000, 10
+# As mean squared errors, over that of the target's own mean.
+_NO_ESTIMATE, _A_POOR_ESTIMATE = 1.5, 0.5
+_OFTEN_OUTSIDE = 0.25
+# An estimate has the target's mean, and the target rises with it at a slope near 1.
+_SAME_MEAN, _SLOPES = 0.25, (0.6, 1.6)
+
+
+@dataclass(frozen=True)
+class _Link:
+    name: str
+    remedy: str
+    forward: Callable[[Floats], Floats]
+    inverse: Callable[[Floats], Floats]
+    highest: float = np.inf
+
+    def joins(self, amounts: Floats, linked: Floats, *, predicts_linked: bool) -> bool:
+        """On either scale: a model of logs estimates those, and one with a log link the mean."""
+        if amounts.min() < 0 or amounts.max() > self.highest:
+            return False
+        with np.errstate(all="ignore"):
+            on_own, on_link = (amounts, self.inverse(linked)), (self.forward(amounts), linked)
+            target_first = slice(None, None, 1 if predicts_linked else -1)
+            return _estimates(*on_own[target_first], float(amounts.mean())) or _estimates(
+                *on_link[target_first], float(on_link[0].std())
+            )
+
+
+_LOG = _Link("log", "np.exp(predictions)", np.log, np.exp)
+_LINKS = (
+    _Link(
+        "logit",
+        "expit(predictions)",
+        lambda p: np.log(p / (1 - p)),
+        lambda z: 1 / (1 + np.exp(-z)),
+        1,
+    ),
+    _LOG,
+    _Link("log1p", "np.expm1(predictions)", np.log1p, np.expm1),
+    _Link("log to the base 10", "10 ** predictions", np.log10, lambda z: 10**z),
+)
+
+
+def check_scale(
+    actual: Floats, predicted: Floats, *, is_regressor: bool, anyway: str = ANYWAY
+) -> None:
+    """A model that is merely poor passes: another scale must make these predictions good ones."""
+    every = slice(None, None, len(actual) // _ROWS + 1)
+    actual, predicted = actual[every], predicted[every]
+    if len(actual) < _FEWEST_ROWS or not np.ptp(actual) or not np.ptp(predicted):
+        return
+    low, high = actual.min(), actual.max()
+    with np.errstate(all="ignore"):
+        missed = np.mean((actual - predicted) ** 2) / actual.var()
+    if {low, high} <= {-1, 0, 1, 2} and np.isin(actual, (low, high)).all():
+        is_outside = np.mean((predicted < low) | (predicted > high)) > _OFTEN_OUTSIDE
+        if (missed > _NO_ESTIMATE and is_outside) or (low == -high and not is_regressor):
+            raise margins_error(predicted)
+    is_level = abs(predicted.mean() - actual.mean()) <= _SAME_MEAN * abs(actual.mean())
+    if is_level or not missed > _A_POOR_ESTIMATE:
+        return
+    found = [
+        (link.name, link.remedy)
+        for link in _LINKS
+        if link.joins(actual, predicted, predicts_linked=True)
+    ]
+    if _LOG.joins(predicted, actual, predicts_linked=False):
+        found.append(("exponential", "np.log(predictions)"))
+    if found:
+        raise ValueError(
+            f"The predictions are not on the scale of y: they look like its {found[0][0]}. Pass "
+            f"{found[0][1]} to from_predictions, or y on their scale. {anyway}".strip()
+        )
+
+
+def _estimates(actual: Floats, predicted: Floats, unit: float) -> bool:
+    """`unit` is what a difference of the means is measured in."""
+    if not (np.isfinite(actual).all() and np.isfinite(predicted).all()):
+        return False
+    (own, shared), (_, theirs) = np.cov(actual, predicted)
+    is_clear = shared > min(3 / np.sqrt(len(actual)), 0.7) * np.sqrt(own * theirs)
+    is_level = abs(actual.mean() - predicted.mean()) < _SAME_MEAN * unit
+    return bool(is_clear and is_level and _SLOPES[0] < shared / theirs < _SLOPES[1])
+
+
+def margins_error(predicted: Floats) -> ValueError:
+    return ValueError(
+        f"y holds two classes, but the predictions run from {text.number(np.nanmin(predicted))} to "
+        f"{text.number(np.nanmax(predicted))}, so they are scores or ranks, not labels or "
+        "probabilities. If they are margins, which call the positive class above 0, pass them to "
+        "from_predictions with task='classification'. Otherwise turn them into labels or "
+        f"probabilities. {ANYWAY}"
+    )
