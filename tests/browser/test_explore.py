@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -208,3 +210,25 @@ def test_a_reload_restores_the_brush_and_a_dead_kernel_is_shown(lab, end):
             f"jupyterapp.shell.currentWidget.sessionContext.session.kernel.{end}()"
         )
         expect(screen.root.locator("[data-notice='gone']")).to_be_visible(timeout=20_000)
+
+
+def test_the_state_that_jupyterlab_saves_holds_no_cell_of_the_rows_tab(notebook):
+    code = """
+import numpy as np
+from errorexplorer import ErrorExplorer
+x = np.arange(200) % 13
+names = {"name": [f"person-{n}" for n in range(200)]}
+ex = ErrorExplorer.from_predictions(names, x + x % 3, x + 0.5)
+ex
+"""
+    screen = Screen.show(notebook, code)
+    screen.open("Rows")
+    assert "person-" in screen.view("rows").inner_text()
+    notebook.run("ex.select('predicted > 6')")
+    expect(screen.root).to_have_attribute("data-selected-rows", "105")
+    buffers = notebook.value(
+        "[ex.get_state(key)[key] for key in ex.keys if key.startswith('_saved')]"
+    )
+    saved = [zlib.decompress(each).decode() for each in buffers]
+    assert "person-" not in "".join(saved)
+    assert '"selected_rows":105' in "".join(saved)

@@ -28,7 +28,7 @@ class PredictionLevels:
 
 @remember()
 def prediction_levels(errors: Errors) -> PredictionLevels:
-    return _levels(errors.predicted)
+    return _levels(errors.level)
 
 
 def _levels(values: Floats) -> PredictionLevels:
@@ -58,7 +58,7 @@ def expected_size(errors: Errors) -> Floats:
 
 def _expected(errors: Errors, values: Floats) -> Floats:
     """By the prediction and then, where the fit has variance weights, by those."""
-    line = _smooth(values, errors.predicted, prediction_levels(errors), errors.weights)
+    line = _smooth(values, errors.level, prediction_levels(errors), errors.weights)
     if (precisions := errors.precisions) is None:
         return line
     line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)

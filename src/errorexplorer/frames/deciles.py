@@ -75,11 +75,7 @@ def series_for(
 @remember(last=2)
 def deciles(selection: Selection, settings: BarSettings, other: Beside, is_shared: bool) -> Deciles:
     record, wanted = selection.record, settings.search.strip().casefold()
-    found = [
-        each for each in rank_columns(record).columns if wanted in record.title(each).casefold()
-    ]
-    if is_shared:
-        found = [each for each in found if not names_people(record, each)]
+    found = _charted(record.origin, wanted, is_shared)
     page, pager = paged(len(found), _PER_PAGE, settings.page)
     errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
     if is_shared:
@@ -114,6 +110,13 @@ def deciles(selection: Selection, settings: BarSettings, other: Beside, is_share
         # The notes quote cells.
         "note": None if is_shared else _note(record.origin, wanted),
     }
+
+
+@remember(last=2)
+def _charted(record: Record, wanted: str, is_shared: bool) -> list[Column]:
+    ranked = rank_columns(record).columns
+    found = [each for each in ranked if wanted in record.title(each).casefold()]
+    return [each for each in found if not (is_shared and names_people(record, each))]
 
 
 @remember(last=4)

@@ -71,7 +71,7 @@ def readable(frame: pd.DataFrame) -> pd.DataFrame:
         return frame
     frame = frame.copy(deep=False)
     for at in unknown:
-        cells = frame.iloc[:, at].array.__arrow_array__().to_pylist()  # type: ignore[attr-defined]
+        cells = frame.iloc[:, at].array.__arrow_array__().to_pylist()
         frame.isetitem(at, pd.Series(cells, dtype=object).to_numpy())
     return frame
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NotRequired, TypedDict
@@ -118,19 +118,23 @@ def _is_serial(name: str, values: Numbers) -> bool:
 
 
 def columns_of(
-    frame: pd.DataFrame,
-    kept: Mask,
+    series: "Iterable[pd.Series[Any]]",
     role: Role,
     seen: Counter[str],
     made_from: Mapping[Hashable, MadeFrom],
 ) -> list[Column]:
     """`seen` counts the names met so far, so that repeated ones stay apart."""
     columns = []
-    for name, cells in (frame if kept.all() else frame[kept]).items():
+    for cells in series:
+        name = cells.name
         column = Column.of_cells(cells, seen[name_of(name)], role)
         columns.append(replace(column, made_from=made_from[name]) if name in made_from else column)
         seen[name_of(name)] += 1
     return columns
+
+
+def kept_columns(frame: pd.DataFrame, kept: Mask) -> "list[pd.Series[Any]]":
+    return [cells for _, cells in (frame if kept.all() else frame[kept]).items()]
 
 
 def holds_dates(column: Column) -> bool:

@@ -92,10 +92,7 @@ def _of_classes(errors: Errors, labels: Labels) -> dict[str, Column]:
                 key="probability_actual",
             )
     elif labels.scores is not None:
-        scored = labels.predicted if labels.positive is None else labels.positive
-        columns["score"] = numbers_column(
-            "score", lambda: labels.output_for(scored), "prediction", key="score"
-        )
+        columns["score"] = numbers_column("score", lambda: errors.level, "prediction", key="score")
     return columns
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.arrays import Floats
-from errorexplorer.inputs import markers, misreads, outcomes, scales
-from errorexplorer.inputs.columns import MadeFrom, columns_of
+from errorexplorer.inputs import markers, outcomes
+from errorexplorer.inputs.columns import MadeFrom, columns_of, kept_columns
 from errorexplorer.inputs.derived import derived_columns
 from errorexplorer.inputs.errors import LossOption
 from errorexplorer.inputs.models import (
@@ -21,12 +21,10 @@ from errorexplorer.inputs.models import (
     StatsmodelsFit,
     Task,
     adapt,
-    is_model,
 )
 from errorexplorer.inputs.record import Record, Source, Training
 from errorexplorer.inputs.tables import Table, as_extra, as_table, check_width
-from errorexplorer.inputs.unchanged import ModelChanged, unchanged_model
-from errorexplorer.inputs.vectors import as_cells, as_numbers, check_length, check_same_rows
+from errorexplorer.inputs.vectors import as_cells, as_numbers, check_same_rows
 
 _TRAINING_ROWS_TRIED = 8
 
@@ -52,7 +50,7 @@ def from_model(fitted: Any, X: Any, y: Any, options: Options) -> Record:
         raise TypeError(
             "Pass the rows to explore: (model, X, y). Only a statsmodels fit brings its own."
         )
-    return _build(model, X, y, None, None, options)
+    return build(model, X, y, None, None, options)
 
 
 def from_predictions(
@@ -63,96 +61,10 @@ def from_predictions(
     if isinstance(y, pd.Series | pd.DataFrame):
         for name, given in (("y_pred", y_pred), ("y_proba", y_proba)):
             check_same_rows(given, name, y.index, owner="y")
-    return _build(None, X, y, Prediction(y_pred, y_proba), classes, options)
+    return build(None, X, y, Prediction(y_pred, y_proba), classes, options)
 
 
-def training_of(record: Record, *, with_model: bool) -> Record:
-    """The training rows, under the same model or with only their features meaning anything."""
-    source, labels = record.source, record.errors.labels
-    assert source.training
-    table, target = source.training.table, source.training.target
-    table.check_unedited()
-    options: Options = {
-        "task": "classification" if labels else "regression",
-        "random_state": record.random_state,
-    }
-    carried = {
-        "groups": record.groups.label if record.groups else None,
-        "time": record.declared_time.label if record.declared_time else None,
-        "sample_weight": source.weights_label if with_model else None,
-    }
-    for name, label in carried.items():
-        if label is not None and label in table.frame.columns:
-            options[name] = table.frame[label]  # type: ignore[literal-required]
-    try:
-        if not with_model:
-            return _build(None, table, target, Prediction(target), None, options, is_users=False)
-        options |= {"loss": record.errors.loss_option, "pos_label": record.errors.positive_label}
-        classes = labels.classes[: labels.known].tolist() if labels else None
-        model = unchanged_model(record)
-        return _build(model, table, target, None, classes, options, is_users=False)
-    except ModelChanged:
-        raise
-    except ValueError as error:
-        raise ValueError(f"In train=: {error}") from error
-
-
-def rival_of(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
-    """Another model, or its predictions, on exactly the same rows."""
-    origin, everything = record.origin, np.arange(len(record))
-    source, rows = origin.source, origin.kept_positions
-    if is_model(other):
-        model, table = adapt(other), source.table
-        model.hidden = source.model.hidden if source.model else None
-        if X is not None:
-            check_same_rows(X, "The other X", origin.table.index)
-            check_length(len(table := as_table(X)), "The other X", len(source.table))
-        if model.task not in (None, "classification" if origin.errors.labels else "regression"):
-            raise ValueError(f"{model.name} does {model.task}, and this model does not.")
-        model.check_target(table, source.target)
-        judged = origin.judged(model.predict(table, rows), everything, model, is_users=True)
-    else:
-        if X is not None or (other is None and y_proba is None):
-            raise TypeError(
-                "Pass a model, with X= if it takes other columns; or its predictions, with "
-                "y_proba=."
-            )
-        judged = origin.judged(_given_for(origin, other, y_proba), everything, is_users=True)
-    _check_rival(judged, is_bare=not is_model(other))
-    if lacking := len(origin) - len(judged):
-        raise ValueError(
-            f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
-            "A comparison needs both on the same rows, so leave those out of X and y."
-        )
-    return judged
-
-
-def _given_for(record: Record, values: Any, probabilities: Any) -> Prediction:
-    """Predictions may be given for the rows of X, or for those of rows()."""
-
-    def of_kept_rows(given: Any, name: str) -> Any:
-        if given is None:
-            return None
-        given = record.table[given] if _is_name(given) and given in record.table else given
-        table = as_table(given, name)
-        is_whole = len(table) != len(record)
-        check_same_rows(given, name, record.table.index if is_whole else record.index)
-        check_length(len(table), name, len(record.table) if is_whole else len(record))
-        return table.for_model(record.kept_positions if is_whole else None)
-
-    return Prediction(of_kept_rows(values, "other"), of_kept_rows(probabilities, "y_proba"))
-
-
-def _check_rival(rival: Record, *, is_bare: bool) -> None:
-    """Its task and its classes' order were taken from this model, so they too are a guess."""
-    errors, model = rival.errors, rival.source.model
-    if errors.labels is None:
-        scales.check_scale(errors.actual, errors.predicted, is_regressor=True, anyway="")
-    elif (is_bare or (model and model.classes is None)) and not errors.labels.has_named_columns:
-        misreads.check_rival_order(errors.labels)
-
-
-def _build(
+def build(
     model: Model | None,
     X: Any,
     y: Any,
@@ -175,7 +87,7 @@ def _build(
     )
     training, known = _training(options.get("train")), FitKnowledge()
     if model:
-        model.hidden = y if _is_name(y) else model.hidden
+        model.hidden = y if is_name(y) else model.hidden
         model.check_target(table, target)
         known = model.knowledge(table)
     request = outcomes.Request(
@@ -202,12 +114,12 @@ def _build(
         parts = {"y_pred": given.values, "y_proba": given.probabilities}
         prediction = Prediction(
             *(
-                target_of(table, each, name) if _is_name(each) else each
+                target_of(table, each, name) if is_name(each) else each
                 for name, each in parts.items()
             )
         )
-        made_from |= dict.fromkeys(filter(_is_name, parts.values()), "prediction")
-        made_from |= dict.fromkeys(filter(_is_name, [y]), "target")
+        made_from |= dict.fromkeys(filter(is_name, parts.values()), "prediction")
+        made_from |= dict.fromkeys(filter(is_name, [y]), "target")
     kept, target, errors = request.measure(target, prediction, weights)
     if frequencies is not None and weights is not None:
         errors = replace(errors, cases_a_row=float(weights[kept].mean()))
@@ -217,9 +129,10 @@ def _build(
         _try_training(model, training, is_regression=errors.labels is None)
 
     seen: Counter[str] = Counter()
+    own = table.columns if kept.all() else kept_columns(table.frame, kept)
     features = [
-        *columns_of(table.frame, kept, "feature", seen, made_from),
-        *columns_of(extra, kept, "extra", seen, made_from),
+        *columns_of(own, "feature", seen, made_from),
+        *columns_of(kept_columns(extra, kept), "extra", seen, made_from),
     ]
     source = Source(
         model,
@@ -257,19 +170,19 @@ def _try_training(model: Model | None, training: Training, *, is_regression: boo
 
 def _column_label(given: Any, table: Table) -> Hashable | None:
     """Of the column of the table that `given` names, or is."""
-    label: Any = given if _is_name(given) else getattr(given, "name", None)
+    label: Any = given if is_name(given) else getattr(given, "name", None)
     if list(table.frame.columns).count(label) != 1:
         return None
-    return label if _is_name(given) or np.array_equal(table.frame[label], given) else None
+    return label if is_name(given) or np.array_equal(table.frame[label], given) else None
 
 
-def _is_name(given: object) -> bool:
+def is_name(given: object) -> bool:
     return isinstance(given, str | int)
 
 
 def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
     """One value for each row, or the name of a column of the table."""
-    if _is_name(given):
+    if is_name(given):
         if list(table.frame.columns).count(given) != 1:
             columns = text.listing([str(each) for each in table.frame.columns], 8)
             raise ValueError(

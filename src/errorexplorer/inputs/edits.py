@@ -10,6 +10,8 @@ from errorexplorer.passes import side_by_side
 
 # Neighbouring columns of a row-major array share cache lines, so they are read together.
 _COLUMNS_A_PASS, _ROWS_A_PASS = 4, 1 << 16
+# Odd, so that flipping every sign bit does not cancel out.
+_WORDS_A_LINE = 511
 
 
 class Checksums:
@@ -35,10 +37,20 @@ class Checksums:
             for start in range(0, rows, _ROWS_A_PASS):
                 for at in batch:
                     cells = np.ascontiguousarray(self._columns[at][start : start + _ROWS_A_PASS])
-                    checksums[at] = zlib.crc32(cells.view(np.uint8).data, checksums[at])
+                    checksums[at] = _checksum(cells, checksums[at])
             return checksums
 
         starts = range(0, len(places), _COLUMNS_A_PASS)
         batches = [places[start : start + _COLUMNS_A_PASS] for start in starts]
         found = side_by_side(of_batch, batches, rows * _COLUMNS_A_PASS)
         return {at: checksum for batch in found for at, checksum in batch.items()}
+
+
+def _checksum(cells: Array, running: int) -> int:
+    """Of the sums across and down a grid of the cells, at a third of the cost of the cells' own."""
+    data = cells.view(np.uint8)
+    whole = len(data) - len(data) % (8 * _WORDS_A_LINE)
+    grid = data[:whole].view(np.uint64).reshape(-1, _WORDS_A_LINE)
+    for part in (grid.sum(axis=0), grid.sum(axis=1), data[whole:]):
+        running = zlib.crc32(part.data, running)
+    return running

@@ -84,6 +84,14 @@ class Errors:
     def has_ranking(self) -> bool:
         return self.labels is not None and self.labels.ranking is not None
 
+    @cached_property
+    def level(self) -> Floats:
+        """What the expected loss follows: a classifier's score, where it has one."""
+        labels = self.labels
+        if labels is None or labels.scores is None:
+            return self.predicted
+        return labels.output_for(labels.predicted if labels.positive is None else labels.positive)
+
     @property
     def threshold(self) -> float | None:
         return self.labels.threshold if self.labels else None

@@ -1,17 +1,16 @@
 """Refuses predictions whose classes are plainly in another code or order than the target's."""
 
-from typing import Any
-
 import numpy as np
 
 from errorexplorer import text
-from errorexplorer.arrays import Floats
+from errorexplorer.arrays import Array, Floats, Positions
 from errorexplorer.inputs.class_order import better_order, sample_of_each
 from errorexplorer.inputs.labels import Labels
 
 _ROWS = 20_000
 _FEWEST_ROWS, _FEWEST_ON_A_SIDE = 10, 3
 _MOST_CODES = 20
+_MANY_CLASSES, _ABOVE_CHANCE = 50, 5
 ANYWAY = "If they do estimate y as they are, pass task='regression'."
 
 
@@ -26,7 +25,8 @@ def check_labels(labels: Labels, *, has_own_labels: bool) -> None:
     if has_own_labels:
         rows = sample_of_each(labels.predicted, len(labels.classes))
         codes, some = labels.predicted[rows], columns[rows]
-        if order := better_order(codes, some) or _reversed_sides(codes, some):
+        is_plain = _are_plainly_in_order(codes, some.argmax(axis=1), labels.known)
+        if not is_plain and (order := better_order(codes, some) or _reversed_sides(codes, some)):
             raise ValueError(f"The probabilities contradict the labels. {_remedy(labels, order)}")
     if not labels.is_order_stated and (order := misordered(labels)):
         raise ValueError(
@@ -48,13 +48,20 @@ def check_rival_order(labels: Labels) -> None:
 def misordered(labels: Labels) -> list[int] | None:
     """For each actual class, the output that goes with it, if that is clearly not its own."""
     rows = sample_of_each(labels.actual, len(labels.classes))
+    if _are_plainly_in_order(labels.actual[rows], labels.predicted[rows], labels.known):
+        return None
     if (columns := labels.ranking) is not None:
         return better_order(labels.actual[rows], columns[rows])
     chosen = labels.predicted[rows, None] == np.arange(labels.known)
     return better_order(labels.actual[rows], chosen.astype(np.float32))
 
 
-def _reversed_sides(codes: Any, columns: Any) -> list[int] | None:
+def _are_plainly_in_order(codes: Positions, chosen: Positions, classes: int) -> bool:
+    """Among very many classes, agreement far above chance spares the search for a better order."""
+    return classes > _MANY_CLASSES and bool(np.mean(codes == chosen) > _ABOVE_CHANCE / classes)
+
+
+def _reversed_sides(codes: Positions, columns: Array) -> list[int] | None:
     """Whatever the threshold, the rows predicted as a class have the higher probability of it."""
     if columns.shape[1] != 2:
         return None

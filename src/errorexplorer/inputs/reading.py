@@ -48,7 +48,7 @@ def read(series: "pd.Series[Any]") -> Values:
     if isinstance(dtype, pd.CategoricalDtype):
         return _categories(series)
     if isinstance(dtype, pd.ArrowDtype):
-        categories = as_categories(series.array.__arrow_array__())  # type: ignore[attr-defined]
+        categories = as_categories(series.array.__arrow_array__())
         if categories is not None:
             return _categories(categories)
     held = types.infer_dtype(series, skipna=True)

@@ -19,6 +19,7 @@ from errorexplorer.inputs.columns import (
     Reference,
     columns_of,
     holds_dates,
+    kept_columns,
     name_of,
     unlisted,
 )
@@ -319,7 +320,7 @@ class Record:
             return self.origin.with_column(name, cells).with_threshold(self.errors.labels.threshold)
         check_width(len(self.features) + 1, "The table")
         frame = as_extra({name: cells}, self.table.index)
-        (added,) = columns_of(frame, self.kept, "extra", Counter(), {})
+        (added,) = columns_of(kept_columns(frame, self.kept), "extra", Counter(), {})
         features = list(self.features)
         titles = [column.title for column in features]
         at = titles.index(added.title) if added.title in titles else len(features)

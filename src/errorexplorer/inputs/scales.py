@@ -11,10 +11,12 @@ from errorexplorer.inputs.misreads import ANYWAY
 
 _ROWS, _FEWEST_ROWS = 20_000, 10
 # As mean squared errors, over that of the target's own mean.
-_NO_ESTIMATE, _A_POOR_ESTIMATE = 1.5, 0.5
+_A_POOR_ESTIMATE, _NO_ESTIMATE, _FAR_OFF = 0.5, 1.5, 4
 _OFTEN_OUTSIDE = 0.25
 # An estimate has the target's mean, and the target rises with it at a slope near 1.
 _SAME_MEAN, _SLOPES = 0.25, (0.6, 1.6)
+# A plain bias is no link: the other scale must keep this share of the correlation.
+_AS_CLOSE = 0.97
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,14 @@ class _Link:
         if amounts.min() < 0 or amounts.max() > self.highest:
             return False
         with np.errstate(all="ignore"):
-            on_own, on_link = (amounts, self.inverse(linked)), (self.forward(amounts), linked)
-            target_first = slice(None, None, 1 if predicts_linked else -1)
-            return _estimates(*on_own[target_first], float(amounts.mean())) or _estimates(
-                *on_link[target_first], float(on_link[0].std())
+            plain = [amounts, self.inverse(linked)]
+            transformed = [self.forward(amounts), linked]
+            if not predicts_linked:
+                plain.reverse()
+                transformed.reverse()
+            least = _AS_CLOSE * np.corrcoef(amounts, linked)[0, 1]
+            return _estimates(plain[0], plain[1], float(amounts.mean()), least) or _estimates(
+                transformed[0], transformed[1], float(transformed[0].std()), least
             )
 
 
@@ -75,7 +81,7 @@ def check_scale(
         for link in _LINKS
         if link.joins(actual, predicted, predicts_linked=True)
     ]
-    if _LOG.joins(predicted, actual, predicts_linked=False):
+    if missed > _FAR_OFF and _LOG.joins(predicted, actual, predicts_linked=False):
         found.append(("exponential", "np.log(predictions)"))
     if found:
         raise ValueError(
@@ -84,12 +90,13 @@ def check_scale(
         )
 
 
-def _estimates(actual: Floats, predicted: Floats, unit: float) -> bool:
+def _estimates(actual: Floats, predicted: Floats, unit: float, least_correlation: float) -> bool:
     """`unit` is what a difference of the means is measured in."""
     if not (np.isfinite(actual).all() and np.isfinite(predicted).all()):
         return False
     (own, shared), (_, theirs) = np.cov(actual, predicted)
-    is_clear = shared > min(3 / np.sqrt(len(actual)), 0.7) * np.sqrt(own * theirs)
+    beyond_chance = min(3 / np.sqrt(len(actual)), 0.7)
+    is_clear = shared > max(beyond_chance, least_correlation) * np.sqrt(own * theirs)
     is_level = abs(actual.mean() - predicted.mean()) < _SAME_MEAN * unit
     return bool(is_clear and is_level and _SLOPES[0] < shared / theirs < _SLOPES[1])
 

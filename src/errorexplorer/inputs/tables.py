@@ -37,9 +37,15 @@ class Table:
     checksums: Checksums | None = None
     """Of the columns whose memory is shared with the user's table."""
     taken_from: "tuple[Table, Positions] | None" = None
+    made_columns: "list[pd.Series[Any]] | None" = None
+    """Kept, since making thousands of them takes a while."""
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def columns(self) -> "list[pd.Series[Any]]":
+        return self.made_columns or [cells for _, cells in self.frame.items()]
 
     def check_unedited(self, places: Collection[int] | None = None) -> None:
         """Reads every cell of the shared columns, or of those among `places`."""
@@ -141,13 +147,14 @@ def _from_foreign(table: "nw.DataFrame[Any]") -> Table:
 
 def _shared(table: pd.DataFrame) -> Table:
     """pandas copies before its own writes, but numpy and scikit-learn write beneath it."""
-    frame, shared = table.copy(deep=False), {}
-    for at, (_, cells) in enumerate(table.items()):
-        if _is_plain(cells.dtype):
-            shared[at] = cells.to_numpy()
-        else:
-            frame.isetitem(at, cells.copy())  # type: ignore[arg-type]
-    return Table(frame, readable(frame), Checksums(shared))
+    frame = table.copy(deep=False)
+    is_plain = list(map(_is_plain, frame.dtypes))
+    for at in np.flatnonzero(np.logical_not(is_plain)).tolist():
+        frame.isetitem(at, frame.iloc[:, at].copy())  # type: ignore[arg-type]
+    sliced = readable(frame)
+    columns = [cells for _, cells in sliced.items()]
+    shared = {at: cells.to_numpy() for at, cells in enumerate(columns) if is_plain[at]}
+    return Table(frame, sliced, Checksums(shared), made_columns=columns)
 
 
 def _is_plain(dtype: object) -> bool:

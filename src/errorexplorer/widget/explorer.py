@@ -1,37 +1,20 @@
-"""The widget: its public face, and its side of the conversation with the browser."""
+"""The widget's public face."""
 
-import copy
 import os
-import threading
-import traceback
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, Unpack
-
-import anywidget
-import ipywidgets
-import traitlets
-from IPython.core.getipython import get_ipython
 
 from errorexplorer import figures, garbage, report
 from errorexplorer.analysis import Analysis
-from errorexplorer.bundle import bundle
 from errorexplorer.engine.loop.comparison import Comparison, rival
 from errorexplorer.engine.rows import native_rows
 from errorexplorer.engine.selection import Selection, Within, everything
-from errorexplorer.frames import gestures, segments
-from errorexplorer.frames.download import Download
-from errorexplorer.frames.paint import paint
-from errorexplorer.frames.plot_frames import hover
-from errorexplorer.frames.protocol import Backdrop, Reply
-from errorexplorer.frames.requests import AskCsv, Request
+from errorexplorer.frames import segments
 from errorexplorer.frames.screen import Screen
-from errorexplorer.frames.shared import saved_screen
-from errorexplorer.frames.wire import to_wire
 from errorexplorer.inputs.door import Options
-from errorexplorer.shapes import conform
 from errorexplorer.widget import still
+from errorexplorer.widget.browser_link import BrowserLink
 from errorexplorer.widget.carrier import Carrier
 
 if TYPE_CHECKING:
@@ -41,23 +24,9 @@ if TYPE_CHECKING:
 _MOST_CELLS_SEARCHED_FIRST = 100_000
 # Below this, a collection would take longer than its memory is worth.
 _FEWEST_ROWS_COLLECTED = 100_000
-# In a host that does not count its cells, the table is checked before these requests.
-_READ_NEW_CELLS = ("open", "encode", "arrange_rows", "line", "set", "csv")
 
 
-def _cell_number() -> int | None:
-    shell = get_ipython()
-    return int(shell.execution_count) if shell else None
-
-
-class _CopiedOnRead(traitlets.TraitType[Any, Any]):
-    """So that editing the list in place cannot part it from the screen, and `+=` is a change."""
-
-    def __get__(self, obj: Any, cls: Any = None) -> Any:
-        return self if obj is None else copy.deepcopy(self.get(obj, cls))
-
-
-class ErrorExplorer(anywidget.AnyWidget):
+class ErrorExplorer(BrowserLink):
     """Linked views of a model's errors. Display it, brush, then call `to_frame()`.
 
     Takes the same arguments as `Analysis`.
@@ -66,16 +35,6 @@ class ErrorExplorer(anywidget.AnyWidget):
     ----------
     selection : a JSON-able list of clauses, `[]` for all rows. Read, assign, observe or store it.
     """
-
-    selection = _CopiedOnRead([])
-    # A saved notebook holds the traits, so they show no more than a report does. What is on
-    # screen travels in messages, which a new or reloaded page asks for.
-    _saved_backdrop = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
-    _saved_frame = traitlets.Any().tag(sync=True, to_json=lambda value, _: to_wire(value))
-    _has_moved = traitlets.Bool(False).tag(sync=True)
-    _plotly = traitlets.Any().tag(sync=True, **ipywidgets.widget_serialization)
-    # The browser writes back each selection's number: marimo reruns cells only for such a write.
-    _revision_seen = traitlets.Int(0).tag(sync=True)
 
     def __init__(
         self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
@@ -113,32 +72,7 @@ class ErrorExplorer(anywidget.AnyWidget):
         self._analysis: Analysis | None = analyse()
         record = self._analysis._record
         is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
-        self._shown: Screen | None = Screen(everything(record), is_first_paint=is_large)
-        self._download: Download | None = None
-        self._revision = 0
-        # With subshells, the browser's messages arrive on another thread while a cell runs.
-        self._lock = threading.RLock()
-        self._esm, self._css = bundle("widget.js"), bundle("widget.css")
-        self._sent_backdrop: Backdrop | None = None
-        self._checked_in_cell = _cell_number()
-        backdrop, frame = paint(saved_screen(self._screen))
-        super().__init__(_saved_backdrop=backdrop, _saved_frame=frame, _plotly=plotly)
-        self.on_msg(type(self)._receive)
-
-    @property
-    def _screen(self) -> Screen:
-        if self._shown is None:
-            raise ValueError(
-                "This explorer is closed, and has let go of its rows. Make a new one, and pass "
-                "this one's selection to its select()."
-            )
-        return self._shown
-
-    @property
-    def _unedited(self) -> Screen:
-        """For what may read any column of the user's table."""
-        self._screen.record.check_unedited()
-        return self._screen
+        self._connect(Screen(everything(record), is_first_paint=is_large), plotly)
 
     @property
     def analysis(self) -> Analysis:
@@ -253,6 +187,7 @@ class ErrorExplorer(anywidget.AnyWidget):
             garbage.collect()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
+        self._save()
         return still.beside(self, still.whole_still(self._unedited.record))
 
     def _ipython_display_(self) -> None:
@@ -260,101 +195,11 @@ class ErrorExplorer(anywidget.AnyWidget):
         if self._shown is None or not self._screen.is_first_paint:
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
+        self._save()
         still.show(self, still.metrics_still(self._unedited.record))
         findings = still.findings_still(self._screen.record)
         with self._lock:
             self._publish(replace(self._screen, is_first_paint=False))
+            self._save()
         # Where widgets work, this output is the hidden one.
         still.show(self._plotly, findings)
-
-    def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
-        self._publish(screen, asked)
-        self._has_moved = True
-        # Last, so that a slow or failing observer neither delays nor undoes the paint.
-        self.selection = screen.selection
-
-    def _publish(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
-        """`asked` is the id of the browser's request, and when it arrived."""
-        screen = screen.following(self._screen)
-        backdrop, frame = paint(screen)
-        if asked:
-            self._revision += screen.selection is not self._screen.selection
-            took = int(1e3 * (monotonic() - asked[1]))
-            frame["answers"] = {"id": asked[0], "milliseconds": took, "revision": self._revision}
-        self._shown = screen
-        parts = [frame] if backdrop == self._sent_backdrop else [frame, backdrop]
-        self._sent_backdrop = backdrop
-        self.send({"is_painting": True}, buffers=list(map(to_wire, parts)))
-        if not asked:
-            self._save()
-
-    @traitlets.observe("_revision_seen")
-    def _save(self, change: object = None) -> None:
-        """After a gesture it waits for the browser to say that the selection is at rest."""
-        with self._lock, self.hold_sync():
-            if self._shown:
-                self._saved_backdrop, self._saved_frame = paint(saved_screen(self._shown))
-
-    @traitlets.validate("selection")
-    def _follow_selection(self, proposal: Any) -> Any:
-        with self._lock:
-            if proposal["value"] is not self._screen.selection:
-                selection = Selection.from_stored(self._screen.record, proposal["value"])
-                selection.check_unedited()
-                self._publish(self._screen.selecting(selection))
-                self._has_moved = True
-            return self._screen.selection.stored
-
-    def _receive(self, content: object, buffers: object) -> None:
-        try:
-            with self._lock:
-                self._answer(conform(content, Request, "The browser's message"))
-        except (Exception, KeyboardInterrupt) as error:
-            # Shown in the widget: an exception raised here would reach no cell.
-            asked = content.get("id") if isinstance(content, dict) else None
-            failure = f"{type(error).__name__}: {error}".removesuffix(": ")
-            reply: Reply = {
-                "id": asked if isinstance(asked, str) else "",
-                "answer": None,
-                "failure": {"message": failure, "traceback": traceback.format_exc()},
-            }
-            self.send(reply)
-
-    def _answer(self, request: Request) -> None:
-        body, reply = request["body"], Reply(id=request["id"], answer=None, failure=None)
-        self._check_before(body["type"])
-        if body["type"] == "hover":
-            self.send({**reply, "answer": hover(self._screen, body)})
-        elif body["type"] == "code":
-            self.send({**reply, "answer": self.to_code()})
-        elif body["type"] == "plotly":
-            self.send({**reply, "answer": bundle("plotly.js")})
-        elif body["type"] == "csv":
-            self._send_csv(body, reply)
-        elif body["type"] == "complete":
-            # From a new page, which has no backdrop yet.
-            self._sent_backdrop, was_partial = None, self._screen.is_first_paint
-            self._publish(gestures.apply(self._screen, body), (request["id"], monotonic()))
-            if was_partial:
-                self._save()
-        else:
-            asked = request["id"], monotonic()
-            screen = gestures.apply(self._screen, body)
-            continues = request.get("continues", False)
-            self._show(screen.following(self._screen, continues=continues), asked)
-
-    def _check_before(self, request: str) -> None:
-        """Only the user's code can overwrite the table, so once after each cell is enough."""
-        cell = _cell_number()
-        if (request in _READ_NEW_CELLS) if cell is None else cell != self._checked_in_cell:
-            self._screen.record.check_unedited()
-            self._checked_in_cell = cell
-
-    def _send_csv(self, question: AskCsv, reply: Reply) -> None:
-        if question["download"] is None:
-            self._download = Download(self._screen.selection)
-        elif self._download is None or self._download.id != question["download"]:
-            raise ValueError("Another download has replaced this one. Start it again.")
-        part = self._download.next_part()
-        reply["answer"] = {"download": self._download.id, "progress": self._download.progress}
-        self.send(reply, buffers=[part])

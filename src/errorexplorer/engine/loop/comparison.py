@@ -25,9 +25,9 @@ from errorexplorer.engine.segments.table import STAGES
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.tally import Tally
-from errorexplorer.inputs import door
 from errorexplorer.inputs.errors import MISTAKE
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.related_records import rival_of
 from errorexplorer.memo import remember
 from errorexplorer.passes import one_blas_thread
 
@@ -52,7 +52,7 @@ class Rival:
 
 
 def rival(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) -> Rival:
-    theirs = door.rival_of(record, other, X, y_proba)
+    theirs = rival_of(record, other, X, y_proba)
     is_distinct = theirs.source.model and theirs.model_name != record.model_name
     return Rival(str(name or (theirs.model_name if is_distinct else "The other model")), theirs)
 

@@ -12,8 +12,8 @@ from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.subset import Subset, all_rows
-from errorexplorer.inputs import door
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.related_records import training_of
 from errorexplorer.memo import remember
 
 _RARE, _OVERFITTED, _HARD = 0.5, 1.5, 1.2
@@ -30,14 +30,14 @@ def training_record(record: Record) -> Record:
 @remember()
 def _predicted_training(record: Record) -> Record:
     _check_given(record)
-    return door.training_of(record, with_model=True)
+    return training_of(record, with_model=True)
 
 
 @remember()
 def training_features(record: Record) -> Record:
     """Needs no model, so it outlasts one that is fitted again. Its errors mean nothing."""
     _check_given(record)
-    return door.training_of(record, with_model=False)
+    return training_of(record, with_model=False)
 
 
 def _check_given(record: Record) -> None:

@@ -13,7 +13,6 @@ from errorexplorer.inputs.values import Values
 class Clause(ABC):
     """A stored clause, checked against one Record. Negation is the exact complement."""
 
-    on_outcome: bool
     columns: tuple[Column, ...] = ()
     """Those whose cells it reads."""
 
@@ -22,6 +21,10 @@ class Clause(ABC):
         self.stored = stored
         self.view = stored.get("view")
         self.negated = stored.get("negate", False)
+
+    @cached_property
+    def on_outcome(self) -> bool:
+        return any(map(self.record.is_outcome, self.columns))
 
     @cached_property
     def mask(self) -> Mask:

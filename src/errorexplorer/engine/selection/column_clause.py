@@ -21,7 +21,7 @@ class ColumnClause(Clause):
     def __init__(self, record: Record, stored: StoredColumnClause) -> None:
         super().__init__(record, stored)
         self.column = record.resolve(stored["column"])
-        self.columns, self.on_outcome = (self.column,), record.is_outcome(self.column)
+        self.columns = (self.column,)
         self.values = _as_asked(self.column.values, stored)
         self.missing = stored.get("missing", False)
         self.levels: list[Level] = []

@@ -15,8 +15,9 @@ from errorexplorer.inputs.record import Source
 from errorexplorer.memo import remember
 
 _PREFIX = "2:"
-# Past this many cells of each kind, evenly spaced rows stand for the table.
-_MOST_NUMBERS, _MOST_OTHERS = 20_000_000, 200_000
+# Numbers are read whole in a table of up to this many cells. Otherwise, and for any other kind
+# of cell, evenly spaced rows stand for the table.
+_MOST_WHOLE, _CELLS_SAMPLED = 20_000_000, 200_000
 _FIRST_FORMAT_ROWS, _FIRST_FORMAT_COLUMNS = 1_000, 100
 
 
@@ -27,12 +28,12 @@ def fits(stored: str, source: Source) -> bool:
 @remember()
 def fingerprint(source: Source) -> str:
     """Of all of y and of X, whichever library, dtype or model goes with them."""
-    source.table.check_unedited()
     frame, native = source.table.frame, source.table.native
     checksums = [len(frame), _checksum(source.target)]
-    for _, cells in frame.items():
-        most = _MOST_NUMBERS if _holds_numbers(cells) else _MOST_OTHERS
-        checksums.append(_checksum(cells.iloc[:: max(frame.size // most, 1)]))
+    step = max(frame.size // _CELLS_SAMPLED, 1)
+    for cells in source.table.columns:
+        is_whole = frame.size <= _MOST_WHOLE and _holds_numbers(cells)
+        checksums.append(_checksum(cells if is_whole else cells.iloc[::step]))
     if frame.columns.empty and hasattr(native, "sum"):
         # A sparse matrix, or images: each row's total.
         totals = native.reshape(len(frame), -1).astype(np.float64).sum(axis=1)

@@ -22,7 +22,6 @@ class PolygonClause(Clause):
         super().__init__(record, stored)
         self.x, self.y = record.resolve(stored["x"]), record.resolve(stored["y"])
         self.columns = self.x, self.y
-        self.on_outcome = any(map(record.is_outcome, self.columns))
         self.vertices = np.array(stored["polygon"], dtype=np.float64)
         if not 3 <= len(self.vertices) <= MOST_VERTICES:
             raise ValueError(
