@@ -6,22 +6,11 @@ from errorexplorer.arrays import Array
 from errorexplorer.passes import in_blocks
 
 FEWEST_BLOCKS = 20
-FEWEST_TO_TEST = 60
+_FEWEST_TO_TEST = 60
 # The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
 _CLEAR_Z = 3.6
 _LIKELY_Z = 2
-MOST_SHIFTS, _ROWS_A_SHIFT = 8, 1_000
-# In variances of the noise: a z-score of 4.
-_CLEAR_SHIFT = 16
 _NOTABLE_CORRELATION = 0.05
-
-
-def dependent_scales(series: Array, may_shift: bool) -> list[int]:
-    """A few long shifts, as in a table sorted by its weak segment, are findings, not dependence."""
-    scales = _correlated_scales(series)
-    return (
-        [] if scales and may_shift and not _correlated_scales(_without_shifts(series)) else scales
-    )
 
 
 def _mean_square_step(series: Array, lag: int) -> float:
@@ -30,31 +19,17 @@ def _mean_square_step(series: Array, lag: int) -> float:
     return sum(blocks) / len(later)
 
 
-def _without_shifts(series: Array) -> Array:
-    """Less the mean of each stretch between its clearest changes of level."""
-    noise = _mean_square_step(series, 1) / 2
-
-    def best_cut(stretch: Array) -> tuple[float, int]:
-        before = np.arange(1, len(stretch))
-        sums = np.cumsum(stretch - stretch.mean(dtype=np.float64))[:-1]
-        gains = sums**2 * len(stretch) / (before * (len(stretch) - before))
-        return (float(gains.max()), int(gains.argmax()) + 1) if len(gains) else (0, 0)
-
-    stretches = [(best_cut(series), series)]
-    for _ in range(min(2 + len(series) // _ROWS_A_SHIFT, MOST_SHIFTS)):
-        at = max(range(len(stretches)), key=lambda each: stretches[each][0])
-        (gain, cut), stretch = stretches[at]
-        if gain <= _CLEAR_SHIFT * noise:
-            break
-        stretches[at : at + 1] = [(best_cut(part), part) for part in np.split(stretch, [cut])]
-    return np.concatenate([stretch - stretch.mean() for _, stretch in stretches])
+def lag_one_correlation(series: Array) -> float:
+    return (
+        1 - _mean_square_step(series, 1) / (2 * float(series.var()) or 1) if len(series) > 1 else 0
+    )
 
 
-def _correlated_scales(series: Array) -> list[int]:
+def correlated_scales(series: Array) -> list[int]:
     """The lengths of run at which neighbours are more alike than runs a little further apart."""
     scales: list[int] = []
     scale = 1
-    while len(series) >= (FEWEST_TO_TEST if not scales else FEWEST_BLOCKS):
+    while len(series) >= (_FEWEST_TO_TEST if not scales else FEWEST_BLOCKS):
         gap = max(len(series) // 100, 4)
         near, *far = (_mean_square_step(series, lag) for lag in (1, gap, gap + 1, gap + 2))
         # Once there is dependence, the doubt about how far it reaches goes the cautious way.

@@ -8,10 +8,11 @@ import pandas as pd
 
 from errorexplorer.arrays import Positions, ratio
 from errorexplorer.engine.expected import expected_loss
+from errorexplorer.engine.groups import groups_of
 from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.sharing import distinct_codes
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import distinct_codes
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Levels
@@ -57,7 +58,7 @@ class Grouping:
 
 @remember(last=2)
 def grouping_of(record: Record, by: str) -> Grouping | None:
-    column = record.groups if by == "groups" else record.time
+    column = groups_of(record) if by == "groups" else record.time
     if column is None:
         return None
     values = column.values
@@ -101,7 +102,7 @@ def worst_groups(rows: Subset, grouping: Grouping, most: int) -> pd.DataFrame:
 
 def group_table(rows: Subset, by: str | None, most: int) -> pd.DataFrame:
     record = rows.record
-    by = by or ("groups" if record.groups else "time")
+    by = by or ("groups" if groups_of(record) else "time")
     if by not in ("groups", "time") or not (grouping := grouping_of(record, by)):
         raise ValueError(
             f"There is nothing to group by for {by!r}. Pass groups= or time= to the constructor, "

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from errorexplorer.arrays import Floats
 from errorexplorer.engine.binning import Binning, bin_column
 from errorexplorer.engine.by_feature import bar_clause
 from errorexplorer.engine.explained import Score, signed_score
@@ -107,9 +108,7 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
         return "missing values" if len(binning) - 1 in pattern.highest else None
     own, bias = explanations(rows)[binning.column], signed_score(rows).explained_by(binning)
     is_level = isinstance(binning.column.values, Levels)
-    if is_level and all(
-        own.weight[at] < _RARE * rows.weight or binning.bins[at].is_other for at in pattern.highest
-    ):
+    if is_level and all(_is_rare(binning, at, own.weight) for at in pattern.highest):
         return "rare levels"
     if (
         bias.share > max(_BIAS_SHARE, 0 if rows.errors.labels else own.share / 4)
@@ -124,6 +123,20 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
     if pattern.shape == "rising":
         return "spread that grows"
     return "spread that shrinks" if pattern.shape == "falling" else None
+
+
+def _is_rare(binning: Binning, at: int, weight: Floats) -> bool:
+    """Among hundreds of levels of one size, none is."""
+    values = binning.column.values
+    assert isinstance(values, Levels)
+    sizes = np.sort(values.counts[values.counts > 0])
+    is_pooled = binning.bins[at].is_other
+    size = (
+        np.median(sizes[: 1 - len(binning)])
+        if is_pooled
+        else weight[at] / weight.sum() * sizes.sum()
+    )
+    return bool(size < _RARE * sizes.sum() and size < sizes[-1] / 3)
 
 
 def driver_table(drivers: list[Driver]) -> pd.DataFrame:

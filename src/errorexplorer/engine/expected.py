@@ -94,6 +94,7 @@ def _smooth(
     return line
 
 
+@remember()
 def scaled_errors(errors: Errors) -> Array:
     """Each residual over its expected size, clipped. Where errors have no direction, the loss."""
     if not errors.has_bias:

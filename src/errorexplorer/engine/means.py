@@ -72,6 +72,8 @@ def tally_errors(tally: Tally, measure: Measure) -> list[BinErrors]:
         ]
     beside = [expected_loss(errors), *([_false_negatives(errors)] if splits_errors(errors) else [])]
     squares = [] if rows.on_outcome or _is_rate(rows) else [Term(errors.loss, np.square)]
+    if errors.weights is not None and not rows.on_outcome:
+        squares.append(Term(errors.loss, weighting=2))
     # All in one pass: the calls below find their sums ready.
     tally.sums(COUNT, WEIGHT, SQUARED_WEIGHT, *squares, *map(Term, [errors.loss, *beside]))
     observed = tally.means(errors.loss, floor=0, is_rate=_is_rate(rows))

@@ -1,6 +1,7 @@
 """The shape of a column's bin means, in words."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from errorexplorer.inputs.values import Dates, Numbers
 
 Shape = Literal["missing", "levels", "step", "rising", "falling", "ends", "middle", "peak"]
 _GOOD_FIT = 0.6
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,9 @@ class Pattern:
     words: str
     """To follow "The error is" or "The error"."""
     highest: set[int]
-    """The bins that stand out."""
+    """Exactly the bins that `words` name."""
+    where: str = ""
+    """To follow `words`, where those give only a shape."""
 
 
 def pattern_of(binning: Binning, explained: Explained) -> Pattern:
@@ -30,7 +34,7 @@ def pattern_of(binning: Binning, explained: Explained) -> Pattern:
     highest = {int(at) for at in np.flatnonzero(means >= means.max() / 2)} or {int(means.argmax())}
     if bins[-1].is_missing and _missing_dominates(explained):
         return Pattern(
-            "missing", f"{'higher' if means[-1] > 0 else 'lower'} where missing", highest
+            "missing", f"{'higher' if means[-1] > 0 else 'lower'} where missing", {len(bins) - 1}
         )
     ordered = [at for at, each in enumerate(bins) if each.range and explained.weight[at]]
     if isinstance(values, Numbers) and len(ordered) > 2:
@@ -39,7 +43,11 @@ def pattern_of(binning: Binning, explained: Explained) -> Pattern:
             before, after = (bins[ordered[at]].range or Range() for at in (cut - 1, cut))
             is_up = means[ordered[cut:]].mean() > means[ordered[:cut]].mean()
             side = after.through(Range()) if is_up else Range().through(before)
-            return Pattern(shape, f"higher at {side.label(values)}", highest)
+            return Pattern(
+                shape,
+                f"higher at {side.label(values)}",
+                set(ordered[cut:] if is_up else ordered[:cut]),
+            )
         over = "over time" if isinstance(values, Dates) else "with it"
         words = {
             "rising": f"rises {over}",
@@ -48,11 +56,27 @@ def pattern_of(binning: Binning, explained: Explained) -> Pattern:
             "middle": "higher in the middle",
         }
         if shape in words:
-            return Pattern(shape, words[shape], highest)
+            highest = _named_bins(shape, ordered, means)
+            where = " and ".join(binning.labels(sorted(highest)))
+            joined = f": {where}" if shape in ("ends", "middle") else f", and is highest at {where}"
+            return Pattern(shape, words[shape], highest, joined)
+    highest = set(sorted(highest, key=lambda at: -means[at])[:_MOST_NAMED])
     labels = binning.labels(sorted(highest, key=lambda at: -means[at]))
     return Pattern(
-        "peak" if ordered else "levels", f"highest at {text.listing(labels, 3)}", highest
+        "peak" if ordered else "levels", f"highest at {text.listing(labels, _MOST_NAMED)}", highest
     )
+
+
+def _named_bins(shape: Shape, ordered: list[int], means: Floats) -> set[int]:
+    """The run of high bins at each end that the shape speaks of, or around the peak."""
+    peak = int(means[ordered].argmax())
+    starts = {"rising": [len(ordered) - 1], "falling": [0], "ends": [0, len(ordered) - 1]}
+    named = set()
+    for start in starts.get(shape, [peak]):
+        named.add(ordered[start])
+        for side in (ordered[start + 1 :], ordered[:start][::-1]):
+            named.update(takewhile(lambda at: means[at] >= means[ordered[peak]] / 2, side))
+    return named
 
 
 def _missing_dominates(explained: Explained) -> bool:

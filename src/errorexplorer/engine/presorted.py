@@ -1,59 +1,56 @@
-"""Tables that were sorted by their outcome. Their neighbours are alike with no dependence."""
+"""What a table was sorted by. Its neighbours are then alike with no dependence."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from errorexplorer.arrays import Array, Positions, ratio
-from errorexplorer.engine.autocorrelation import FEWEST_TO_TEST, MOST_SHIFTS, dependent_scales
-from errorexplorer.engine.expected import scaled_errors
-from errorexplorer.engine.ordering import run_starts, stable_order
+from errorexplorer.engine.ordering import stable_order
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Dates, Levels, Values
 from errorexplorer.memo import remember
 
-_GLANCE = 1_000
-# Fewer steps of level are shifts, which `dependent_scales` allows for by itself.
-_FEWEST_STEPS = MOST_SHIFTS + 1
+_GLANCE = 2_000
+# A table that was sorted in parts, or had rows added since, still takes this share of its steps
+# in one direction.
+_MOSTLY = 0.9
+# Fewer steps in the error may come about by chance.
+_FEWEST_STEPS = 9
 # Values that were sorted, then saved and read again, may be out of order by this share.
 _ROUNDING = 1e-9
-_SHORTEST_STRETCH = 20
+_FEW_VALUES, _MOST_BINS, _ROWS_A_BIN = 31, 256, 25
+# With fewer, a bin's mean would take out the error that the rows of one value share.
+_VALUES_A_BIN = 8
+_MOST_KEYS = 8
+
+
+def is_sorted(cells: Array, fewest_steps: int = 1) -> bool:
+    """Judged on the first rows, and on rows from all over."""
+    for part in (cells[:_GLANCE], cells[:: len(cells) // _GLANCE + 1]):
+        part = part.astype(np.float64)
+        part = part[np.isfinite(part)]
+        steps, slack = np.diff(part), _ROUNDING * np.abs(part[1:])
+        ups, downs = np.count_nonzero(steps > slack), np.count_nonzero(steps < -slack)
+        if max(ups, downs) >= max(fewest_steps, _MOSTLY * (ups + downs)):
+            return True
+    return False
 
 
 @remember()
 def sorted_by(record: Record) -> str | None:
-    """The outcome that accounts for the order of the rows, if there is one."""
-    errors = record.origin.errors
-    glance = slice(None, None, len(errors) // _GLANCE + 1)
-    for name, measure in _measures(errors).items():
-        # Nearly every table is settled by the glance.
-        if _is_sorted(measure(glance)) and _is_sorted(measure(slice(None)), _FEWEST_STEPS):
+    """The measure of the error that accounts for the order of the rows, if there is one."""
+    glance = slice(None, None, len(record) // _GLANCE + 1)
+    for name, measure in _measures(record.origin.errors).items():
+        if is_sorted(measure(glance), _FEWEST_STEPS):
             return name
-    stretches = _stretches_of_like_target(errors) if len(errors) >= FEWEST_TO_TEST else None
-    if stretches is None:
-        return None
-    # A running total is sorted too, but its errors stay alike within each stretch.
-    signed, sizes = scaled_errors(errors), np.bincount(stretches)
-    for series in (signed, np.abs(signed)):
-        means = ratio(np.bincount(stretches, series), sizes, 0)
-        if dependent_scales(series - means[stretches], may_shift=True):
-            return None
-    return "actual value"
-
-
-def order_by(record: Record, keys: Array) -> Positions:
-    """Ties keep their row order, unless that is a sort by the outcome: then they are shuffled."""
-    if not sorted_by(record):
-        return stable_order(keys)
-    shuffled = np.random.default_rng(record.random_state).permutation(len(keys))
-    return shuffled[stable_order(keys[shuffled])]
+    return None
 
 
 def _measures(errors: Errors) -> dict[str, Callable[[slice], Array]]:
     def relative(at: slice) -> Array:
-        shares = ratio(errors.residual[at], np.abs(errors.actual[at]))
-        return shares.compress(np.isfinite(shares))
+        return ratio(errors.residual[at], np.abs(errors.actual[at]))
 
     measures: dict[str, Callable[[slice], Array]] = {
         "residual": lambda at: errors.residual[at],
@@ -66,19 +63,60 @@ def _measures(errors: Errors) -> dict[str, Callable[[slice], Array]]:
     return measures
 
 
-def _is_sorted(values: Array, fewest_steps: int = 0) -> bool:
-    steps, slack = np.diff(values), _ROUNDING * np.abs(values[1:])
-    ups, downs = np.count_nonzero(steps > slack), np.count_nonzero(steps < -slack)
-    return bool(min(ups, downs) == 0 and max(ups, downs) >= fewest_steps)
+@remember()
+def is_sorted_by_target(record: Record) -> bool:
+    return key_of(record.derived["actual"].values, None) is not None
 
 
-def _stretches_of_like_target(errors: Errors) -> Positions | None:
-    """Each row's stretch, which never parts equal targets. None unless sorted by the target."""
-    if labels := errors.labels:
-        is_new = labels.actual[1:] != labels.actual[:-1]
-        is_sorted = 0 < np.count_nonzero(is_new) < len(labels.classes)
-        return np.append(0, is_new.cumsum()) if is_sorted else None
-    actual = errors.actual
-    if not (_is_sorted(actual[:_GLANCE]) and _is_sorted(actual, 1)):
+def order_by(record: Record, keys: Array) -> Positions:
+    """Ties keep their row order, unless that is a sort by the outcome: then they are shuffled."""
+    if not (sorted_by(record) or is_sorted_by_target(record.origin)):
+        return stable_order(keys)
+    shuffled = np.random.default_rng(record.random_state).permutation(len(keys))
+    return shuffled[stable_order(keys[shuffled])]
+
+
+def key_of(values: Values, order: Positions | None) -> Array | None:
+    """The cells as numbers in this order, if it sorts them. Levels need only come in runs."""
+    cells = values.codes if isinstance(values, Levels) else values.data
+    if order is not None:
+        if not _may_be_sorted(values, cells[order[:: len(order) // _GLANCE + 1]]):
+            return None
+        cells = cells[order]
+    if not _may_be_sorted(values, cells):
         return None
-    return run_starts(actual) // max(math.isqrt(len(actual)), _SHORTEST_STRETCH)
+    return pd.factorize(cells)[0] if isinstance(values, Levels) else cells
+
+
+def _may_be_sorted(values: Values, cells: Array) -> bool:
+    if not isinstance(values, Levels):
+        return is_sorted(cells)
+    glance = cells[:: len(cells) // _GLANCE + 1]
+    runs, levels = np.count_nonzero(glance[1:] != glance[:-1]) + 1, len(np.unique(glance))
+    return bool(1 < levels <= len(glance) / 4 and _MOSTLY * runs <= levels)
+
+
+def less_sort_keys(record: Record, order: Positions | None, series: list[Array]) -> list[Array]:
+    """Series in this order, less all that the columns which it sorts account for.
+
+    A fault along such a column makes neighbours alike. That is a finding, and no dependence.
+    """
+    target = [record.derived["actual"]] if order is None else []
+    columns = [
+        each for each in (*target, *record.explanatory) if not isinstance(each.values, Dates)
+    ]
+    keys = (key for column in columns if (key := key_of(column.values, order)) is not None)
+    for _, key in zip(range(_MOST_KEYS), keys, strict=False):
+        bins = _bins(key)
+        sizes = np.bincount(bins)
+        series = [each - ratio(np.bincount(bins, each), sizes, 0)[bins] for each in series]
+    return series
+
+
+def _bins(key: Array) -> Positions:
+    sample = np.sort(key[:: len(key) // (50 * _GLANCE) + 1])
+    edges = np.unique(sample)
+    if len(edges) > _FEW_VALUES:
+        count = max(min(_MOST_BINS, len(key) // _ROWS_A_BIN, len(edges) // _VALUES_A_BIN), 1)
+        edges = np.unique(sample[len(sample) * np.arange(count) // count])
+    return np.asarray(edges.searchsorted(key, "right"))

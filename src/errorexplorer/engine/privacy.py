@@ -14,11 +14,11 @@ from errorexplorer import text
 from errorexplorer.arrays import Mask
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.groups import group_codes, groups_of
 from errorexplorer.engine.selection import Clause, Selection
 from errorexplorer.engine.selection.column_clause import ColumnClause
 from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.row_set import RowSetClause, store_rows
-from errorexplorer.engine.units import group_codes
 from errorexplorer.inputs.columns import Column, is_named_like_an_id
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Levels, Numbers
@@ -49,7 +49,7 @@ def _is_common(record: Record, matches: Callable[[slice], Mask]) -> bool:
 
 def names_people(record: Record, column: Column) -> bool:
     """The groups, and a column that looks like the ids of people who were not declared as such."""
-    return column is record.groups or (column.cells is not None and _looks_personal(column))
+    return column is groups_of(record) or (column.cells is not None and _looks_personal(column))
 
 
 @remember()

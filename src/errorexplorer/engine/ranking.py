@@ -60,7 +60,7 @@ def rank_columns(record: Record) -> Ranking:
         return rank_columns(record.origin)
     rows, predicted = all_rows(record), record.level
     shares = {column: each.share for column, each in explanations(rows).items()}
-    reasons = {column: why_no_chart(column) for column in (predicted, *record.features)}
+    reasons = {column: why_no_chart(column) for column in (predicted, *record.sliceable)}
     if not reasons[predicted]:
         shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share
     charted = [column for column, reason in reasons.items() if not reason]
@@ -74,8 +74,8 @@ def rank_columns(record: Record) -> Ranking:
 @remember()
 def plottable(record: Record) -> list[Column]:
     """The features that have a chart. Each is read and binned here, for the first time."""
-    reasons = side_by_side(why_no_chart, record.features, len(record))
-    return [column for column, reason in zip(record.features, reasons, strict=True) if not reason]
+    reasons = side_by_side(why_no_chart, record.sliceable, len(record))
+    return [column for column, reason in zip(record.sliceable, reasons, strict=True) if not reason]
 
 
 def why_no_chart(column: Column) -> str | None:

@@ -10,6 +10,7 @@ from errorexplorer.engine.means import overall
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.selection import everything
 from errorexplorer.engine.subset import Subset, all_rows
+from errorexplorer.engine.timeline import time_of
 from errorexplorer.engine.units import units_of
 from errorexplorer.glossary import TERMS
 from errorexplorer.inputs.errors import Errors, LossKind
@@ -65,8 +66,8 @@ def facts(record: Record) -> list[str]:
     if record.errors.weights is not None:
         cases = (record.errors.cases_a_row or 0) * len(record)
         facts.append(f"weighted to {cases:,.0f} cases" if cases else "weighted")
-    if record.time:
-        facts.append(f"time: {record.time.title}")
+    if time := time_of(record):
+        facts.append(f"time: {time.title}")
     facts += [f"judged as {units.count:,} {units.noun}" for units in units_of(record)]
     if record.left_out:
         facts.append(f"{record.left_out:,} left out (no finite target or prediction)")

@@ -68,14 +68,24 @@ def find_suspects(rows: Subset) -> list[Suspect]:
     return sorted(merged, key=lambda each: -float(each.rows.loss.sum()))
 
 
+def codes_at_the_ends(values: Numbers, rows: Subset) -> list[float]:
+    """Such as −999. Not 0, which a target often is."""
+    if not any(end and _CODE.fullmatch(f"{end:.12g}") for end in values.extent):
+        return []
+    ends = _odd_ends(values, rows.take(values.data), fewest_distinct=4)
+    return [value for value, is_code in ends if is_code and value]
+
+
 def _holds(values: Numbers, value: float) -> Mask:
     return np.asarray((values.data == value) & ~values.missing)
 
 
-def _odd_ends(values: Numbers, data: Array) -> list[tuple[float, bool]]:
+def _odd_ends(
+    values: Numbers, data: Array, fewest_distinct: int = _FEWEST_DISTINCT
+) -> list[tuple[float, bool]]:
     """The least and the greatest value, where they stand apart; and whether each is a code."""
     sample = np.sort(data[:: len(data) // _SAMPLE + 1])
-    if np.count_nonzero(sample[1:] != sample[:-1]) + 1 < _FEWEST_DISTINCT:
+    if np.count_nonzero(sample[1:] != sample[:-1]) + 1 < fewest_distinct:
         return []
     least, greatest = data.min(), data.max()
     if not np.isfinite([least, greatest]).all():

@@ -12,7 +12,7 @@ from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.dependence import unit_cells
 from errorexplorer.engine.packs import WHOLE, Pack, packs_of
 from errorexplorer.engine.significance import ALPHA
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.engine.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term, mean_of, sums, sums_by
 from errorexplorer.engine.units import Units, units_of
 from errorexplorer.inputs.errors import Errors
@@ -105,13 +105,17 @@ class Tally:
     def means(
         self, values: Array, floor: float = -math.inf, *, is_rate: bool = False
     ) -> list[Means]:
-        """Kish's effective sample size stands in for the count where rows have weights.
+        """Weighted rows get the sandwich standard error, and Kish's effective degrees of freedom.
 
         Where the weights are frequencies, their sum is the count.
         """
         rows = self.subset
         variances = None if rows.on_outcome or is_rate else self.variances(values)
         terms = COUNT, WEIGHT, SQUARED_WEIGHT, Term(values)
+        is_weighted = rows.errors.weights is not None and not (
+            rows.errors.cases_a_row or rows.on_outcome
+        )
+        spreads = self._spreads_by_squared_weight(values, is_rate) if is_weighted else None
         results = []
         for at, (count, weight, squares, total) in enumerate(zip(*self.sums(*terms), strict=True)):
             weight = weight.astype(np.float64)
@@ -123,12 +127,31 @@ class Tally:
                 variance = np.full(len(mean), np.nan)
             freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
             freedom[np.isnan(variance)] = np.nan
-            deviation, error = np.sqrt(variance), np.sqrt(variance / freedom)
+            deviation, error = (
+                np.sqrt(variance),
+                np.sqrt((spreads[at] if spreads else variance) / freedom),
+            )
             results.append(Means(count, weight, mean, deviation, error, freedom, floor, is_rate))
         for units in () if rows.on_outcome else units_of(rows.record):
             widen = partial(self._widened, values, units)
             results = side_by_side(widen, [*zip(results, self._members, strict=True)], len(rows))
         return results
+
+    def _spreads_by_squared_weight(self, values: Array, is_rate: bool) -> list[Floats]:
+        """A row of high weight, such as a long exposure, often has little noise."""
+        centre = 0 if is_rate else mean_of(all_rows(self.subset.record), values)
+        first = Term(values, weighting=2)
+        second = first if is_rate else Term(values, np.square, centre, weighting=2)
+        spreads = []
+        for mean, totals, squares, weight in zip(
+            self.averages(values), *self.sums(first, second, SQUARED_WEIGHT), strict=True
+        ):
+            shift = mean - centre
+            spread = (
+                ratio(squares, weight) - 2 * shift * (ratio(totals, weight) - centre) + shift**2
+            )
+            spreads.append(np.maximum(spread, 0))
+        return spreads
 
     def units(self) -> list[Array]:
         """How many independent units of evidence each bin holds."""

@@ -1,24 +1,23 @@
 """Units of evidence: rows that are not independent count together."""
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from errorexplorer.arrays import Array, Floats, Positions
-from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS, FEWEST_TO_TEST, dependent_scales
-from errorexplorer.engine.expected import scaled_errors
+from errorexplorer.arrays import Array, Positions
+from errorexplorer.engine.autocorrelation import FEWEST_BLOCKS
+from errorexplorer.engine.groups import group_codes, groups_of
 from errorexplorer.engine.ordering import run_starts
-from errorexplorer.engine.presorted import order_by, sorted_by
+from errorexplorer.engine.sharing import distinct_codes
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import sums_by
+from errorexplorer.engine.timeline import serial_dependence, time_of
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels, Numbers
+from errorexplorer.inputs.values import Numbers
 from errorexplorer.memo import remember
-from errorexplorer.passes import by_row, side_by_side
 
 _SAMPLE = 30_000
 # Repeats that widen no interval by more than 1% are not worth tracking.
@@ -28,7 +27,6 @@ _CHANCE_REPEATS = 0.1
 # Longer dependence is met by `reach`, which keeps enough units to judge a rule by.
 _AMPLE_BLOCKS = 200
 _BLOCK_IN_SCALES = 8
-_NOTABLE_SHARING, _CLEAR_SHARING_Z = 0.02, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +36,20 @@ class Units:
     noun: str
     reach: int = 0
     """For units in time order: how many in a row may still share a drift. Otherwise 0."""
+    column: Column | None = None
+    """The groups or the time that they are made from."""
+
+    @cached_property
+    def values(self) -> int:
+        """How many groups or moments the column has, as far as a sample shows."""
+        if not (self.column and self.reach):
+            return self.count
+        return (
+            int(
+                distinct_codes(self.column, slice(None, None, len(self.codes) // _SAMPLE + 1)).max()
+            )
+            + 1
+        )
 
     def scales(self, at: Positions) -> list[Positions]:
         """These rows' units, then ever longer runs of units, up to the reach."""
@@ -75,39 +87,12 @@ def count_units(rows: Subset) -> int:
     return int(min(counts, default=len(rows)))
 
 
-def correlation_within(units: Positions, centred: Floats) -> float:
-    """The intraclass correlation, from 0 to 1."""
-    sizes, squares = np.bincount(units), float(centred @ centred)
-    pairs = float(sizes @ (sizes - 1))
-    if not pairs or not squares:
-        return 0
-    products = float((np.bincount(units, centred) ** 2).sum()) - squares
-    return float(np.clip(products / pairs / (squares / len(centred)), 0, 1))
-
-
-def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Positions:
-    """Equal codes for equal cells; -1 where missing."""
-    values = column.values
-    if isinstance(values, Levels):
-        return values.codes[at].astype(np.intp)
-    return np.where(values.missing[at], -1, pd.factorize(values.data[at])[0])
-
-
-@remember()
-def group_codes(record: Record) -> Positions | None:
-    """From 0 up, with no gap."""
-    if record.groups is None:
-        return None
-    codes = distinct_codes(record.groups)
-    # A row with no group is a group of its own.
-    alone = codes < 0
-    codes[alone] = codes.max() + 1 + np.arange(alone.sum())
-    return pd.factorize(codes)[0]
-
-
 def _groups(record: Record) -> Units | None:
     codes = group_codes(record)
-    return None if codes is None else Units(codes, int(codes.max()) + 1, "groups")
+    if codes is None or (column := groups_of(record)) is None:
+        return None
+    noun = "groups" if record.groups else f"groups of {column.title}"
+    return Units(codes, int(codes.max()) + 1, noun, column=column)
 
 
 def _copies(record: Record) -> Units | None:
@@ -145,71 +130,24 @@ def _repeats(columns: list[Positions]) -> float:
     return float(sizes @ (sizes - 1) / sizes.sum())
 
 
-def time_order(record: Record) -> Positions | None:
-    """Rows from first to last, those without a time at the end; None for row order."""
-    if record.time is None or not isinstance(values := record.time.values, Numbers):
-        return None
-    return order_by(record, values.as_floats() if values.has_missing else values.data)
-
-
 def _blocks(record: Record) -> Units | None:
     """Runs of neighbours, long enough that one run says little about the next."""
-    signed, order = scaled_errors(record.errors), time_order(record)
-    # A date column that was only guessed at may not be the order that matters.
-    for sequence in (order, None) if order is not None and not record.declared_time else (order,):
-        if sequence is None and sorted_by(record):
-            continue
-        series = signed if sequence is None else by_row(signed.take, sequence, dtype=np.float32)
-        # Among a dozen days, a shift cannot be told from the ups and downs of single days.
-        may_shift = sequence is None or not record.time or _has_many_moments(record.time)
-        test = partial(dependent_scales, may_shift=may_shift)
-        scales = list(chain(*side_by_side(test, [series, np.abs(series)], len(series))))
-        if record.time and not may_shift and not scales:
-            scales = _shared_by_moment(distinct_codes(record.time) + 1, signed)
-        if scales:
-            longest = max(len(series) // FEWEST_BLOCKS, 2)
-            reach = min(_BLOCK_IN_SCALES * max(scales), longest)
-            return _cut(
-                record,
-                sequence,
-                min(reach, max(len(series) // _AMPLE_BLOCKS, _BLOCK_IN_SCALES), longest),
-                reach,
-            )
-    return None
-
-
-def _shared_by_moment(moments: Positions, signed: Array) -> list[int]:
-    """Long days hide from a test of neighbours, since the further rows are of the same day."""
-    sizes = np.bincount(moments)
-    needed = max(
-        _NOTABLE_SHARING, _CLEAR_SHARING_Z * np.sqrt(2 / max(float(sizes @ (sizes - 1)), 1))
-    )
-    return (
-        [int(sizes.mean()) + 1]
-        if correlation_within(moments, signed - signed.mean()) > needed
-        else []
-    )
+    if (serial := serial_dependence(record)) is None:
+        return None
+    ranks, longest = np.arange(len(record)), max(len(record) // FEWEST_BLOCKS, 2)
+    reach = min(_BLOCK_IN_SCALES * serial.scale, longest)
+    length = min(reach, max(len(record) // _AMPLE_BLOCKS, _BLOCK_IN_SCALES))
+    time = None if serial.order is None else time_of(record)
+    if serial.order is None or time is None:
+        codes, noun = ranks // length, "runs of rows"
+    else:
+        # Rows of one moment stay together.
+        codes, noun = np.empty_like(ranks), "periods"
+        codes[serial.order] = pd.factorize(moment_ranks(time, serial.order) // length)[0]
+    count = int(codes.max()) + 1
+    return Units(codes, count, noun, max(round(reach * count / len(record)), 1), time)
 
 
 def moment_ranks(time: Column, order: Positions) -> Positions:
     """For the rows in `order`: the rank of the first row of the same moment."""
     return run_starts(distinct_codes(time)[order])
-
-
-def _cut(record: Record, order: Positions | None, length: int, reach: int) -> Units:
-    ranks = np.arange(len(record))
-    if order is None or record.time is None:
-        codes, noun = ranks // length, "runs of rows"
-    else:
-        # Rows of one moment stay together.
-        codes, noun = np.empty_like(ranks), "periods"
-        codes[order] = pd.factorize(moment_ranks(record.time, order) // length)[0]
-    count = int(codes.max()) + 1
-    return Units(codes, count, noun, max(round(reach * count / len(record)), 1))
-
-
-def _has_many_moments(time: Column) -> bool:
-    return (
-        int(distinct_codes(time, slice(_SAMPLE)).max()) >= FEWEST_TO_TEST
-        or len(time.values.missing) > _SAMPLE
-    )

@@ -20,6 +20,7 @@ from errorexplorer.frames.job import Job
 from errorexplorer.frames.page import Card, Page, Topic, verdict
 from errorexplorer.frames.screen import Screen
 
+_BY_DESIGN = "That is usual for an ensemble. The learning curve shows whether it costs anything."
 _NEEDS_MODEL = "Pass the model itself, as ErrorExplorer(model, X, y), in place of its predictions."
 
 
@@ -122,7 +123,7 @@ def _training(screen: Screen) -> Page:
             )
         found = verdict(
             words or "The training loss needs the model itself.",
-            shared,
+            f"{_BY_DESIGN} {shared}".strip() if own.verdict == "closer in training" else shared,
             own.verdict,
             is_alarm=own.verdict in ("rare in training", "overfitted"),
         )

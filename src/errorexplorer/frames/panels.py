@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from errorexplorer.engine.groups import groups_of
+from errorexplorer.engine.timeline import time_of
 from errorexplorer.frames import (
     class_tables,
     explanations,
@@ -50,9 +52,9 @@ def panels(screen: Screen) -> dict[str, str]:
     }
     if has_heatmap(screen):
         titles["heatmap"] = "Heatmap"
-    if screen.record.groups:
+    if groups_of(screen.record):
         titles["groups"] = "Groups"
-    if time := screen.record.time:
+    if time := time_of(screen.record):
         titles["time"] = "Days" if isinstance(time.values, Dates) else "Times"
     if screen.rival:
         titles["changes"] = "Changes"

@@ -9,11 +9,13 @@ from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.figure import Trace
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
+from errorexplorer.engine.checks.verdicts import default_order
 from errorexplorer.engine.influence.fit import deletion_fit
 from errorexplorer.engine.influence.measures import classical
 from errorexplorer.engine.influence.table import measures
 from errorexplorer.engine.ranking import plottable
 from errorexplorer.engine.residuals import normal_quantiles, scaled_residual
+from errorexplorer.engine.subset import all_rows
 from errorexplorer.frames import settings
 from errorexplorer.frames.plot_kind import SCATTER, PlotKind
 from errorexplorer.frames.screen import Screen
@@ -110,7 +112,11 @@ def _in_order(screen: Screen) -> PlotKind:
     record = screen.record
     choices = list(
         dict.fromkeys(
-            [*filter(None, [record.time]), record.derived["row"], *plottable(record.origin)]
+            [
+                default_order(all_rows(record)),
+                record.derived["row"],
+                *(each for each in plottable(record.origin) if not record.is_outcome(each)),
+            ]
         )
     )
     return PlotKind(
@@ -120,7 +126,7 @@ def _in_order(screen: Screen) -> PlotKind:
 
 def _over_time(screen: Screen) -> PlotKind:
     record = screen.record
-    order = record.time or record.derived["row"]
+    order = default_order(all_rows(record))
     return PlotKind("Actual and predicted", order, record.derived["actual"], diagnostics.over_time)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from errorexplorer import text
 from errorexplorer.engine.class_metrics import base_rate
+from errorexplorer.engine.findings.gather import plainest_findings
 from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_segment
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.metrics import metric, share_of_loss
@@ -62,7 +63,10 @@ def _hides_a_failure(screen: Screen) -> bool:
 
 
 def headline(screen: Screen) -> str:
-    """The search's verdict on all rows, in one line."""
+    """The leading finding on all rows, in one line."""
+    for finding in plainest_findings(everything(screen.record.origin)):
+        if finding.headline:
+            return finding.headline
     segments = _found(screen, everything(screen.record))
     worst = next((each for each in segments if each.confirmed and each.kind != "expected"), None)
     if worst is None:
@@ -70,7 +74,7 @@ def headline(screen: Screen) -> str:
             return _WITHHELD.removesuffix(".")
         if segments and segments[0].confirmed and screen.record.errors.has_probabilities:
             return f"Hardest where {segments[0].rule}, and the model knows it"
-        return "No segment stands out beyond chance"
+        return no_segment(everything(screen.record)).partition(":")[0].removesuffix(".")
     if has_direction(worst):
         claim = is_off(worst.rows.errors, worst.bias)
         return f"{claim[0].upper()}{claim[1:]} where {worst.rule}"

@@ -29,7 +29,11 @@ class DerivedReference(TypedDict):
     derived: str
 
 
-Reference = str | NamedReference | DerivedReference
+class OneHotReference(TypedDict):
+    one_hot: list[str]
+
+
+Reference = str | NamedReference | DerivedReference | OneHotReference
 """How a stored selection names a column. Text means the first user's column of that name."""
 
 Role = Literal["feature", "extra", "prediction", "outcome", "order"]
@@ -56,6 +60,8 @@ class Column:
     """As the call or the model says. `Record.made_from` also knows what the cells show."""
     is_result: bool = False
     """Whether its levels are a classifier's kinds of right and wrong."""
+    parts: tuple["Column", ...] = ()
+    """The one-hot columns that it was folded from."""
 
     @property
     def stored_name(self) -> Reference:

@@ -154,6 +154,7 @@ def build(
         options.get("random_state", 0),
         markers.as_column(groups, "group", features, kept),
         markers.as_time(time, features, kept),
+        is_ordered=options.get("time") is not False,
     )
 
 

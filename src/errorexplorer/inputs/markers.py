@@ -16,7 +16,7 @@ Marker: TypeAlias = "int | pd.Series[Any] | None"
 def find(given: Any, name: str, table: pd.DataFrame, extra: pd.DataFrame) -> Marker:
     """`groups` or `time`: a column's place among those of X and extra, or one value a row."""
     labels = [*table.columns, *extra.columns]
-    if given is None:
+    if given is None or (given is False and name == "time"):
         return None
     if (
         hasattr(given, "__len__")

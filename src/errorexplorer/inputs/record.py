@@ -26,6 +26,7 @@ from errorexplorer.inputs.columns import (
 from errorexplorer.inputs.derived import EXPORTED, derived_columns
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.models import Model, Prediction, Task
+from errorexplorer.inputs.one_hot import fold, folded_columns
 from errorexplorer.inputs.outcome_columns import OutcomeColumns
 from errorexplorer.inputs.outcomes import Request
 from errorexplorer.inputs.tables import Table, as_extra, check_width
@@ -73,6 +74,8 @@ class Record:
     groups: Column | None
     """Rows that share a value are not independent."""
     declared_time: Column | None
+    is_ordered: bool = True
+    """False where the user has said that the rows have no order."""
     unthresholded: "Record | None" = None
 
     def __len__(self) -> int:
@@ -193,13 +196,28 @@ class Record:
     def columns(self) -> tuple[Column, ...]:
         """All that can be an axis. A column added later leaves the others in their places."""
         time = [self.time] if self.time and self.time.reference is None else []
-        return (*self.derived.values(), *time, *self.features)
+        return (*self.derived.values(), *time, *self.folded, *self.features)
+
+    @cached_property
+    def folded(self) -> list[Column]:
+        """Features that X holds as one-hot columns."""
+        if self.unthresholded:
+            return self.origin.folded
+        return folded_columns([column for column in self.features if column.role == "feature"])
+
+    @cached_property
+    def sliceable(self) -> tuple[Column, ...]:
+        """The features, with each set of one-hot columns as one."""
+        whole = {part: column for column in self.folded for part in column.parts}
+        return tuple(dict.fromkeys(whole.get(column, column) for column in self.features))
 
     @cached_property
     def time(self) -> Column | None:
         """What orders the rows in time: as declared, else the only date column or index."""
         if self.declared_time or self.unthresholded:
             return self.declared_time or self.origin.time
+        if not self.is_ordered:
+            return None
         dates = [column for column in self.features if holds_dates(column)]
         if isinstance(self.index, pd.DatetimeIndex | pd.PeriodIndex):
             dates.append(unlisted(str(self.index.name or "date"), self.index.to_series()))
@@ -210,7 +228,7 @@ class Record:
         """The columns that may explain an error: no identifier, no group id, no outcome."""
         return tuple(
             column
-            for column in self.features
+            for column in self.sliceable
             if not (column is self.groups or column.is_identifier or self.made_from(column))
         )
 
@@ -218,6 +236,7 @@ class Record:
     def _outcome_columns(self) -> OutcomeColumns:
         inputs = set(self.source.model_inputs)
         used = [each for each in self.features if each.role == "feature" and each.label in inputs]
+        used += [column for column in self.folded if column.parts[0] in used]
         return OutcomeColumns(self.errors, self.features, used)
 
     def made_from(self, column: Column) -> MadeFrom | None:
@@ -288,6 +307,10 @@ class Record:
             wanted = wanted["name"]
         if column := self._by_reference.get(_as_key(wanted)):
             return column
+        if isinstance(wanted, dict) and "one_hot" in wanted:
+            if column := fold([self.resolve(name) for name in wanted["one_hot"]]):
+                return column
+            raise ValueError(f"The columns {wanted['one_hot']} are not one-hot here.")
         if isinstance(wanted, str) and wanted in self.derived:
             raise ValueError(
                 f"X has no column {wanted!r}. Write ours as {{'derived': {wanted!r}}}."
@@ -298,7 +321,7 @@ class Record:
         """The column that a Python caller means: a label, one of ours, or a position."""
         if isinstance(name, dict):
             return self.resolve(name)
-        for column in self.features:
+        for column in (*self.features, *self.folded):
             if column.title == name_of(name):
                 return column
         for key, column in self.derived.items():
@@ -331,4 +354,4 @@ class Record:
 
 
 def _as_key(reference: Reference) -> Hashable:
-    return tuple(sorted(reference.items())) if isinstance(reference, dict) else reference
+    return repr(sorted(reference.items())).encode() if isinstance(reference, dict) else reference

@@ -36,6 +36,8 @@ def training_of(record: Record, *, with_model: bool) -> Record:
     for name, label in carried.items():
         if label is not None and label in table.frame.columns:
             options[name] = table.frame[label]  # type: ignore[literal-required]
+    if not record.is_ordered:
+        options["time"] = False
     try:
         if not with_model:
             return build(None, table, target, Prediction(target), None, options, is_users=False)

@@ -7,15 +7,19 @@ import numpy as np
 from errorexplorer import text
 from errorexplorer.arrays import Floats, Positions
 from errorexplorer.engine.checks.result import Outcome, not_applicable
+from errorexplorer.engine.groups import group_codes
 from errorexplorer.engine.influence.fit import training_fit
-from errorexplorer.engine.presorted import order_by, sorted_by
+from errorexplorer.engine.ordering import stable_order
+from errorexplorer.engine.presorted import order_by
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.timeline import time_of, why_not_row_order
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Numbers
 
 _NOTABLE_CORRELATION = 0.15
+_FEWEST_IN_A_SERIES = 2
 _DRIFT, _SLOW, _SAMPLE = 0.3, 0.9, 20_000
 # Beyond this, the fit's pull on the statistic's mean is far inside its standard error.
 _MOST_CELLS_FOR_THE_MEAN = 2_000_000
@@ -29,13 +33,19 @@ def in_order(rows: Subset, order: Column) -> Positions:
 
 def independence(rows: Subset, order: Column) -> Outcome:
     is_row_order = order is rows.record.derived["row"]
-    if is_row_order and (key := sorted_by(rows.record)):
+    reason = why_not_row_order(rows.record.origin) if is_row_order else None
+    if rows.record.is_outcome(order):
+        reason = f"The order of {order.title} follows the error, and would decide the result."
+    if reason:
         return not_applicable(
-            "Durbin-Watson",
-            f"The rows are sorted by their {key}, which would decide the result. "
-            "Test in the order of a column that holds their time.",
+            "Durbin-Watson", f"{reason} Test in the order of a column that holds the rows' time."
         )
     at, fit = in_order(rows, order), training_fit(rows.record)
+    series = group_codes(rows.record.origin) if order is time_of(rows.record) else None
+    is_panel = series is not None and len(at) >= _FEWEST_IN_A_SERIES * len(np.unique(series[at]))
+    if series is not None and is_panel:
+        at = at[stable_order(series[at])]
+        return _within_series(rows.record, at, series[at], order)
     residual, mean = pearson_residual(rows.record)[at], 2.0
     if fit is None or len(at) < len(rows.record):
         # Else a biased model would look autocorrelated.
@@ -68,6 +78,27 @@ def independence(rows: Subset, order: Column) -> Outcome:
         f"Give the model {drifting}, or a trend; then look again."
         if drifting
         else "Add lagged or seasonal terms, and use Newey-West or clustered standard errors.",
+    )
+
+
+def _within_series(record: Record, at: Positions, series: Positions, order: Column) -> Outcome:
+    """A panel: a row's neighbour is the next row of its own group."""
+    residual = pearson_residual(record)[at]
+    residual = residual - residual.mean()
+    is_pair = series[1:] == series[:-1]
+    earlier, later = residual[:-1][is_pair], residual[1:][is_pair]
+    squares = float(earlier @ earlier + later @ later) / 2 or math.nan
+    correlation = float(earlier @ later) / squares
+    error = max(len(later) ** -0.5, float(np.linalg.norm(earlier * later)) / squares)
+    name = f"the order of {order.title} within each group"
+    return Outcome(
+        f"Durbin-Watson, in {name}",
+        2 * (1 - correlation),
+        math.erfc(abs(correlation) / error / math.sqrt(2)),
+        correlation,
+        abs(correlation) > _NOTABLE_CORRELATION,
+        f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next.",
+        "Give the model each group's own level or its last value, and use clustered errors.",
     )
 
 

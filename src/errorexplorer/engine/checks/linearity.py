@@ -7,19 +7,19 @@ from errorexplorer.arrays import Floats, Positions
 from errorexplorer.engine.checks.result import Outcome, not_applicable
 from errorexplorer.engine.influence.fit import training_fit
 from errorexplorer.engine.residuals import pearson_residual
-from errorexplorer.engine.significance import chi_squared_tail
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Numbers
 
-_TEST = "RESET score test"
+_TEST = "RESET test"
 _SAMPLE, _MOST_CELLS = 50_000, 5_000_000
 _MOST_COLUMNS = 100
 _NOTABLE_SHARE, _MOSTLY = 0.015, 0.8
 # Powers of a far-out value would make the test about that one row.
 _REACH = 3
+_CLEAR_P = 0.004
 
 
 def linearity(rows: Subset) -> Outcome:
@@ -44,19 +44,26 @@ def linearity(rows: Subset) -> Outcome:
         for each in record.explanatory
         if each.role == "feature" and type(each.values) is Numbers
     ]
+    leverage, freedom = (span**2).sum(axis=1), len(at) - span.shape[1]
     results = {}
     for column in [record.level, *numeric[:_MOST_COLUMNS]]:
         if (terms := _powers(column, at)) is not None:
             terms = terms * roots[:, None]
-            if result := _score_test(
-                record, at, terms - span @ (span.T @ terms), residual, float(roots @ roots)
-            ):
+            new = _new_directions(terms - span @ (span.T @ terms), float(roots @ roots))
+            if result := _wald_test(record, at, new, residual, leverage, freedom):
                 results[column] = result
     if not results:
         return not_applicable(
             _TEST, "Neither the prediction nor a feature has values enough to show a curve."
         )
-    column = min(results, key=lambda each: (results[each][1], -results[each][0]))
+    clear = [each for each in results if results[each][1] * len(results) < _CLEAR_P]
+    # A column that bends as much as the prediction says more about what to change.
+    largest = max(
+        clear,
+        key=lambda each: results[each][2] * (1 if each.cells is not None else _MOSTLY),
+        default=None,
+    )
+    column = largest or min(results, key=lambda each: results[each][1])
     statistic, p_value, share = results[column]
     name = "the prediction" if column.cells is None else column.title
     sampled = f", on {len(at):,} random rows" * (len(at) < len(rows))
@@ -98,24 +105,48 @@ def _powers(column: Column, at: Positions) -> Floats | None:
     return np.column_stack([linear, scores * scores, scores * scores * scores])
 
 
-def _score_test(
-    record: Record, at: Positions, terms: Floats, residual: Floats, scale: float
-) -> tuple[float, float, float] | None:
-    """The statistic, its p-value and the share explained; None if the design has these terms."""
+def _new_directions(terms: Floats, scale: float) -> Floats:
+    """Orthonormal, and without those that the design has already."""
     sizes, directions = np.linalg.eigh(terms.T @ terms)
     is_new = sizes > 1e-9 * scale
-    if not is_new.any():
+    return np.asarray(terms @ (directions[:, is_new] / np.sqrt(sizes[is_new])))
+
+
+def _wald_test(
+    record: Record, at: Positions, terms: Floats, residual: Floats, leverage: Floats, freedom: int
+) -> tuple[float, float, float] | None:
+    """F, its p-value and the share explained: the most cautious of the plain, HC3 and cluster forms.
+
+    The robust forms use the residuals that the terms leave, so a curve cannot hide itself.
+    """
+    from scipy.special import fdtrc
+
+    count = terms.shape[1]
+    if not count or (freedom := freedom - count) < 1:
         return None
-    parts = terms @ (directions[:, is_new] / np.sqrt(sizes[is_new])) * residual[:, None]
-    total = parts.sum(axis=0)
-    groupings = [
-        np.column_stack([np.bincount(units.scales(at)[-1], each) for each in parts.T])
-        for units in units_of(record)
-    ]
-    statistic = min(
-        float(total @ np.linalg.pinv(sums.T @ sums) @ total) for sums in [parts, *groupings]
-    )
-    share = float(total @ total / (residual @ residual or 1))
+    slopes = residual @ terms
+    left, explained = residual - terms @ slopes, float(slopes @ slopes)
+    slack = np.maximum(1 - leverage - (terms**2).sum(axis=1), 1e-6)
+    parts = terms * (left / slack)[:, None]
+    floor = 1e-12 * explained + 1e-300
+
+    def robust(sums: Floats) -> float:
+        return (
+            float(slopes @ np.linalg.solve(sums.T @ sums + floor * np.eye(count), slopes)) / count
+        )
+
     # The robust form errs where the few far-out rows have small residuals; the plain one does not.
-    statistic = min(statistic, share * len(at))
-    return statistic, chi_squared_tail(statistic, len(total)), share
+    forms = [
+        (explained / count / (float(left @ left) / freedom + floor), freedom),
+        (robust(parts), freedom),
+    ]
+    for units in units_of(record):
+        codes = units.scales(at)[-1]
+        sums = np.column_stack([np.bincount(codes, part) for part in parts.T])
+        spare = len(np.unique(codes)) - count
+        forms.append((robust(sums) * spare / (spare + count), spare) if spare > 0 else (0, 1))
+    statistic, p_value = max(
+        ((value, float(fdtrc(count, spare, value))) for value, spare in forms),
+        key=lambda form: (form[1], -form[0]),
+    )
+    return statistic, p_value, explained / float(residual @ residual or 1)

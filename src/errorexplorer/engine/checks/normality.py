@@ -6,8 +6,9 @@ from errorexplorer import text
 from errorexplorer.arrays import Floats
 from errorexplorer.engine.checks.result import Outcome
 from errorexplorer.engine.residuals import pearson_residual
+from errorexplorer.engine.sharing import correlation_within
 from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import correlation_within, units_of
+from errorexplorer.engine.units import units_of
 from errorexplorer.inputs.values import Numbers
 
 # The p-value's approximation holds no further.

@@ -16,12 +16,13 @@ from errorexplorer.engine.influence.fit import fit_of
 from errorexplorer.engine.residuals import pearson_residual
 from errorexplorer.engine.significance import ALPHA, holm
 from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.timeline import time_of
 from errorexplorer.inputs.columns import Column
 from errorexplorer.memo import remember
 
 _FEWEST_ROWS = 8
 _TESTS = {
-    "linearity": ("RESET score test", "missing term"),
+    "linearity": ("RESET test", "missing term"),
     "constant_variance": ("Breusch-Pagan", "unequal variance"),
     "normality": ("Shapiro-Wilk", "not normal"),
     "independence": ("Durbin-Watson", "autocorrelated"),
@@ -43,7 +44,7 @@ class Check:
 
 
 def default_order(rows: Subset) -> Column:
-    return rows.record.time or rows.record.derived["row"]
+    return time_of(rows.record) or rows.record.derived["row"]
 
 
 @remember(last=2)
@@ -104,7 +105,11 @@ def _judge(name: str, outcome: Outcome, adjusted: float) -> Check:
             else "running four checks"
         )
         return Check(
-            outcome, "unclear", False, adjusted, f"It could be chance, after allowing for {reason}."
+            outcome,
+            "unclear",
+            False,
+            adjusted,
+            f"Cannot tell: it could be chance, after allowing for {reason}. More rows or groups would settle it.",
         )
     if adjusted >= ALPHA:
         return Check(outcome, "ok", False, adjusted, "No departure beyond chance.")

@@ -16,6 +16,8 @@ class Finding:
     """The rows that it is about; [] for all."""
     quotes_cells: bool = field(default=False, repr=False)
     """Whether its text may quote a single row's cell, which keeps it out of a saved report."""
+    headline: str | None = field(default=None, repr=False)
+    """For a fault so plain that the header should lead with it."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}"

@@ -2,6 +2,7 @@
 
 from errorexplorer.engine.findings import (
     of_classes,
+    of_extremes,
     of_features,
     of_model,
     of_segments,
@@ -25,11 +26,19 @@ def _hardest(within: Selection) -> list[Finding]:
     return list(map(of_segments.of_segment, hard[: within.record.errors.has_probabilities]))
 
 
+@remember()
+def plainest_findings(within: Selection) -> list[Finding]:
+    """Faults that need no search, and that come before any segment."""
+    if not within.record.errors.labels:
+        return of_extremes.plain_faults(within)
+    return [*of_classes.misordered_classes(within), *of_classes.never_predicted(within)]
+
+
 def leading_findings(within: Selection) -> list[Finding]:
     """Those that need nothing but the segment search."""
     found = list(map(of_segments.of_segment, _failures(within)))
     return [
-        *(of_classes.misordered_classes(within) if within.record.errors.labels else ()),
+        *plainest_findings(within),
         *of_segments.overall_bias(within),
         *(found or [of_segments.of_no_segment(within)]),
         *_hardest(within),
@@ -48,13 +57,14 @@ def find_findings(within: Selection) -> list[Finding]:
     failures = _failures(within)
     findings = [
         *of_spelling.total_row(within.record),
+        *plainest_findings(within),
         *of_model.caveats(within),
         *of_segments.overall_bias(within),
         *map(of_segments.of_segment, failures),
+        *of_extremes.worst_levels(within, failures),
     ]
     if rows.errors.labels:
         findings = [
-            *of_classes.misordered_classes(within),
             *of_classes.unseen_labels(within),
             *findings,
             *of_classes.blind_spots(within),
@@ -68,6 +78,7 @@ def find_findings(within: Selection) -> list[Finding]:
         *of_features.suspect_values(within),
         *of_features.drivers_of(within, failures),
         *of_model.failed_checks(within),
+        *of_segments.unclear_bias(within),
         *of_model.unidentified_terms(within.record.origin),
     ]
     if not failures:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from errorexplorer import text
+from errorexplorer.arrays import Floats, Mask
 from errorexplorer.engine.binning import bin_column
+from errorexplorer.engine.class_metrics import class_totals
 from errorexplorer.engine.curves import labels_of
 from errorexplorer.engine.findings.finding import ALPHA, Finding
 from errorexplorer.engine.metrics import metric
@@ -18,7 +20,7 @@ from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.misreads import misordered
 
 _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
-_FEWEST_EVENTS = 10
+_FEWEST_EVENTS, _FEWEST_IGNORED = 10, 5
 _BLIND_RECALL, _USEFUL_AUC = 0.05, 0.6
 _CONFIDENT, _NOTABLE_EXCESS = 0.9, 1.25
 _FAIRLY_SURE, _TOO_SURE = 0.7, 1.4
@@ -102,16 +104,20 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
         int((labels.actual != labels.predicted)[is_unsure].sum()),
         float((1 - confidence[is_unsure]).sum()),
     )
-    if others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < ALPHA:
+    is_too_sure = others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < ALPHA
+    is_excess = (
+        count > max(_NOTABLE_EXCESS * expected, 2)
+        and gammainc(count / repeats, expected / repeats) < ALPHA
+    )
+    if is_too_sure or (
+        is_excess and _falls_with_confidence(suspects[is_sure], confidence[is_sure])
+    ):
         yield Finding(
             f"The model is too sure: above 70% confidence it makes {count + others:,} mistakes, "
             f"where its probabilities allow for {expected + due:,.0f}.",
             "Regularise or recalibrate it, for example with CalibratedClassifierCV.",
         )
-    elif (
-        count > max(_NOTABLE_EXCESS * expected, 2)
-        and gammainc(count / repeats, expected / repeats) < ALPHA
-    ):
+    elif is_excess:
         yield Finding(
             f"{text.count(count, 'mistake')} were made with over 90% confidence, where the "
             f"probabilities allow for {expected:,.0f}. Up to {count - expected:,.0f} are likely "
@@ -119,6 +125,36 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
             "Check these rows' labels. If they are right, recalibrate the model.",
             [{**store_rows(record, suspects), "label": "confident mistakes"}],
         )
+
+
+def _falls_with_confidence(is_wrong: Mask, confidence: Floats) -> bool:
+    """A wrong label is as likely in the surest rows as in any. Overconfidence spares those."""
+    surest, others = np.array_split((is_wrong - (1 - confidence))[np.argsort(-confidence)], 2)
+    gap = others.sum() - surest.sum()
+    return bool(gap > max(surest.sum(), 2 * np.sqrt(is_wrong.sum())))
+
+
+def never_predicted(within: Selection) -> Iterator[Finding]:
+    """Among several classes. With two, `blind_spots` says more."""
+    labels, totals = labels_of(within.record.errors), class_totals(within.rows)
+    is_ignored = (totals.predicted == 0) & (totals.actual >= _FEWEST_IGNORED)
+    codes = [
+        code
+        for code in np.argsort(-totals.actual).tolist()
+        if is_ignored[code] and code < labels.known
+    ]
+    if labels.positive is not None or not codes or within.clauses:
+        return
+    levels = within.record.derived["actual"].values.levels  # type: ignore[union-attr]
+    selection = [{"column": {"derived": "actual"}, "levels": [levels[code] for code in codes]}]
+    count = len(Selection.from_stored(within.record, selection).rows)
+    claim = f"The model never predicts {text.listing([labels.name(code) for code in codes])}"
+    yield Finding(
+        f"{claim}, so it misses all {count:,} such rows.",
+        "Check that training had enough of them, or weight them more.",
+        selection,
+        headline=claim,
+    )
 
 
 def unseen_labels(within: Selection) -> Iterator[Finding]:
@@ -149,4 +185,5 @@ def misordered_classes(within: Selection) -> Iterator[Finding]:
         yield Finding(
             f"The classes look mixed up: the model favours {text.listing(moved, 3)}.",
             "Check that y is encoded as it was for training, and pos_label= or classes=.",
+            headline="The classes look mixed up",
         )

@@ -69,7 +69,10 @@ def drivers_of(within: Selection, told: list[Segment]) -> Iterator[Finding]:
 
 
 def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Finding:
-    name, words = driver.column.title, driver.pattern.words if driver.pattern else ""
+    name, words = (
+        driver.column.title,
+        driver.pattern.words + driver.pattern.where if driver.pattern else "",
+    )
     verb = "" if words.startswith(("rises", "falls")) else "is "
     sentence = (
         f"{name} explains {text.percent(driver.explained)} of the variation in the error, which "

@@ -1,39 +1,46 @@
 """Findings from the segment search, and on the bias of all rows."""
 
+import math
 from collections.abc import Iterator
+
+import numpy as np
 
 from errorexplorer import text
 from errorexplorer.engine.findings.finding import FEWEST_TO_JUDGE, Finding
+from errorexplorer.engine.groups import group_codes
 from errorexplorer.engine.means import Estimate, overall
 from errorexplorer.engine.metrics import metric, share_of_loss
 from errorexplorer.engine.segments.table import Segment
 from errorexplorer.engine.selection import Selection
+from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.errors import Errors
 
 _CLEAR_T, _NOTABLE_BIAS = 3.3, 0.1
-_FEW_UNITS = 100
+_FEW_UNITS = 50
+_CLEAR_P = 0.001
 
 
 def of_no_segment(within: Selection) -> Finding:
+    advice = "Try columns that the model has not seen, as extra=."
     if len(within.rows) < FEWEST_TO_JUDGE:
-        advice = (
-            "Read the worst rows one by one, or predict more rows, by cross-validation if need be."
-        )
-        return Finding(no_segment(within), advice)
-    return Finding(no_segment(within), "Try columns that the model has not seen, as extra=.")
+        advice = "A few hundred rows would settle it: predict more, by cross-validation if need be."
+    elif _has_few_units(within):
+        advice = "More groups, or a longer stretch of time, would settle it."
+    return Finding(no_segment(within), advice)
+
+
+def _has_few_units(within: Selection) -> bool:
+    return count_units(within.rows) < min(_FEW_UNITS, len(within.rows) / 2)
 
 
 def no_segment(within: Selection) -> str:
     if len(within.rows) < FEWEST_TO_JUDGE:
+        return f"Cannot tell whether a segment stands out: {text.count(len(within.rows), 'row')} would be too few to show most."
+    if _has_few_units(within):
         return (
-            f"No segment stands out beyond chance, though {text.count(len(within.rows), 'row')} "
-            "would be too few to show most."
-        )
-    if (units := count_units(within.rows)) < min(_FEW_UNITS, len(within.rows) / 2):
-        return (
-            "No segment stands out beyond chance, though the rows hang together in only "
-            f"{units:,} units."
+            "Cannot tell whether a segment stands out: none does beyond chance, but the rows hang "
+            f"together in only {count_units(within.rows):,} units."
         )
     return "No segment stands out beyond chance."
 
@@ -105,23 +112,63 @@ def of_segment(segment: Segment) -> Finding:
     )
 
 
-def overall_bias(within: Selection) -> Iterator[Finding]:
+def _notable_bias(within: Selection) -> Estimate | None:
+    """One of some size, which would be clear if the rows were independent."""
     rows, errors = within.rows, within.record.errors
-    if len(rows) < FEWEST_TO_JUDGE / 2 or (errors.labels and not errors.has_probabilities):
+    if len(rows) < FEWEST_TO_JUDGE / 2 or not metric(rows, "loss"):
+        return None
+    if errors.labels and not errors.has_probabilities:
+        return None
+    bias, size = overall(rows, "bias"), metric(rows, "rmse")
+    count = (
+        len(rows) * errors.cases_a_row
+        if errors.cases_a_row
+        else rows.weight / rows.weighting_effect
+    )
+    by_rows = abs(bias.value) * math.sqrt(count - 1) > _CLEAR_T * math.sqrt(
+        max(size**2 - bias.value**2, 0)
+    )
+    is_clear = by_rows or abs(bias.t) > _CLEAR_T
+    return bias if is_clear and abs(bias.value) > _NOTABLE_BIAS * size else None
+
+
+def _agreeing_groups(rows: Subset, bias: Estimate) -> str | None:
+    """A few large groups can make the mean uncertain while nearly all groups err the same way."""
+    from scipy.special import bdtrc
+
+    if (groups := group_codes(rows.record.origin)) is None:
+        return None
+    totals = np.bincount(rows.take(groups), rows.weigh(rows.residual))
+    agreeing, count = int((totals * bias.value > 0).sum()), int(np.count_nonzero(totals))
+    is_clear = agreeing > count * 2 / 3 and 2 * bdtrc(agreeing - 1, count, 0.5) < _CLEAR_P
+    return f"{agreeing:,} of {count:,} groups" if is_clear else None
+
+
+def overall_bias(within: Selection) -> Iterator[Finding]:
+    errors = within.record.errors
+    if (bias := _notable_bias(within)) is None:
         return
-    bias = overall(rows, "bias")
-    if (
-        abs(bias.t) > _CLEAR_T
-        and bias.low * bias.high > 0
-        and abs(bias.value) > _NOTABLE_BIAS * metric(rows, "rmse")
-    ):
-        cause = (
-            "class weights or resampling; then recalibrate"
-            if errors.labels
-            else "a transformed target or an offset that the predictions leave out"
-        )
-        yield Finding(
-            f"On average {_off_by(errors, bias)}.",
-            f"Look for a shift since training, or for {cause}.",
-            within.stored,
-        )
+    if abs(bias.t) > _CLEAR_T and bias.low * bias.high > 0:
+        claim = f"On average {_off_by(errors, bias)}."
+    elif groups := _agreeing_groups(within.rows, bias):
+        claim = f"On average {is_off(errors, bias)} by {errors.describe_bias(abs(bias.value)).lstrip('+')}, as they are in {groups}."
+    else:
+        return
+    cause = "a transformed target or an offset that the predictions leave out"
+    if errors.labels:
+        cause = "class weights or resampling; then recalibrate"
+    yield Finding(claim, f"Look for a shift since training, or for {cause}.", within.stored)
+
+
+def unclear_bias(within: Selection) -> Iterator[Finding]:
+    """So that declaring groups hides no bias that the rows show."""
+    errors, bias = within.record.errors, _notable_bias(within)
+    if bias is None or not within.record.groups or any(overall_bias(within)):
+        return
+    measured = f"{is_off(errors, bias)} by {errors.describe_bias(abs(bias.value)).lstrip('+')}"
+    yield Finding(
+        f"On average {measured} in these rows. Cannot tell whether that holds beyond these "
+        f"{count_units(within.rows):,} groups or periods.",
+        "More groups, or a longer stretch of time, would settle it.",
+        within.stored,
+    )

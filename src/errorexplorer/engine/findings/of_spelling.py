@@ -70,7 +70,7 @@ def untidy_columns(record: Record) -> Iterator[Finding]:
 def outcome_note(record: Record) -> str | None:
     """On the columns that were found to be made from the outcome; the user knows of the others."""
     by_source: dict[str, list[str]] = {}
-    for column in record.features:
+    for column in record.sliceable:
         if not column.made_from and (source := record.made_from(column)):
             by_source.setdefault(source, []).append(text.shorten(column.title, 40))
     claims = [

@@ -1,6 +1,7 @@
 """Another model on the same rows: where it is better, and where it is worse."""
 
 import copy
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -31,14 +32,16 @@ from errorexplorer.inputs.related_records import rival_of
 from errorexplorer.memo import remember
 from errorexplorer.passes import one_blas_thread
 
-# The verdict on all the rows spends the rest of the 5%.
-_SEARCH_ALPHA = 0.02
-_MOST_SIZES, _CLEAR_T, _VERDICT_T = 4, 3, 2.3
+# For each of the two searches.
+_SEARCH_ALPHA = 0.01
+_MOST_SIZES, _CLEAR_T = 4, 3
+# As a share of the loss: a difference that is surely smaller than this is none.
+_NEGLIGIBLE = 0.05
 # As a share of the larger of the two losses there.
 _NOTABLE_CHANGE = 0.1
 # Of each kind, so that many gains cannot crowd out one loss.
 _MOST_OF_A_KIND, _MOST_TOLD = 4, 2
-_MOST_TRIES, _MOST_LEADS = 16, 2
+_MOST_TRIES, _MOST_LEADS = 8, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +95,15 @@ def _targets(record: Record, rival: Rival, at: Positions) -> list[Target]:
     levels = prediction_levels(record.errors).codes[at].astype(np.intp)
     return [
         Target(
-            "change",
+            f"change {side}",
             change.clip(-reach, reach),
             levels,
             _SEARCH_ALPHA,
             signed=True,
             centred_by_level=False,
+            side=side,
         )
+        for side in (1, -1)
     ]
 
 
@@ -106,14 +111,23 @@ def _targets(record: Record, rival: Rival, at: Positions) -> list[Target]:
 @one_blas_thread()
 def find_changes(within: Selection, rival: Rival) -> list[Change]:
     record = within.record
-    found: list[Change] = []
     if not within.rows.weight:
         return []
     search = Search(
         within.rows, *STAGES[len(within.rows) > 2 * STAGES[0][1]], partial(_targets, record, rival)
     )
+    # Each on all the rows, so that the rows of a broad gain cannot take a loss with them.
+    found = [
+        change for target in search.targets for change in _changes(within, rival, search, target)
+    ]
+    leads = [each for each in found if not each.confirmed]
+    return _strongest(found, _MOST_OF_A_KIND) + leads[:_MOST_LEADS]
+
+
+def _changes(within: Selection, rival: Rival, search: Search, target: Target) -> list[Change]:
+    record, found = within.record, list[Change]()
     difference = loss_difference(record, rival)
-    for each in islice(search.run(search.targets), _MOST_TRIES):
+    for each in islice(search.run([target]), _MOST_TRIES):
         if each.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
             break
         rule = Selection.from_stored(record, each.clauses)
@@ -123,7 +137,7 @@ def find_changes(within: Selection, rival: Rival) -> list[Change]:
         if record.errors.loss_kind is MISTAKE:
             change = replace(change, low=max(change.low, -1), high=min(change.high, 1))
         is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
-        is_new = difference[each.new_rows].sum() * change.value > 0
+        is_new = min(difference[each.new_rows].sum() * target.side, change.value * target.side) > 0
         if (
             is_clear
             and is_new
@@ -139,8 +153,9 @@ def find_changes(within: Selection, rival: Rival) -> list[Change]:
                     each.margin >= 0 and not rows.on_outcome,
                 )
             )
-    leads = [each for each in found if not each.confirmed]
-    return _strongest(found, _MOST_OF_A_KIND) + leads[:_MOST_LEADS]
+        if sum(change.confirmed for change in found) == _MOST_OF_A_KIND:
+            break
+    return found
 
 
 def _strongest(changes: list[Change], most: int) -> list[Change]:
@@ -166,10 +181,22 @@ def verdict(rows: Subset, rival: Rival) -> Finding:
         f", a difference of {kind.describe_change(change.value)} "
         f"({kind.describe_change(change.low)} to {kind.describe_change(change.high)})"
     )
-    if not abs(change.t) > _VERDICT_T:
+    if not change.low * change.high > 0:
+        if max(-change.low, change.high) <= _NEGLIGIBLE * loss:
+            return Finding(
+                f"{rival.name} is no better or worse beyond chance: {figures}.",
+                "Keep the simpler of the two.",
+            )
+        margin = (change.high - change.low) / 2
+        times = (margin / max(abs(change.value), _NEGLIGIBLE * loss / 2, 1e-300)) ** 2
+        amount = (
+            f"About {text.number(max(2 * times, 2), 1)} times as many"
+            if math.isfinite(times)
+            else "More"
+        )
         return Finding(
-            f"{rival.name} is no better or worse beyond chance: {figures}.",
-            "Keep the simpler of the two.",
+            f"Cannot tell whether {rival.name.replace('The other', 'the other')} is better or worse: {figures}.",
+            f"{amount} rows would settle it.",
         )
     if change.value < 0:
         return Finding(

@@ -3,7 +3,8 @@
 import numpy as np
 
 from errorexplorer.arrays import Positions
-from errorexplorer.engine.units import moment_ranks, time_order, units_of
+from errorexplorer.engine.timeline import is_time_order, time_of, time_order
+from errorexplorer.engine.units import moment_ranks, units_of
 from errorexplorer.inputs.record import Record
 
 FOLDS = 5
@@ -43,10 +44,10 @@ def splits(record: Record) -> list[tuple[Positions, Positions]]:
 
 def _periods(record: Record) -> Positions | None:
     """Each row's rank in time, equal within one moment. The later half is judged, in fifths."""
-    ranks = np.arange(len(record))
-    if (order := time_order(record)) is None or record.time is None:
+    ranks, time = np.arange(len(record)), time_of(record)
+    if time is None or not is_time_order(record) or (order := time_order(record)) is None:
         return ranks if any(units.reach for units in units_of(record)) else None
-    firsts = moment_ranks(record.time, order)
+    firsts = moment_ranks(time, order)
     if np.count_nonzero(firsts == ranks) <= FOLDS and not record.declared_time:
         return None
     periods = np.empty_like(ranks)

@@ -8,15 +8,17 @@ import pandas as pd
 
 from errorexplorer import text
 from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.of_extremes import dominant_rows
 from errorexplorer.engine.loop.flexible import Features, Regressor
 from errorexplorer.engine.loop.folds import splits
 from errorexplorer.engine.loop.work import Steps, Work
 from errorexplorer.engine.means import estimate
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.subset import Subset, all_rows
 from errorexplorer.inputs.columns import feature_index
 from errorexplorer.inputs.record import Record
 
-_NOTABLE = 0.01
+_NOTABLE, _LITTLE = 0.01, 0.1
 _ROWS_PERMUTED, _MOST_PERMUTED = 2_000, 40
 
 
@@ -88,6 +90,23 @@ def _finding(
     record: Record, share: float, low: float, high: float, carriers: "pd.Series[float]"
 ) -> Finding:
     error = "Brier score" if record.errors.labels else "squared error"
+    if (
+        not record.errors.labels
+        and (few := dominant_rows(all_rows(record))) is not None
+        and low <= 0
+    ):
+        return Finding(
+            f"Cannot tell what is left to learn: {text.count(len(few), 'row')} with far the largest "
+            f"{'error holds' if len(few) == 1 else 'errors hold'} most of the squared error.",
+            "Mend or leave out what you find there, and ask again.",
+            [{**store_rows(record, few.as_mask()), "label": "the largest errors"}],
+        )
+    if low <= 0 and high > _LITTLE:
+        return Finding(
+            f"Cannot tell what is left to learn: a model of the residuals removes {text.percent(share)} "
+            f"of the {error}, but it could be anything from 0% to {text.percent(high)}.",
+            "More rows would settle it.",
+        )
     if low <= 0 or share < _NOTABLE:
         return Finding(
             f"The rest looks like noise: a model of the residuals removes {text.percent(share)} "

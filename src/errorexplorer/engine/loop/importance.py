@@ -60,7 +60,9 @@ def _steps(rows: Subset) -> Steps[Importance]:
             yield (done + repeat / REPEATS) / len(used)
             rises[place, repeat] = loss(table.shuffled(place, rng.permutation(len(at)))) - base
 
-    drivers = {each.column: each for each in find_drivers(rows)}
+    drivers = {
+        part: each for each in find_drivers(rows) for part in each.column.parts or [each.column]
+    }
     found = pd.DataFrame(
         {
             "permutation": rises.mean(axis=1),
@@ -69,7 +71,10 @@ def _steps(rows: Subset) -> Steps[Importance]:
             "explains_error": [
                 drivers[each].explained if each in drivers else np.nan for each in columns
             ],
-            "lead": [each in drivers and drivers[each].confirmed for each in columns]
+            "lead": [
+                each in drivers and drivers[each].confirmed and not drivers[each].column.parts
+                for each in columns
+            ]
             & (rises.mean(axis=1) < _IGNORED * base),
         },
         feature_index(columns),

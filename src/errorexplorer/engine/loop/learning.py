@@ -13,7 +13,7 @@ from errorexplorer.engine.findings import Finding
 from errorexplorer.engine.influence.fit import in_sample
 from errorexplorer.engine.loop.flexible import Features, Regressor, class_probabilities
 from errorexplorer.engine.loop.folds import splits
-from errorexplorer.engine.loop.training import training_record
+from errorexplorer.engine.loop.training import OVERFITTED, training_record
 from errorexplorer.engine.loop.work import Steps, Work
 from errorexplorer.engine.metrics import metric
 from errorexplorer.engine.subset import Subset
@@ -139,12 +139,15 @@ def _diagnose(
     is_behind = final > (1 + _BEHIND) * min(flexible, naive)
     diagnosis: Diagnosis = "good fit"
     advice = f"Further gains will take {'more rows or ' * helps}new features."
-    if is_behind and final - fitted > _WIDE_GAP * final:
+    is_useless = final > (1 - _NO_BETTER) * naive
+    is_ensemble = record.source.model is not None and record.source.model.is_ensemble
+    is_overfitted = final > OVERFITTED * fitted and not is_ensemble
+    if is_overfitted or ((is_behind or is_useless) and final - fitted > _WIDE_GAP * final):
         diagnosis, advice = (
             "high variance",
             "Regularise the model, simplify it, or average several.",
         )
-    elif is_behind or final > (1 - _NO_BETTER) * naive:
+    elif is_behind or is_useless:
         diagnosis, advice = "high bias", "Give the model more freedom or better features."
     more = "More rows would help." if helps else "More rows would help little."
     evidence = f"{own}; {against}. {more}"

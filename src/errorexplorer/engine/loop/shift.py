@@ -13,9 +13,10 @@ from errorexplorer.engine.contrast import difference
 from errorexplorer.engine.findings import Finding
 from errorexplorer.engine.loop.training import training_codes, training_features
 from errorexplorer.engine.selection.row_set import store_rows
+from errorexplorer.engine.sharing import distinct_codes
 from errorexplorer.engine.significance import ALPHA, holm
 from errorexplorer.engine.subset import Subset, all_rows
-from errorexplorer.engine.units import combine, count_units, distinct_codes
+from errorexplorer.engine.units import combine, count_units
 from errorexplorer.inputs.columns import Column, feature_index
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Levels, Numbers

@@ -16,7 +16,9 @@ from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.related_records import training_of
 from errorexplorer.memo import remember
 
-_RARE, _OVERFITTED, _HARD = 0.5, 1.5, 1.2
+_RARE, _HARD = 0.5, 1.2
+OVERFITTED = 1.5
+"""Times the training loss. The learning curve goes by the same."""
 
 
 @remember()
@@ -117,8 +119,9 @@ def standing(rows: Subset, trained: Subset) -> Standing:
         verdict = "not judged"
     elif is_rare:
         verdict = "rare in training"
-    elif loss > _OVERFITTED * fitted and low > fitted:
-        verdict = "overfitted"
+    elif loss > OVERFITTED * fitted and low > fitted:
+        is_by_design = record.source.model is not None and record.source.model.is_ensemble
+        verdict = "closer in training" if is_by_design else "overfitted"
     elif low > metric(all_rows(record), "loss") and fitted > _HARD * metric(
         all_rows(trained.record), "loss"
     ):

@@ -152,6 +152,11 @@ class Beam:
             orders += list(order.swapaxes(0, 1))
         return best, place, orders
 
+    def best_conditions(self) -> list[Condition]:
+        """One for each facet."""
+        _, place, orders = self.best_by_facet([()])
+        return [(facet, _slots(int(at), orders[facet][0])) for facet, at in enumerate(place[0])]
+
     def _extend(self, rules: list[Rule]) -> None:
         space = self._space
         best, place, orders = self.best_by_facet(rules)

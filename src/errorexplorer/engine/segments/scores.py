@@ -1,6 +1,7 @@
 """A score for each row, and how surprising its sum over some rows is."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import numpy as np
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.engine.dependence import Dependence
 from errorexplorer.engine.units import Units, units_of
+from errorexplorer.inputs.columns import Reference
 from errorexplorer.inputs.record import Record
 
 # Below this the Poisson-shaped tail is the normal one, and its formula loses digits.
@@ -18,6 +20,9 @@ _BORROWED_ROWS = 10
 # Levels whose variances differ by less than this factor are treated as alike.
 _ALIKE = 1.5
 _FEWEST_UNITS = 5
+_FEW_LARGE_UNITS, _LARGE_UNIT = 36, 50
+# Units' own errors have heavier tails than a normal curve.
+_MOST_POOLED_FREEDOM = 30
 _FEW_COMPANIONS = 1.5
 # Counts move in whole steps, which thickens a tail by up to this many nats.
 _LATTICE_MARGIN = 0.7
@@ -36,6 +41,8 @@ class Target:
     signed: bool = False
     centred_by_level: bool = True
     largest_share: float = 0.75
+    side: int = 0
+    """For a signed target: 1 or -1 to look only above or only below, and 0 for both."""
 
 
 def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array:
@@ -47,6 +54,18 @@ def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array
     return np.asarray(
         ((1 + relative) * np.log1p(relative) - relative) * variance / (skew**2 * (1 - share))
     )
+
+
+def _is_named(units: Units, columns: Collection[Reference | None]) -> bool:
+    return units.column is not None and units.column.reference in columns
+
+
+def few_large_units(record: Record, columns: Collection[Reference | None]) -> list[Units]:
+    """These are no sample of anything, so a rule that names them is judged by the noise within."""
+    most = min(_FEW_LARGE_UNITS, len(record) / _LARGE_UNIT)
+    return [
+        units for units in units_of(record) if _is_named(units, columns) and units.values <= most
+    ]
 
 
 class Scores:
@@ -117,7 +136,10 @@ class Scores:
         if not self.target.signed:
             return excess
         from_zero = excess + variance * self.offset
-        return np.asarray(np.maximum(np.minimum(excess, from_zero), -np.maximum(excess, from_zero)))
+        above, below = np.minimum(excess, from_zero), -np.maximum(excess, from_zero)
+        if self.target.side:
+            return np.asarray(above if self.target.side > 0 else below)
+        return np.asarray(np.maximum(above, below))
 
     def gap(self, first: Mask, second: Mask) -> float:
         """By how many standard errors the first rows score more extremely than the second."""
@@ -127,8 +149,11 @@ class Scores:
         means = np.array([self.deviation[rows].sum() for rows in (first, second)]) / variances
         return float((means[0] - means[1]) * np.sign(means[1]) / np.sqrt((1 / variances).sum()))
 
-    def evidence(self, inside: Mask) -> float:
-        """Minus the log of the chance that rows picked blindly would score as high as these."""
+    def evidence(self, inside: Mask, columns: Collection[Reference | None] = ()) -> float:
+        """Minus the log of the chance that rows picked blindly would score as high as these.
+
+        `columns` are those that the rule names.
+        """
         at = np.flatnonzero(inside & self.live)
         variance = float(self.variance[at].sum())
         share = variance / self.count
@@ -147,23 +172,37 @@ class Scores:
                 self._skew(at, deviation.sum()),
             )
         )
-        if units := units_of(self._record):
-            nats /= self.dependence.design_effect(inside[self.live].view(np.uint8))
-            for each in units:
-                nats = min(
-                    nats, self._agreement(inside & self.live, excess, each, each.codes[self._at])
-                )
+        if units_of(self._record):
+            nats = self._among_units(nats, inside & self.live, excess, columns)
         # A tail is thinner than its exponent alone by the normal density's factor.
         nats += max(math.log(4 * math.pi * nats) / 2 - _LATTICE_MARGIN, 0) if nats > 1 else 0
-        return nats - math.log(2) * self.target.signed
+        return nats - math.log(2) * (self.target.signed and not self.target.side)
 
-    def _agreement(self, inside: Mask, excess: float, units: Units, codes: Positions) -> float:
-        """The surprise of a cluster-robust t-test of these rows against the rest."""
+    def _among_units(
+        self, nats: float, inside: Mask, excess: float, columns: Collection[Reference | None]
+    ) -> float:
+        """Against the dependence that remains once the rule's own effect is out."""
+        ignored = few_large_units(self._record, columns)
+        inflation = self.dependence.inflation(inside[self.live].view(np.uint8), ignored)
+        nats /= inflation.design_effect
+        limits = [
+            self._agreement(inside, excess, units, nats if _is_named(units, columns) else 0)
+            for units in inflation.dependent
+        ]
+        return min([nats, *limits])
+
+    def _agreement(self, inside: Mask, excess: float, units: Units, pooled: float) -> float:
+        """The surprise of a cluster-robust t-test of these rows against the rest.
+
+        A few units have no spread of their own, so `pooled` is then judged by that of the others.
+        """
+        codes = units.codes[self._at]
         sizes = np.bincount(codes[inside])
         clump = float(sizes @ sizes / sizes.sum())
         freedom = sizes.sum() / clump - 1
         if freedom + 1 < _FEWEST_UNITS:
-            return 0
+            others = min(max(units.count / max(units.reach, 1) - 2, 1), _MOST_POOLED_FREEDOM)
+            return others / 2 * math.log1p(2 * pooled / others)
         if clump < _FEW_COMPANIONS:
             return math.inf
         share, outside = sizes.sum() / self.count, self.live & ~inside

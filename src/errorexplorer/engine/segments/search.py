@@ -9,14 +9,18 @@ import numpy as np
 
 from errorexplorer.arrays import Floats, Mask, Positions
 from errorexplorer.engine.dependence import Dependence
+from errorexplorer.engine.groups import groups_of
 from errorexplorer.engine.segments.beam import Beam
 from errorexplorer.engine.segments.pairs import Pairs
-from errorexplorer.engine.segments.scores import Scores, Target
+from errorexplorer.engine.segments.scores import Scores, Target, few_large_units
 from errorexplorer.engine.segments.space import FEWEST_ROWS, Facet, Rule, Space, facet_of
 from errorexplorer.engine.segments.thresholds import clauses_of
 from errorexplorer.engine.selection.stored import StoredColumnClause
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.units import units_of
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.record import Record
+from errorexplorer.inputs.values import Dates, Levels
 from errorexplorer.passes import side_by_side
 
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
@@ -53,6 +57,19 @@ class _Best:
     mask: Mask
 
 
+def _searched(record: Record) -> list[Column]:
+    """The groups too, as levels even where they are numbers."""
+    groups = groups_of(record)
+    columns = [column for column in record.explanatory if column is not groups]
+    if groups is None or groups.reference is None or isinstance(groups.values, Dates):
+        return columns
+    if isinstance(values := groups.values, Levels):
+        return [*columns, groups]
+    distinct, codes = np.unique(values.data, return_inverse=True)
+    levels = Levels(np.where(values.missing, -1, codes), [values.item(each) for each in distinct])
+    return [*columns, replace(groups, load=lambda: levels)]
+
+
 class Search:
     """Rules are proposed on `proposing` sampled rows, then adjusted and judged on `judging`."""
 
@@ -73,7 +90,7 @@ class Search:
         self._rng = np.random.default_rng(record.random_state)
         self._slack: dict[str, float] = {}
         self.targets = targets_of(at)
-        each_facet = side_by_side(partial(facet_of, at=at), record.explanatory, len(at))
+        each_facet = side_by_side(partial(facet_of, at=at), _searched(record), len(at))
         facets = list(filter(None, each_facet))
         tried = len(facets)
         if tried > _MOST_FACETS:
@@ -117,7 +134,7 @@ class Search:
             best = self._sharpened(best)
             margin = best.margin + self._slack_for(best)
             only_leads |= margin < 0
-            clauses, mask = clauses_of(self._space, best.rule, best.scores)
+            clauses, mask = clauses_of(self._record, self._space, best.rule, best.scores)
             yield Found(
                 clauses,
                 target.name,
@@ -130,7 +147,10 @@ class Search:
 
     def _judge(self, rule: Rule, scores: Scores) -> _Best:
         mask = self._space.mask(rule)
-        margin = scores.evidence(mask) - self._space.cost(rule) + math.log(scores.target.alpha)
+        columns = [self._space.facets[facet].column.reference for facet, _ in rule]
+        margin = (
+            scores.evidence(mask, columns) - self._space.cost(rule) + math.log(scores.target.alpha)
+        )
         return _Best(rule, margin, scores, mask)
 
     def _sharpened(self, best: _Best) -> _Best:
@@ -152,7 +172,7 @@ class Search:
                 self._space, scores, self._proposing, self._inflation(scores)
             ).extend([()]):
                 if (margin := self._judge(rule, scores).margin) > 0:
-                    clauses, mask = clauses_of(self._space, rule, scores)
+                    clauses, mask = clauses_of(self._record, self._space, rule, scores)
                     yield Found(clauses, target.name, margin, self.at[mask])
 
     def bold_leads(self) -> Iterator[Found]:
@@ -176,7 +196,7 @@ class Search:
             shortfall = self._space.cost(rule) - scores.evidence(self._space.mask(rule))
             if shortfall > _BOLD_SHORTFALL:
                 return
-            clauses, mask = clauses_of(self._space, rule, scores)
+            clauses, mask = clauses_of(self._record, self._space, rule, scores)
             yield Found(clauses, target.name, -math.inf, self.at[mask & live])
             live = live & ~mask
 
@@ -204,16 +224,22 @@ class Search:
         )
 
     def _inflation(self, scores: Scores) -> Floats:
-        """Each facet's design effect. It guides the beam; `evidence` has the last word."""
+        """The design effect of each facet's best condition. It only guides the beam."""
         facets, target = self._space.facets, scores.target
         if not self._has_units:
             return np.ones(len(facets))
         if target not in self._inflations:
             rows = slice(self._proposing)
             dependence = Dependence(self._record, self.at[rows], scores.deviation[rows])
-            self._inflations[target] = np.array(
-                [dependence.design_effect(each.coarse_slots(rows)) for each in facets]
-            )
+            conditions = Beam(
+                self._space, scores, self._proposing, np.ones(len(facets))
+            ).best_conditions()
+            effects = []
+            for facet, condition in zip(facets, conditions, strict=True):
+                inside = self._space.matches(condition, self._proposing).view(np.uint8)
+                ignored = few_large_units(self._record, [facet.column.reference])
+                effects.append(dependence.inflation(inside, ignored).design_effect)
+            self._inflations[target] = np.array(effects)
         return self._inflations[target]
 
     def _slack_for(self, best: _Best) -> float:

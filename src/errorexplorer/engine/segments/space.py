@@ -59,10 +59,6 @@ class Facet:
     def is_numeric(self) -> bool:
         return isinstance(self.column.values, Numbers)
 
-    def coarse_slots(self, rows: slice) -> Array:
-        """Quarters of a numeric column are about the size of the conditions that matter."""
-        return self.slots[rows] * 4 // (len(self.keys) + 1) if self.is_numeric else self.slots[rows]
-
     def cost(self, slots: Slots) -> float:
         if not isinstance(slots, range):
             return float(self.costs[len(slots) - 1])

@@ -15,6 +15,7 @@ from errorexplorer.engine.expected import expected_loss
 from errorexplorer.engine.means import Estimate, overall
 from errorexplorer.engine.metrics import metric, share_of_loss
 from errorexplorer.engine.segments.search import Found, Search
+from errorexplorer.engine.segments.space import FEWEST_ROWS
 from errorexplorer.engine.segments.targets import excess_targets, level_target
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
@@ -97,6 +98,8 @@ def find_segments(within: Selection) -> list[Segment]:
         return []
     if within.record.unthresholded:
         return _at_threshold(within)
+    if not metric(rows, "loss"):
+        return []
     for proposing, judging in STAGES:
         search = Search(rows, proposing, judging, partial(excess_targets, rows.errors))
         failures = list(_failures(within, search))
@@ -112,7 +115,11 @@ def find_segments(within: Selection) -> list[Segment]:
         if each.excess >= NOTABLE_EXCESS and not _repeats(each, segments, _SAME_RULE)
     ]
     hard = _hard_rows(within, search, confirmed)
-    leads = [each for each in bold + leads if not _repeats(each, hard, _SAME_RULE)]
+    leads = [
+        each
+        for each in bold + leads
+        if len(each.rows) >= FEWEST_ROWS / 2 and not _repeats(each, hard, _SAME_RULE)
+    ]
     return confirmed + hard + leads[: _MOST_LEADS + 1]
 
 

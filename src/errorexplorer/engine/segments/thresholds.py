@@ -8,8 +8,10 @@ from errorexplorer.arrays import Array, Mask
 from errorexplorer.engine.binning import round_edge
 from errorexplorer.engine.segments.scores import Scores, surprise
 from errorexplorer.engine.segments.space import BINS, Facet, Rule, Space
+from errorexplorer.engine.segments.wording import level_clause, plainest
 from errorexplorer.engine.selection.ranges import Range
 from errorexplorer.engine.selection.stored import StoredColumnClause
+from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Dates, Levels, Numbers
 
 _BINS_EITHER_WAY = 2
@@ -17,9 +19,12 @@ _BINS_EITHER_WAY = 2
 _PLAUSIBLE = (0.3, 0.7)
 # Surprise beyond this would only buy more digits than a reader wants.
 _SHARPEST = 500
+_MOST_DIGITS = 6
 
 
-def clauses_of(space: Space, rule: Rule, scores: Scores) -> tuple[list[StoredColumnClause], Mask]:
+def clauses_of(
+    record: Record, space: Space, rule: Rule, scores: Scores
+) -> tuple[list[StoredColumnClause], Mask]:
     """The clauses, and the sampled rows that meet them all."""
     masks = [space.matches(condition) for condition in rule]
     clauses = []
@@ -28,10 +33,7 @@ def clauses_of(space: Space, rule: Rule, scores: Scores) -> tuple[list[StoredCol
         clause: StoredColumnClause = {"column": facet.column.stored_name}
         values = facet.column.values
         if isinstance(values, Levels):
-            codes = sorted(facet.keys[list(slots)].tolist())
-            clause["levels"] = [values.levels[code] for code in codes if code >= 0]
-            if codes[0] < 0:
-                clause["missing"] = True
+            clause = level_clause(facet, values, sorted(facet.keys[list(slots)].tolist()))
         elif slots[0] == BINS:
             clause["missing"] = True
         else:
@@ -41,7 +43,7 @@ def clauses_of(space: Space, rule: Rule, scores: Scores) -> tuple[list[StoredCol
             masks[at] = extent.matches(replace(values, data=data, missing=facet.slots == BINS))
             clause["ranges"] = [_plainest(extent, facet, values).store(values)]
         clauses.append(clause)
-    return clauses, np.asarray(np.logical_and.reduce(masks))
+    return plainest(record, space, clauses, masks), np.asarray(np.logical_and.reduce(masks))
 
 
 def _refined(
@@ -77,7 +79,9 @@ def _best_edge(
     ordered = data[window]
     gaps = np.flatnonzero((ordered[1:] > ordered[:-1]) & np.isfinite(ordered[1:]))
     if not len(gaps):
-        return values.item(facet.keys[cut - 1])
+        edge = facet.keys[cut - 1]
+        below = data[(data < edge) & (facet.slots < BINS)]
+        return values.item(round_edge(values, below.max(), edge) if len(below) else edge)
     sums = []
     for each in (scores.deviation, scores.variance):
         running = each[window].cumsum()
@@ -100,5 +104,7 @@ def _plainest(extent: Range, facet: Facet, values: Numbers) -> Range:
     if len(facet.keys) + 1 < BINS:
         held = values.data[extent.matches(values)]
         if len(held) and held.min() == held.max() and np.isfinite(held[0]):
-            return Range(values.item(held[0]), values.item(held[0]))
+            only = values.item(held[0])
+            if values.is_integer or only == float(f"{only:.{_MOST_DIGITS}g}"):
+                return Range(only, only)
     return extent.inclusive(values)

@@ -51,6 +51,10 @@ def column_code(record: Record, column: Column, values: Values) -> str:
     """Source for a column's comparable values, over a frame `df` of all rows."""
     if column.cells is None:
         return _derived_code(record, column)
+    if column.parts:
+        flags = ", ".join(f"{column_code(record, part, part.values)} == 1" for part in column.parts)
+        *levels, dropped = values.levels  # type: ignore[union-attr]
+        return f"pd.Series(np.select([{flags}], {levels!r}, {dropped!r}), df.index)"
     label = column.cells.name
     if type(label) in (str, int) and sum(str(label) == str(name) for name in _labels(record)) == 1:
         cells = f"df[{label!r}]"

@@ -102,6 +102,9 @@ class ColumnClause(Clause):
         choices += ["missing"] * self.missing
         if len(choices) == 1:
             return f"{name} {'≠' if self.negated else '='} {choices[0]}"
+        choices = [
+            f"“{each}”" if "," in each and isinstance(values, Levels) else each for each in choices
+        ]
         return f"{name} {'not ' * self.negated}in {{{text.listing(choices, 8)}}}"
 
 

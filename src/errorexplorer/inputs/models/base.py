@@ -234,6 +234,11 @@ class Model:
         return FitKnowledge()
 
     @property
+    def is_ensemble(self) -> bool:
+        """Such a model fits its training rows closely by design, which need cost it nothing."""
+        return False
+
+    @property
     def may_be_linear(self) -> bool:
         return False
 

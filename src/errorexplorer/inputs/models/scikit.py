@@ -137,6 +137,13 @@ class Estimator(Model):
         return Design(matrix, self._final.fit_intercept)
 
     @property
+    def is_ensemble(self) -> bool:
+        final = _unwrapped(getattr(self._final, "regressor_", self._final))[1]
+        return type(final).__module__.startswith(
+            ("sklearn.ensemble", "lightgbm", "xgboost", "catboost")
+        )
+
+    @property
     def may_be_linear(self) -> bool:
         return self.name in (*_LEAST_SQUARES, "LogisticRegression")
 

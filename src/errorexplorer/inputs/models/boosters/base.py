@@ -44,6 +44,10 @@ class Booster(Model, ABC):
     def stopped_early(self) -> bool: ...
 
     @property
+    def is_ensemble(self) -> bool:
+        return True
+
+    @property
     def fit_options(self) -> dict[str, Any]:
         """What the model was told in `fit`, and not in its parameters."""
         return {}

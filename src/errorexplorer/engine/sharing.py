@@ -1,0 +1,38 @@
+"""Whether rows that have a value in common also have some of their error in common."""
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer.arrays import Array, Floats, Positions
+from errorexplorer.inputs.columns import Column
+from errorexplorer.inputs.values import Levels
+
+_NOTABLE_CORRELATION, _CLEAR_Z = 0.02, 4
+
+
+def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Positions:
+    """Equal codes for equal cells; -1 where missing."""
+    values = column.values
+    if isinstance(values, Levels):
+        return values.codes[at].astype(np.intp)
+    return np.where(values.missing[at], -1, pd.factorize(values.data[at])[0])
+
+
+def correlation_within(units: Positions, centred: Floats) -> float:
+    """The intraclass correlation, from 0 to 1."""
+    sizes, squares = np.bincount(units), float(centred @ centred)
+    pairs = float(sizes @ (sizes - 1))
+    if not pairs or not squares:
+        return 0
+    products = float((np.bincount(units, centred) ** 2).sum()) - squares
+    return float(np.clip(products / pairs / (squares / len(centred)), 0, 1))
+
+
+def chance_correlation(sizes: Array) -> float:
+    """The standard error of that correlation among independent rows, in units of these sizes."""
+    return float(np.sqrt(2 / max(float(sizes @ (sizes - 1)), 1)))
+
+
+def shares_an_error(units: Positions, signed: Array) -> bool:
+    needed = max(_NOTABLE_CORRELATION, _CLEAR_Z * chance_correlation(np.bincount(units)))
+    return correlation_within(units, (signed - signed.mean()).astype(np.float64)) > needed
