@@ -51,6 +51,12 @@ def grouped(rng, rows):
     return X, _truth(X) + noise, _truth(X), {"groups": who}
 
 
+def undeclared(rng, rows):
+    """The customer's id is a column, and nothing says that it is one."""
+    X, y, predicted, options = grouped(rng, rows)
+    return X.assign(customer_id=options["groups"]), y, predicted, {}
+
+
 def autocorrelated(rng, rows):
     """In row order, with columns that drift too."""
     X = features(rng, rows)
@@ -89,4 +95,5 @@ CASES = {
     "autocorrelated": autocorrelated,
     "shared by day": daily,
     "own probabilities": own_probabilities,
+    "undeclared ids": undeclared,
 }

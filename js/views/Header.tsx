@@ -4,6 +4,9 @@ import { ExportMenu } from "./ExportMenu";
 import { Icon, IconButton } from "./Icon";
 import { Tabs } from "./Tabs";
 
+/** Past this many characters it takes two smaller lines, in the same height. */
+const LONG_SUMMARY = 52;
+
 export function Header({ frame }: { frame: Frame }) {
   const { header, page, pages } = frame;
   const { root, transport, isLive } = useExplorer();
@@ -18,7 +21,12 @@ export function Header({ frame }: { frame: Frame }) {
               <span key={fact}>{fact}</span>
             ))}
           </div>
-          <div class="ee-summary" aria-live="polite" title={header.summary}>
+          <div
+            class="ee-summary"
+            data-long={header.summary.length > LONG_SUMMARY}
+            aria-live="polite"
+            title={header.summary}
+          >
             {header.summary}
           </div>
         </div>

@@ -16,7 +16,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
@@ -193,3 +193,18 @@ def test_the_users_own_fit_says_that_it_is_separated_or_singular():
     )
     sharp = pd.DataFrame({"a": X["a"], "flag": 1 * (X["a"] + X["b"] / 9 > 0)})
     assert "separated" not in said(Analysis(smf.logit("flag ~ a", sharp).fit(disp=0)))
+
+
+def test_a_seeded_forest_is_not_excused_its_lost_weights():
+    model = RandomForestRegressor(10, max_depth=5, random_state=0).fit(
+        X, AMOUNT, sample_weight=EXPOSURE
+    )
+    with pytest.raises(ValueError, match="pass them as sample_weight="):
+        Analysis(model, X, AMOUNT).refit(WITHOUT)
+
+
+def test_a_random_search_with_no_seed_keeps_its_choice():
+    search = RandomizedSearchCV(Ridge(), {"alpha": np.logspace(0, 5, 50)}, n_iter=2, cv=2).fit(
+        X, AMOUNT
+    )
+    assert Analysis(search, X, AMOUNT).refit(WITHOUT).model.alpha == search.best_params_["alpha"]

@@ -173,6 +173,8 @@ def test_an_outlier_detector_is_a_classifier_of_its_own_code():
     [
         (FLAG, 2 * X["a"], "scores or ranks"),
         (2 * FLAG - 1, X["a"], "scores or ranks"),
+        (1 * (X["a"] > -0.8), 0.6 + X["a"] / 1.7, "scores or ranks"),
+        (np.exp(10 + X["b"] / 2), 10 + X["a"] / 50, r"np.exp\("),
         (FLAG, X["a"].rank(), "scores or ranks"),
         (FRAUD, 100 * CHANCE, "scores or ranks"),
         (FLAG, 1 - 2 * FLAG, "another code"),
@@ -196,12 +198,16 @@ def test_the_user_has_the_last_word_on_the_task():
     assert found["accuracy"] == pytest.approx(np.mean((margins > 0) == FLAG))
 
 
+RARE = np.exp(X["a"] / 2 - 1.5)
+
+
 def test_poor_regressions_still_open():
     for y, predicted in (
         (FLAG, LinearRegression().fit(X, FLAG).predict(X)),
         (AMOUNT + 50, AMOUNT),
         (COUNT, COUNT / 2),
         (COUNT, X["b"]),
+        (np.random.default_rng(0).poisson(1.4 * RARE), RARE),
     ):
         found = Analysis.from_predictions(X, y, predicted).metrics()
         assert found["r2"] == pytest.approx(metrics.r2_score(y, predicted))

@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 from errorexplorer import ErrorExplorer
 from errorexplorer.report import file
@@ -160,3 +161,13 @@ def test_saved_state_holds_no_row_whatever_is_on_screen():
     assert "person-" not in saved_state(explorer)
     assert explorer.get_state()["_saved_backdrop"] == first
     assert from_wire(explorer.get_state()["_saved_frame"])["selected_rows"] == (X["a"] > 0).sum()
+
+
+@pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.ModelWarning")
+def test_a_formulas_terms_name_no_person_in_a_report(tmp_path):
+    X, y = patients()
+    fit = smf.ols("y ~ patient + children", X.assign(y=y)[:120]).fit()
+    explorer = ErrorExplorer(fit, groups="patient")
+    assert "example.org" in str(explorer.analysis.findings())
+    explorer.save_html(tmp_path / "report.html")
+    assert "example.org" not in contents(tmp_path / "report.html")

@@ -61,7 +61,7 @@ class Copier:
 
 
 @remember(last=2)
-def copier_for_training_rows(record: Record, tolerance: float) -> Copier:
+def copier_for_training_rows(record: Record, tolerance: float, *, may_be_reordered: bool) -> Copier:
     """Raises `Unfaithful` unless a copy fitted on these rows errs as the model does.
 
     `tolerance` is the gap between the two that passes at once, as a share of the model's errors.
@@ -72,7 +72,9 @@ def copier_for_training_rows(record: Record, tolerance: float) -> Copier:
     rounding = 1e-7 * float(np.linalg.norm(record.errors.actual))
     if _distance(misses, own) <= max(tolerance * size, rounding):
         return copier
-    if _is_within_seeds(copier, misses, own, [_distance, _difference_in_size]):
+    # With a seed of its own, only another order of the rows can excuse a gap.
+    is_excusable = may_be_reordered or not copier.model.is_seeded
+    if is_excusable and _is_within_seeds(copier, misses, own, [_distance, _difference_in_size]):
         return copier
     raise Unfaithful(
         f"A copy of {copier.model.name} that is fitted on these rows does not predict as it does. "

@@ -76,16 +76,16 @@ class Dependence:
         """1 where every unit is spread evenly over the bins, since its effect then cancels."""
         bins = bins.astype(np.intp)
         counts = np.bincount(bins)
-        shares, filled = counts / max(len(bins), 1), np.count_nonzero(counts)
+        shares, filled = counts / max(len(bins), 1), int(np.count_nonzero(counts))
         left = self._centred - ratio(np.bincount(bins, self._centred), counts, 0)[bins]
         effect, unlike, dependent = 1.0, max(1 - float(shares @ shares), 1e-9), set()
         for units, codes, sizes in self._scales:
             if units in ignored:
                 continue
-            count = np.count_nonzero(sizes)
-            is_removable = filled * _UNITS_A_BIN <= count or filled == 2 < count
+            count = int(np.count_nonzero(sizes))
+            is_removable = filled * _UNITS_A_BIN <= count or filled == 2
             correlation = correlation_within(codes, left if is_removable else self._centred)
-            correlation *= (count - 1) / (count - filled) if is_removable else 1
+            correlation *= (count - 1) / max(count - filled, 1) if is_removable else 1
             if correlation > _LIKELY_Z * chance_correlation(sizes):
                 dependent.add(units)
             if not correlation:

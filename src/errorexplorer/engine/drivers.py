@@ -108,8 +108,6 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
         return "missing values" if len(binning) - 1 in pattern.highest else None
     own, bias = explanations(rows)[binning.column], signed_score(rows).explained_by(binning)
     is_level = isinstance(binning.column.values, Levels)
-    if is_level and all(_is_rare(binning, at, own.weight) for at in pattern.highest):
-        return "rare levels"
     if (
         bias.share > max(_BIAS_SHARE, 0 if rows.errors.labels else own.share / 4)
         and signed_score(rows).p_value(binning, bias) < _BIAS_P
@@ -118,6 +116,8 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
         return (
             "an effect that the model misses" if is_level or is_straight else "a non-linear effect"
         )
+    if is_level and all(_is_rare(binning, at, own.weight) for at in pattern.highest):
+        return "rare levels"
     if rows.errors.labels:
         return None
     if pattern.shape == "rising":

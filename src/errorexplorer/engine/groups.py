@@ -15,7 +15,7 @@ from errorexplorer.inputs.values import Dates, Levels
 from errorexplorer.memo import remember
 
 _SAMPLE, _GLANCE = 50_000, 200
-_FEWEST_GROUPS = 15
+_FEWEST_GROUPS = 10
 # Left out at each end: a few levels that stand apart are a fault, and do not make groups.
 _TRIMMED = 0.15
 _MOST_COLUMNS = 200
@@ -40,7 +40,14 @@ def groups_of(record: Record) -> Column | None:
         codes = distinct_codes(column, rows)
         known = codes >= 0
         codes, errors = codes[known], signed[known]
-        if _is_shared_throughout(codes, errors) and _is_an_id(record, column, rows[known], codes):
+        if np.count_nonzero(np.bincount(codes) > 1) < _FEWEST_GROUPS or not shares_an_error(
+            codes, errors
+        ):
+            continue
+        if _is_named_like_a_unit(column) or (
+            _is_shared_throughout(codes, errors)
+            and _fixes_a_column(record, column, rows[known], codes)
+        ):
             sizes = np.bincount(codes)
             found[column] = correlation_within(codes, errors - errors.mean()) * float(
                 sizes @ (sizes - 1)
@@ -81,8 +88,6 @@ def _may_be_an_id(record: Record, column: Column) -> bool:
 
 def _is_shared_throughout(codes: Positions, signed: Array) -> bool:
     sizes = np.bincount(codes)
-    if np.count_nonzero(sizes > 1) < _FEWEST_GROUPS or not shares_an_error(codes, signed):
-        return False
     means = np.bincount(codes, signed) / np.maximum(sizes, 1)
     low, high = np.quantile(means[sizes > 0], [_TRIMMED / 2, 1 - _TRIMMED / 2])
     is_usual = ((means >= low) & (means <= high))[codes]
@@ -90,10 +95,8 @@ def _is_shared_throughout(codes: Positions, signed: Array) -> bool:
     return sizes.max() < 10 or shares_an_error(codes[is_usual], signed[is_usual])
 
 
-def _is_an_id(record: Record, column: Column, rows: Positions, codes: Positions) -> bool:
-    """By its name, or because it fixes another column, as a patient fixes a height."""
-    if _is_named_like_a_unit(column):
-        return True
+def _fixes_a_column(record: Record, column: Column, rows: Positions, codes: Positions) -> bool:
+    """As a patient fixes a height."""
     first = np.empty(int(codes.max()) + 1, dtype=np.intp)
     first[codes[::-1]] = np.arange(len(codes))[::-1]
     repeats = np.flatnonzero(first[codes] != np.arange(len(codes)))

@@ -9,7 +9,7 @@ from errorexplorer.arrays import Array, Positions, ratio
 from errorexplorer.engine.ordering import stable_order
 from errorexplorer.inputs.errors import Errors
 from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Dates, Levels, Values
+from errorexplorer.inputs.values import Levels, Values
 from errorexplorer.memo import remember
 
 _GLANCE = 2_000
@@ -20,9 +20,9 @@ _MOSTLY = 0.9
 _FEWEST_STEPS = 9
 # Values that were sorted, then saved and read again, may be out of order by this share.
 _ROUNDING = 1e-9
-_FEW_VALUES, _MOST_BINS, _ROWS_A_BIN = 31, 256, 25
-# With fewer, a bin's mean would take out the error that the rows of one value share.
-_VALUES_A_BIN = 8
+_FEW_VALUES, _MOST_BINS, _ROWS_A_BIN = 31, 256, 40
+# With fewer, a bin's line would take out the error that the rows of one value share.
+_VALUES_A_BIN = 4
 _MOST_KEYS = 8
 
 
@@ -102,21 +102,23 @@ def less_sort_keys(record: Record, order: Positions | None, series: list[Array])
     A fault along such a column makes neighbours alike. That is a finding, and no dependence.
     """
     target = [record.derived["actual"]] if order is None else []
-    columns = [
-        each for each in (*target, *record.explanatory) if not isinstance(each.values, Dates)
-    ]
+    columns = (*target, *record.explanatory)
     keys = (key for column in columns if (key := key_of(column.values, order)) is not None)
     for _, key in zip(range(_MOST_KEYS), keys, strict=False):
-        bins = _bins(key)
-        sizes = np.bincount(bins)
-        series = [each - ratio(np.bincount(bins, each), sizes, 0)[bins] for each in series]
+        series = [less_trend(each, key, _FEW_VALUES) for each in series]
     return series
 
 
-def _bins(key: Array) -> Positions:
-    sample = np.sort(key[:: len(key) // (50 * _GLANCE) + 1])
-    edges = np.unique(sample)
-    if len(edges) > _FEW_VALUES:
-        count = max(min(_MOST_BINS, len(key) // _ROWS_A_BIN, len(edges) // _VALUES_A_BIN), 1)
-        edges = np.unique(sample[len(sample) * np.arange(count) // count])
-    return np.asarray(edges.searchsorted(key, "right"))
+def less_trend(series: Array, key: Array, few_values: int = 0) -> Array:
+    """Less a line through each bin of the key. Up to `few_values`, each value is a bin."""
+    values = np.unique(key[:: len(key) // (50 * _GLANCE) + 1])
+    ranks = bins = values.searchsorted(key)
+    if len(values) > few_values:
+        count = max(min(_MOST_BINS, len(key) // _ROWS_A_BIN, len(values) // _VALUES_A_BIN), 1)
+        bins = ranks * count // (len(values) + 1)
+
+    def means(cells: Array) -> Array:
+        return ratio(np.bincount(bins, cells), np.bincount(bins), 0)[bins]
+
+    places, left = ranks - means(ranks), series - means(series)
+    return np.asarray(left - places * ratio(means(places * left), means(places * places), 0))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from errorexplorer import text
-from errorexplorer.arrays import Mask
+from errorexplorer.arrays import Mask, Positions
 from errorexplorer.engine.binning import Binning
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.groups import group_codes, groups_of
@@ -33,12 +33,23 @@ _PERSONAL_NAME = re.compile(
     r"e-?mail|address|phone|patient|customer|client|user|person|member|employee|subject|name",
     re.IGNORECASE,
 )
+_PERSON = re.compile(
+    r"(patient|customer|client|user|person|member|employee|subject|first|last|full)[\W_]?(id|name)$",
+    re.IGNORECASE,
+)
 _EMAIL = re.compile(r"\S+@\S+\.\w+")
+
+
+@remember()
+def _people(record: Record) -> Positions | None:
+    """The rows with no group may all be one person's."""
+    codes, column = group_codes(record), groups_of(record)
+    return codes if codes is None or column is None else np.where(column.values.missing, -1, codes)
 
 
 def _is_common(record: Record, matches: Callable[[slice], Mask]) -> bool:
     """Whether enough people have a row that matches."""
-    groups = group_codes(record.origin)
+    groups = _people(record.origin)
     for rows in (slice(None, None, len(record) // _GLANCE + 1), slice(None)):
         mask = matches(rows)
         people = np.count_nonzero(mask) if groups is None else len(np.unique(groups[rows][mask]))
@@ -65,7 +76,8 @@ def _looks_personal(column: Column) -> bool:
     if any(_EMAIL.fullmatch(str(level).strip()) for level in values.levels[:_MANY_LEVELS]):
         return True
     is_personal = is_named_like_an_id(column.title) or bool(_PERSONAL_NAME.search(column.title))
-    return is_personal and len(values.levels) > _MANY_LEVELS
+    is_person = bool(_PERSON.search(column.title))
+    return is_person or (is_personal and len(values.levels) > _MANY_LEVELS)
 
 
 def names_a_rare_value(clause: Clause) -> bool:

@@ -77,13 +77,13 @@ def _copier(record: Record) -> Copier:
     if (is_trained := in_sample(record)) is False:
         raise ValueError(f"{_NOT_THE_TRAINING_ROWS} Explore the training rows.")
     try:
-        return copier_for_training_rows(record, _TOLERANCE)
+        return copier_for_training_rows(record, _TOLERANCE, may_be_reordered=bool(is_trained))
     except Unfaithful as error:
         if is_trained:
             raise
         raise ValueError(
-            f"{_NOT_THE_TRAINING_ROWS} If they are, its fit was given something that it does not "
-            f"store. {HOW_TO_MEND}"
+            f"{_NOT_THE_TRAINING_ROWS} If they are, in another order, pass in_sample=True. Or its "
+            f"fit was given something that it does not store. {HOW_TO_MEND}"
         ) from error
 
 

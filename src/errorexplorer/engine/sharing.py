@@ -8,6 +8,7 @@ from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.values import Levels
 
 _NOTABLE_CORRELATION, _CLEAR_Z = 0.02, 4
+_FEW_UNITS, _LARGE_UNIT = 36, 50
 
 
 def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Positions:
@@ -36,3 +37,8 @@ def chance_correlation(sizes: Array) -> float:
 def shares_an_error(units: Positions, signed: Array) -> bool:
     needed = max(_NOTABLE_CORRELATION, _CLEAR_Z * chance_correlation(np.bincount(units)))
     return correlation_within(units, (signed - signed.mean()).astype(np.float64)) > needed
+
+
+def are_few_and_large(units: int, rows: int) -> bool:
+    """Such periods or groups are no sample of anything: each has a level that is worth knowing."""
+    return units <= min(_FEW_UNITS, rows / _LARGE_UNIT)

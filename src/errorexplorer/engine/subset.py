@@ -22,6 +22,8 @@ class Subset:
     """The same rows of the record's origin, on which what no threshold changes is kept."""
     is_dragged: bool = False
     """Made by a gesture, so that its sums may follow from those of the last few."""
+    is_within_units: bool = False
+    """Whether the question is about these very groups or periods, so that only their rows vary."""
 
     @property
     def errors(self) -> Errors:

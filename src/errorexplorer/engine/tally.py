@@ -132,7 +132,7 @@ class Tally:
                 np.sqrt((spreads[at] if spreads else variance) / freedom),
             )
             results.append(Means(count, weight, mean, deviation, error, freedom, floor, is_rate))
-        for units in () if rows.on_outcome else units_of(rows.record):
+        for units in () if rows.on_outcome or rows.is_within_units else units_of(rows.record):
             widen = partial(self._widened, values, units)
             results = side_by_side(widen, [*zip(results, self._members, strict=True)], len(rows))
         return results

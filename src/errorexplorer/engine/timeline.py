@@ -13,10 +13,11 @@ from errorexplorer.engine.presorted import (
     is_sorted,
     is_sorted_by_target,
     less_sort_keys,
+    less_trend,
     order_by,
     sorted_by,
 )
-from errorexplorer.engine.sharing import distinct_codes, shares_an_error
+from errorexplorer.engine.sharing import are_few_and_large, distinct_codes, shares_an_error
 from errorexplorer.engine.subset import Subset
 from errorexplorer.inputs.columns import Column
 from errorexplorer.inputs.record import Record
@@ -25,6 +26,7 @@ from errorexplorer.memo import remember
 from errorexplorer.passes import by_row, side_by_side
 
 _SAMPLE = 2_000
+_MOST_MISSING = 0.3
 _BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 # An age or a tenure falls this exactly as its date rises.
 _AGE_CORRELATION = -0.995
@@ -44,19 +46,24 @@ class Serial:
 
 @remember()
 def time_of(record: Record) -> Column | None:
-    """As declared or guessed, unless the guess is a date that describes the row, as a birth does."""
+    """As declared or guessed, unless the guess only describes the row, as a birth date does."""
     record = record.origin
     if not (time := record.time) or record.declared_time or time.reference is None:
         return time
-    if _BIRTH.search(time.title):
+    # A date that only some rows have, such as of leaving, is not when the rows happened.
+    if (
+        _BIRTH.search(time.title)
+        or record.made_from(time)
+        or time.values.missing.mean() > _MOST_MISSING
+    ):
         return None
     rows = Subset(record).spaced(_SAMPLE)
     dates = time.numbers.standardised(rows)
-    for column in record.explanatory:
-        if type(column.values) is Numbers:
-            if dates @ column.values.standardised(rows) < _AGE_CORRELATION * len(rows):
-                return None
-    return time
+    numbers = (each.numbers for each in record.explanatory if type(each.values) is Numbers)
+    has_age = any(
+        dates @ each.standardised(rows) < _AGE_CORRELATION * len(rows) for each in numbers
+    )
+    return None if has_age else time
 
 
 def time_order(record: Record) -> Positions | None:
@@ -125,5 +132,10 @@ def _size_of_a_moment(record: Record, time: Column) -> int:
     """Long days hide from a test of neighbours, since the further rows are of the same day."""
     rows = Subset(record).spaced(50 * _SAMPLE)
     moments = distinct_codes(time, rows) + 1
-    is_shared = shares_an_error(moments, scaled_errors(record.errors)[rows])
+    # A few long periods are a feature like any other, unless the user calls them the time.
+    if not record.declared_time and are_few_and_large(int(moments.max()), len(record)):
+        return 0
+    is_shared = shares_an_error(
+        moments, less_trend(scaled_errors(record.errors)[rows], time.numbers.data[rows])
+    )
     return len(record) // int(moments.max() + 1) + 1 if is_shared else 0

@@ -9,11 +9,11 @@ import numpy as np
 
 from errorexplorer import text
 from errorexplorer.engine.class_metrics import base_rate
-from errorexplorer.engine.findings.gather import plainest_findings
+from errorexplorer.engine.findings.gather import leading_findings
 from errorexplorer.engine.findings.of_segments import has_direction, is_off, no_segment
 from errorexplorer.engine.loop.comparison import Rival
 from errorexplorer.engine.metrics import metric, share_of_loss
-from errorexplorer.engine.privacy import is_private
+from errorexplorer.engine.privacy import is_private, is_shareable
 from errorexplorer.engine.segments.table import Segment, describe, find_segments
 from errorexplorer.engine.selection import Selection, everything
 from errorexplorer.engine.subset import Subset, all_rows
@@ -64,9 +64,10 @@ def _hides_a_failure(screen: Screen) -> bool:
 
 def headline(screen: Screen) -> str:
     """The leading finding on all rows, in one line."""
-    for finding in plainest_findings(everything(screen.record.origin)):
-        if finding.headline:
-            return finding.headline
+    record = screen.record.origin
+    first = leading_findings(everything(record))[0]
+    if first.headline and (not screen.is_shared or is_shareable(record, first)):
+        return first.headline
     segments = _found(screen, everything(screen.record))
     worst = next((each for each in segments if each.confirmed and each.kind != "expected"), None)
     if worst is None:

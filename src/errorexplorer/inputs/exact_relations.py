@@ -12,8 +12,11 @@ FEW_VALUES = 12
 # In nats: chance gives so exact a relation about once in a billion columns.
 _BEYOND_CHANCE = 20
 # The rows on either side of a cut that show whether values are dense there.
-_NEAR_A_CUT = 0.1
+_NEAR_A_CUT, _FEWEST_NEAR = 0.05, 4
+# Those rows span at most this share of a band's interquartile range.
+_DENSE = 0.35
 _FEWEST_ROWS = 8
+_NEARLY = 0.6
 
 
 def may_be_related(cells: Floats, codes: Positions) -> bool:
@@ -74,10 +77,12 @@ def _is_cut(amounts: Floats, bands: Positions) -> bool:
         return False
     parts, is_dense = np.split(amounts, starts), []
     for below, above in pairwise(parts):
-        near = int(_NEAR_A_CUT * min(len(below), len(above)))
+        near = max(int(_NEAR_A_CUT * min(len(below), len(above))), _FEWEST_NEAR)
         spreads = [side[3 * len(side) // 4] - side[len(side) // 4] for side in (below, above)]
-        quartile_range = min(spreads) or max(spreads)
-        is_dense.append(above[near] - below[-1 - near] <= quartile_range)
+        width = above[min(near, len(above) - 1)] - below[-1 - min(near, len(below) - 1)]
+        # Whole steps, as between counts, are as dense as such amounts can be.
+        is_stepped = len(np.unique(np.r_[below[-near:], above[:near]])) <= 2
+        is_dense.append(width <= (min(spreads) or max(spreads)) * (1 if is_stepped else _DENSE))
     return bool(np.mean(is_dense) >= 0.5)
 
 
@@ -113,13 +118,19 @@ def follows_exactly(cells: Floats, amounts: Floats, *, ordered: bool) -> bool:
         (np.diff(signed[np.lexsort((signed, amounts))]) >= 0).all() for signed in (own, -own)
     )
     return is_monotone and (
-        2 * len(values) > distinct or _is_rounded(values) or _is_cut(amounts, own)
+        2 * len(values) > distinct or _is_rounded(values, amounts, own) or _is_cut(amounts, own)
     )
 
 
-def _is_rounded(values: Floats) -> bool:
-    """So many bands that no feature's effect would keep them all apart."""
-    return len(values) > 4 * FEW_VALUES
+def _is_rounded(values: Floats, amounts: Floats, own: Positions) -> bool:
+    """Many bands, each about as wide as the gap to the next: a feature's effect leaves gaps."""
+    if len(values) <= FEW_VALUES:
+        return False
+    order = np.argsort(amounts, kind="stable")
+    steps, is_between = np.diff(amounts[order]), np.diff(own[order]) != 0
+    return bool(
+        len(values) > 4 * FEW_VALUES or steps[is_between].sum() < 3 * steps[~is_between].sum()
+    )
 
 
 def are_equal(cells: Floats, amounts: Floats, *, rounded: bool = False) -> bool:
@@ -132,3 +143,14 @@ def are_equal(cells: Floats, amounts: Floats, *, rounded: bool = False) -> bool:
     if rounded and len(values := np.unique(cells)) > FEW_VALUES:
         slack = min(1.5 * float(np.diff(values).min()), 0.2 * float(amounts.std()))
     return bool(np.allclose(cells, amounts, 1e-6 if rounded else 0, slack))
+
+
+def follows_nearly(cells: Floats, amounts: Floats) -> bool:
+    """For a column that is named as an error, where each row's own scale may differ."""
+    known = np.isfinite(cells) & np.isfinite(amounts)
+    if np.count_nonzero(known) < _FEWEST_ROWS or not (
+        np.ptp(cells[known]) and np.ptp(amounts[known])
+    ):
+        return False
+    ranks = [np.unique(each[known], return_inverse=True)[1] for each in (cells, amounts)]
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > _NEARLY)

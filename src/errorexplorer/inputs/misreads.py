@@ -14,7 +14,7 @@ _MANY_CLASSES, _ABOVE_CHANCE = 50, 5
 ANYWAY = "If they do estimate y as they are, pass task='regression'."
 
 
-def check_labels(labels: Labels, *, has_own_labels: bool) -> None:
+def check_labels(labels: Labels, *, has_own_labels: bool, is_from_a_model: bool) -> None:
     """The columns must agree with the predicted labels and, if their order is a guess, with y."""
     if labels.unseen and all(isinstance(label, int | float) for label in labels.classes.tolist()):
         rows = np.flatnonzero(labels.is_complete[: _ROWS * 50])
@@ -22,17 +22,23 @@ def check_labels(labels: Labels, *, has_own_labels: bool) -> None:
         check_codes(numbers[labels.actual[rows]], numbers[labels.predicted[rows]], anyway="")
     if (columns := labels.ranking) is None:
         return
+    route = (
+        " Only from_predictions takes classes=, so pass it the model's output."
+        if is_from_a_model
+        else ""
+    )
     if has_own_labels:
         rows = sample_of_each(labels.predicted, len(labels.classes))
         codes, some = labels.predicted[rows], columns[rows]
         is_plain = _are_plainly_in_order(codes, some.argmax(axis=1), labels.known)
         if not is_plain and (order := better_order(codes, some) or _reversed_sides(codes, some)):
-            raise ValueError(f"The probabilities contradict the labels. {_remedy(labels, order)}")
+            remedy = _remedy(labels, order)
+            raise ValueError(f"The probabilities contradict the labels. {remedy}{route}")
     if not labels.is_order_stated and (order := misordered(labels)):
         raise ValueError(
             f"The probabilities clearly belong to other classes than they were read as. "
             f"{_remedy(labels, order)} If the model is that wrong, confirm the order with "
-            f"classes={labels.classes[: labels.known].tolist()!r}."
+            f"classes={labels.classes[: labels.known].tolist()!r}.{route}"
         )
 
 

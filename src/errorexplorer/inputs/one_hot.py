@@ -32,10 +32,10 @@ def folded_columns(features: Sequence[Column]) -> list[Column]:
         # A table that still has the feature needs no second one.
         if len(parts) < 2 or prefix.casefold() in _NO_FEATURE or prefix in titles:
             continue
-        if column := fold(parts):
+        if whole := fold(parts):
             taken.update(parts)
-            titles.add(column.title)
-            folded.append(column)
+            titles.add(whole.title)
+            folded.append(whole)
     return folded
 
 
@@ -64,7 +64,7 @@ def fold(parts: Sequence[Column]) -> Column | None:
     if len({*levels, DROPPED}) <= len(levels):
         return None
     values = Levels(codes, [*levels, DROPPED])
-    series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(values.levels)), name=name)
+    series = pd.Series(pd.Categorical.from_codes(codes, pd.Index([*levels, DROPPED])), name=name)
     reference = [part.title for part in parts]
     return Column(
         name, {"one_hot": reference}, parts[0].role, lambda: values, series, parts=tuple(parts)

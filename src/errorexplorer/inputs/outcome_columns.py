@@ -20,6 +20,7 @@ from errorexplorer.inputs.exact_relations import (
     are_equal,
     class_relation,
     follows_exactly,
+    follows_nearly,
     may_be_related,
     may_follow,
 )
@@ -30,6 +31,11 @@ _ROWS = 2_000
 _PROBES, _CLASS_PROBES = 24, 96
 _PREDICTION_NAME = re.compile(r"pred|prob|y_?hat|fitted|forecast|score|estimate", re.IGNORECASE)
 _MOST_OTHER_PREDICTIONS = 4
+_ERROR_NAME = re.compile(
+    r"resid|err(or)?s?($|[\W_])|loss|deviance|standardi[sz]ed|studenti[sz]ed|cook|dffits|dfbeta"
+    r"|influential|outlier|prediction_z|(^|[\W_])(s?m?ape|m?ae|m?se)($|[\W_])",
+    re.IGNORECASE,
+)
 _EXPORTED_ERRORS = ("residual", "loss", "probability_actual")
 
 
@@ -74,10 +80,26 @@ class OutcomeColumns:
         if _PREDICTION_NAME.search(column.title) and self._repeats_prediction(column):
             return "prediction"
         found = self._of_classes(column) or self._of_amounts(column)
+        if found is None and self._is_named_error(column):
+            return "error"
         if found is None and column.title.rstrip("_") in _EXPORTED_ERRORS and self._is_export:
             # Those of another model, which need follow from nothing here.
             return "error"
         return found
+
+    def _is_named_error(self, column: Column) -> bool:
+        """Such as a studentised residual or Cook's distance, which the features scale a little."""
+        if column in self._inputs or not _ERROR_NAME.search(column.title):
+            return False
+        cells, errors = (
+            self._cells(column),
+            [amount for kind, amount in self._amounts if kind == "error"],
+        )
+        if len(np.unique(cells)) == 2:
+            # A flag follows the errors if its rows are nearly all among the largest.
+            sizes = np.abs(self._errors.residual[self._rows])
+            return bool(np.mean(sizes[cells == cells.max()] > np.quantile(sizes, 0.7)) > 0.8)
+        return any(follows_nearly(cells, amount) for amount in errors)
 
     @cached_property
     def _is_export(self) -> bool:
@@ -148,7 +170,12 @@ class OutcomeColumns:
         if labels is None or labels.positive is not None:
             residuals += [actual - self._cells(column) for column in self._other_predictions]
         if labels is None:
-            residuals += [ratio(residual, np.abs(actual)) for residual in residuals]
+            predicted = np.abs(errors.predicted[rows])
+            scaled = [
+                ratio(residuals[0], scale)
+                for scale in (predicted, np.sqrt(predicted), predicted + np.abs(actual))
+            ]
+            residuals += [*(ratio(residual, np.abs(actual)) for residual in residuals), *scaled]
         measures = [*residuals, *map(np.abs, residuals), errors.loss[rows]]
         if labels and labels.probabilities is not None:
             measures.append(

@@ -188,7 +188,9 @@ class Request:
             fitted_classes=fitted.classes if fitted else None,
         )
         if self.is_users:
-            misreads.check_labels(labels, has_own_labels=values is not None)
+            misreads.check_labels(
+                labels, has_own_labels=values is not None, is_from_a_model=bool(self.model)
+            )
         return labels
 
 

@@ -13,6 +13,7 @@ _ROWS, _FEWEST_ROWS = 20_000, 10
 # As mean squared errors, over that of the target's own mean.
 _A_POOR_ESTIMATE, _NO_ESTIMATE, _FAR_OFF = 0.5, 1.5, 4
 _OFTEN_OUTSIDE = 0.25
+_OFF_BY = 0.5
 # An estimate has the target's mean, and the target rises with it at a slope near 1.
 _SAME_MEAN, _SLOPES = 0.25, (0.6, 1.6)
 # A plain bias is no link: the other scale must keep this share of the correlation.
@@ -55,6 +56,7 @@ _LINKS = (
     _LOG,
     _Link("log1p", "np.expm1(predictions)", np.log1p, np.expm1),
     _Link("log to the base 10", "10 ** predictions", np.log10, lambda z: 10**z),
+    _Link("log to the base 2", "2 ** predictions", np.log2, np.exp2),
 )
 
 
@@ -70,17 +72,38 @@ def check_scale(
     with np.errstate(all="ignore"):
         missed = np.mean((actual - predicted) ** 2) / actual.var()
     if {low, high} <= {-1, 0, 1, 2} and np.isin(actual, (low, high)).all():
-        is_outside = np.mean((predicted < low) | (predicted > high)) > _OFTEN_OUTSIDE
-        if (missed > _NO_ESTIMATE and is_outside) or (low == -high and not is_regressor):
+        outside = np.mean((predicted < low) | (predicted > high))
+        # An estimate of the share has its mean, unless it comes from a poor regressor.
+        is_off = abs(predicted.mean() - actual.mean()) > _SAME_MEAN * actual.std() and missed > 1
+        is_margin = missed > _NO_ESTIMATE and outside > _OFTEN_OUTSIDE
+        if (
+            is_margin
+            or (is_off and outside > 0 and not is_regressor)
+            or (low == -high and not is_regressor)
+        ):
             raise margins_error(predicted)
     is_level = abs(predicted.mean() - actual.mean()) <= _SAME_MEAN * abs(actual.mean())
-    if is_level or not missed > _A_POOR_ESTIMATE:
+    # Near 0 a link such as log1p changes little, and a plain bias would pass for it.
+    spread = min(abs(actual.mean()), actual.std())
+    if (
+        is_level
+        or not missed > _A_POOR_ESTIMATE
+        or abs(predicted.mean() - actual.mean()) < _OFF_BY * spread
+    ):
         return
     found = [
         (link.name, link.remedy)
         for link in _LINKS
         if link.joins(actual, predicted, predicts_linked=True)
     ]
+    if not found and missed > _NO_ESTIMATE and actual.min() > predicted.max():
+        # A model with next to no signal shows its scale by its level alone.
+        level = {
+            link: abs(link.forward(actual).mean() - predicted.mean()) / link.forward(actual).std()
+            for link in _LINKS[1:]
+            if actual.min() > 0
+        }
+        found = [(link.name, link.remedy) for link, gap in level.items() if gap < _SAME_MEAN]
     if missed > _FAR_OFF and _LOG.joins(predicted, actual, predicts_linked=False):
         found.append(("exponential", "np.log(predictions)"))
     if found:

@@ -57,12 +57,15 @@ def linearity(rows: Subset) -> Outcome:
             _TEST, "Neither the prediction nor a feature has values enough to show a curve."
         )
     clear = [each for each in results if results[each][1] * len(results) < _CLEAR_P]
-    # A column that bends as much as the prediction says more about what to change.
-    largest = max(
-        clear,
-        key=lambda each: results[each][2] * (1 if each.cells is not None else _MOSTLY),
-        default=None,
-    )
+    inputs = set(record.source.model_inputs)
+
+    def weight(column: Column) -> float:
+        """Of columns that do about as well, the model's own says most about what to change."""
+        if column.cells is None:
+            return _MOSTLY
+        return 1 if column.label in inputs or not inputs else _MOSTLY
+
+    largest = max(clear, key=lambda each: results[each][2] * weight(each), default=None)
     column = largest or min(results, key=lambda each: results[each][1])
     statistic, p_value, share = results[column]
     name = "the prediction" if column.cells is None else column.title
@@ -115,7 +118,7 @@ def _new_directions(terms: Floats, scale: float) -> Floats:
 def _wald_test(
     record: Record, at: Positions, terms: Floats, residual: Floats, leverage: Floats, freedom: int
 ) -> tuple[float, float, float] | None:
-    """F, its p-value and the share explained: the most cautious of the plain, HC3 and cluster forms.
+    """F, its p-value and the share explained, by the most cautious of plain, HC3 and jackknife.
 
     The robust forms use the residuals that the terms leave, so a curve cannot hide itself.
     """
@@ -130,10 +133,9 @@ def _wald_test(
     parts = terms * (left / slack)[:, None]
     floor = 1e-12 * explained + 1e-300
 
-    def robust(sums: Floats) -> float:
-        return (
-            float(slopes @ np.linalg.solve(sums.T @ sums + floor * np.eye(count), slopes)) / count
-        )
+    def robust(moves: Floats) -> float:
+        variance = moves.T @ moves + floor * np.eye(count)
+        return float(slopes @ np.linalg.solve(variance, slopes) / count)
 
     # The robust form errs where the few far-out rows have small residuals; the plain one does not.
     forms = [
@@ -141,12 +143,19 @@ def _wald_test(
         (robust(parts), freedom),
     ]
     for units in units_of(record):
-        codes = units.scales(at)[-1]
-        sums = np.column_stack([np.bincount(codes, part) for part in parts.T])
-        spare = len(np.unique(codes)) - count
-        forms.append((robust(sums) * spare / (spare + count), spare) if spare > 0 else (0, 1))
+        moves = _without_each(np.unique(units.scales(at)[-1], return_inverse=True)[1], terms, left)
+        spare = len(moves) - count
+        forms.append((robust(moves) * spare / len(moves), spare) if spare > 0 else (0, 1))
     statistic, p_value = max(
         ((value, float(fdtrc(count, spare, value))) for value, spare in forms),
         key=lambda form: (form[1], -form[0]),
     )
     return statistic, p_value, explained / float(residual @ residual or 1)
+
+
+def _without_each(clusters: Positions, terms: Floats, left: Floats) -> Floats:
+    """How far the slopes move when each cluster is left out. The terms are orthonormal."""
+    pulls = np.array([np.bincount(clusters, term * left) for term in terms.T]).T
+    own = np.array([[np.bincount(clusters, one * other) for one in terms.T] for other in terms.T]).T
+    rest = (1 + 1e-6) * np.eye(terms.shape[1]) - own
+    return np.asarray(np.linalg.solve(rest, pulls[..., None])[..., 0], dtype=np.float64)

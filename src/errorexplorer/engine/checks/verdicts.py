@@ -109,7 +109,8 @@ def _judge(name: str, outcome: Outcome, adjusted: float) -> Check:
             "unclear",
             False,
             adjusted,
-            f"Cannot tell: it could be chance, after allowing for {reason}. More rows or groups would settle it.",
+            f"Cannot tell: it could be chance, after allowing for {reason}. More "
+            "rows or groups would settle it.",
         )
     if adjusted >= ALPHA:
         return Check(outcome, "ok", False, adjusted, "No departure beyond chance.")

@@ -27,20 +27,28 @@ def _hardest(within: Selection) -> list[Finding]:
 
 
 @remember()
-def plainest_findings(within: Selection) -> list[Finding]:
+def _plainest(within: Selection) -> list[Finding]:
     """Faults that need no search, and that come before any segment."""
     if not within.record.errors.labels:
         return of_extremes.plain_faults(within)
     return [*of_classes.misordered_classes(within), *of_classes.never_predicted(within)]
 
 
+@remember()
+def _of_mistakes(within: Selection) -> list[Finding]:
+    if not within.record.errors.labels:
+        return []
+    return [*of_classes.blind_spots(within), *of_classes.doubtful_labels(within)]
+
+
+@remember()
 def leading_findings(within: Selection) -> list[Finding]:
-    """Those that need nothing but the segment search."""
+    """In the order of all the findings, those that need little but the segment search."""
     found = list(map(of_segments.of_segment, _failures(within)))
     return [
-        *plainest_findings(within),
+        *_plainest(within),
         *of_segments.overall_bias(within),
-        *(found or [of_segments.of_no_segment(within)]),
+        *(found or [*_of_mistakes(within), of_segments.of_no_segment(within)]),
         *_hardest(within),
     ]
 
@@ -57,7 +65,7 @@ def find_findings(within: Selection) -> list[Finding]:
     failures = _failures(within)
     findings = [
         *of_spelling.total_row(within.record),
-        *plainest_findings(within),
+        *_plainest(within),
         *of_model.caveats(within),
         *of_segments.overall_bias(within),
         *map(of_segments.of_segment, failures),
@@ -67,8 +75,7 @@ def find_findings(within: Selection) -> list[Finding]:
         findings = [
             *of_classes.unseen_labels(within),
             *findings,
-            *of_classes.blind_spots(within),
-            *of_classes.doubtful_labels(within),
+            *_of_mistakes(within),
         ]
         context = _hardest(within)
     else:

@@ -23,7 +23,7 @@ _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
 _FEWEST_EVENTS, _FEWEST_IGNORED = 10, 5
 _BLIND_RECALL, _USEFUL_AUC = 0.05, 0.6
 _CONFIDENT, _NOTABLE_EXCESS = 0.9, 1.25
-_FAIRLY_SURE, _TOO_SURE = 0.7, 1.4
+_FAIRLY_SURE, _TOO_SURE, _LIKELY_Z = 0.7, 1.4, 2
 
 
 def blind_spots(within: Selection) -> Iterator[Finding]:
@@ -65,11 +65,13 @@ def _blind(selection: Selection, place: str) -> Finding:
         f"{place}, accuracy is {text.percent(metric(rows, 'accuracy'))} but recall is "
         f"{text.percent(metric(rows, 'recall'))} on {events:,} rows of {name}."
     )
+    headline = f"{place}, recall is {text.percent(metric(rows, 'recall'))}"
     if not auc > _USEFUL_AUC:
         return Finding(
             claim,
             f"The model cannot find {name} here. Look for features that can.",
             selection.stored,
+            headline=headline,
         )
     highest = text.fixed(float(rows.take(rows.record.level.numbers.data).max()), 2)
     reach = (
@@ -82,6 +84,7 @@ def _blind(selection: Selection, place: str) -> Finding:
         f"the AUC is {text.fixed(auc, 2)}.",
         "If these cases matter, lower the threshold, or give these rows one of their own.",
         selection.stored,
+        headline=headline,
     )
 
 
@@ -109,13 +112,22 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
         count > max(_NOTABLE_EXCESS * expected, 2)
         and gammainc(count / repeats, expected / repeats) < ALPHA
     )
+    # What as many wrong labels would add among the rows that it is less sure of.
+    flipped = (
+        (count - expected)
+        / max(int(is_sure.sum()), 1)
+        * float((2 * confidence[is_unsure] - 1).sum())
+    )
+    is_unexplained = others > due + flipped + _LIKELY_Z * math.sqrt(repeats * (due + abs(flipped)))
     if is_too_sure or (
-        is_excess and _falls_with_confidence(suspects[is_sure], confidence[is_sure])
+        is_excess
+        and (is_unexplained or _falls_with_confidence(suspects[is_sure], confidence[is_sure]))
     ):
         yield Finding(
             f"The model is too sure: above 70% confidence it makes {count + others:,} mistakes, "
             f"where its probabilities allow for {expected + due:,.0f}.",
             "Regularise or recalibrate it, for example with CalibratedClassifierCV.",
+            headline="The model is too sure of itself",
         )
     elif is_excess:
         yield Finding(

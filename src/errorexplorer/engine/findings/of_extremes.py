@@ -19,7 +19,7 @@ from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import Term, mean_of, sums_by
 from errorexplorer.engine.suspects import codes_at_the_ends
 from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Levels
+from errorexplorer.inputs.values import Level, Levels
 from errorexplorer.memo import remember
 
 _FEWEST_ROWS = 20
@@ -68,13 +68,14 @@ def _coded_targets(within: Selection) -> Iterator[Finding]:
         selection = within.narrowed(Selection.from_stored(record, [clause]))
         coded, shown = selection.rows, text.exact(value)
         others = rows.narrowed(~coded.as_mask())
+        claim = f"The target is {shown} in {text.count(len(coded), 'row')}"
         if metric(coded, "mae") > _CODE_EXCESS * metric(others, "mae"):
             yield Finding(
-                f"The target is {shown} in {text.count(len(coded), 'row')}, far from all its other "
+                f"{claim}, far from all its other "
                 f"values, which looks like a code for unknown. That is {_holding(coded, rows)}.",
                 f"If {shown} is no real value, leave these rows out, here and in training.",
                 selection.stored,
-                headline=f"The target is {shown} in {text.count(len(coded), 'row')}: a code for unknown?",
+                headline=f"{claim}: a code for unknown?",
             )
 
 
@@ -127,7 +128,8 @@ def _few_rows(within: Selection) -> Iterator[Finding]:
     if (few := dominant_rows(rows)) is None:
         return
     others = rows.narrowed(~few.as_mask())
-    claim = f"{text.count(len(few), 'row')} {'holds' if len(few) == 1 else 'hold'} {_holding(few, rows)}"
+    verb = "holds" if len(few) == 1 else "hold"
+    claim = f"{text.count(len(few), 'row')} {verb} {_holding(few, rows)}"
     yield Finding(
         f"{claim}. Without {'it' if len(few) == 1 else 'them'}, RMSE is "
         f"{text.number(metric(others, 'rmse'))} and not {text.number(metric(rows, 'rmse'))}.",
@@ -161,7 +163,7 @@ def worst_levels(within: Selection, told: list[Segment]) -> Iterator[Finding]:
 
 
 def _worst_level(
-    within: Selection, column: Column, named: set[tuple[Column, object]], columns: int
+    within: Selection, column: Column, named: set[tuple[Column, Level]], columns: int
 ) -> Finding | None:
     from scipy.special import bdtrc
 

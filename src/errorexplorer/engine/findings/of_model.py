@@ -86,9 +86,11 @@ def of_unidentified(lost: Unidentified, terms: pd.Index, place: str) -> Iterator
             f"{place} the outcome is separated: some rows are predicted perfectly, so there is no "
             f"finite coefficient for {separated}.",
             "Pool the levels that have only one outcome, or fit with a penalty.",
+            quotes_cells=True,
         )
     if singular:
         yield Finding(
             f"{place} the design is singular, so no coefficient is identified for {singular}.",
             "A level may have no rows, or a term may repeat others. The predictions still hold.",
+            quotes_cells=True,
         )

@@ -17,7 +17,9 @@ from errorexplorer.engine.units import count_units
 from errorexplorer.inputs.errors import Errors
 
 _CLEAR_T, _NOTABLE_BIAS = 3.3, 0.1
-_FEW_UNITS = 50
+_FEW_UNITS = 30
+# Among groups, for a bias that the rows alone make clear.
+_CLEAR_T_OF_GROUPS, _LARGE_BIAS = 2.5, 0.4
 _CLEAR_P = 0.001
 
 
@@ -36,7 +38,8 @@ def _has_few_units(within: Selection) -> bool:
 
 def no_segment(within: Selection) -> str:
     if len(within.rows) < FEWEST_TO_JUDGE:
-        return f"Cannot tell whether a segment stands out: {text.count(len(within.rows), 'row')} would be too few to show most."
+        rows = text.count(len(within.rows), "row")
+        return f"Cannot tell whether a segment stands out: {rows} would be too few to show most."
     if _has_few_units(within):
         return (
             "Cannot tell whether a segment stands out: none does beyond chance, but the rows hang "
@@ -57,13 +60,18 @@ def is_off(errors: Errors, bias: Estimate) -> str:
     return f"{subject} is too {'low' if is_low else 'high'}"
 
 
-def _off_by(errors: Errors, bias: Estimate) -> str:
-    scale, unit = (100, " points") if errors.labels else (1, "")
-    low, high = sorted(scale * abs(end) for end in (bias.low, bias.high))
-    return (
-        f"{is_off(errors, bias)} by {text.number(scale * abs(bias.value))}{unit} "
-        f"({text.number(low)} to {text.number(high)})"
+def _off(errors: Errors, bias: Estimate) -> str:
+    size = (
+        f"{text.number(100 * abs(bias.value))} points"
+        if errors.labels
+        else text.number(abs(bias.value))
     )
+    return f"{is_off(errors, bias)} by {size}"
+
+
+def _off_by(errors: Errors, bias: Estimate) -> str:
+    low, high = sorted(abs(end) * (100 if errors.labels else 1) for end in (bias.low, bias.high))
+    return f"{_off(errors, bias)} ({text.number(low)} to {text.number(high)})"
 
 
 def has_direction(segment: Segment) -> bool:
@@ -148,16 +156,18 @@ def overall_bias(within: Selection) -> Iterator[Finding]:
     errors = within.record.errors
     if (bias := _notable_bias(within)) is None:
         return
-    if abs(bias.t) > _CLEAR_T and bias.low * bias.high > 0:
+    needed = _CLEAR_T_OF_GROUPS if within.record.groups else _CLEAR_T
+    if abs(bias.t) > needed and bias.low * bias.high > 0:
         claim = f"On average {_off_by(errors, bias)}."
     elif groups := _agreeing_groups(within.rows, bias):
-        claim = f"On average {is_off(errors, bias)} by {errors.describe_bias(abs(bias.value)).lstrip('+')}, as they are in {groups}."
+        claim = f"On average {_off(errors, bias)}, as in {groups}."
     else:
         return
     cause = "a transformed target or an offset that the predictions leave out"
     if errors.labels:
         cause = "class weights or resampling; then recalibrate"
-    yield Finding(claim, f"Look for a shift since training, or for {cause}.", within.stored)
+    advice = f"Look for a shift since training, or for {cause}."
+    yield Finding(claim, advice, within.stored, headline=f"On average {_off(errors, bias)}")
 
 
 def unclear_bias(within: Selection) -> Iterator[Finding]:
@@ -165,10 +175,11 @@ def unclear_bias(within: Selection) -> Iterator[Finding]:
     errors, bias = within.record.errors, _notable_bias(within)
     if bias is None or not within.record.groups or any(overall_bias(within)):
         return
-    measured = f"{is_off(errors, bias)} by {errors.describe_bias(abs(bias.value)).lstrip('+')}"
+    if abs(bias.value) < _LARGE_BIAS * metric(within.rows, "rmse"):
+        return
     yield Finding(
-        f"On average {measured} in these rows. Cannot tell whether that holds beyond these "
-        f"{count_units(within.rows):,} groups or periods.",
+        f"On average {_off(errors, bias)} in these rows. Cannot tell whether that holds "
+        f"beyond these {count_units(within.rows):,} groups or periods.",
         "More groups, or a longer stretch of time, would settle it.",
         within.stored,
     )

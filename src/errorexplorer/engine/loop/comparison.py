@@ -49,6 +49,10 @@ class Rival:
     name: str
     record: Record
 
+    @property
+    def in_a_sentence(self) -> str:
+        return self.name.replace("The other", "the other")
+
     def beside(self, ours: Record) -> Record:
         """At the same threshold, where it has probabilities to apply one to."""
         return _beside(ours, self)
@@ -195,7 +199,7 @@ def verdict(rows: Subset, rival: Rival) -> Finding:
             else "More"
         )
         return Finding(
-            f"Cannot tell whether {rival.name.replace('The other', 'the other')} is better or worse: {figures}.",
+            f"Cannot tell whether {rival.in_a_sentence} is better or worse: {figures}.",
             f"{amount} rows would settle it.",
         )
     if change.value < 0:
@@ -215,7 +219,7 @@ def comparison_findings(within: Selection, rival: Rival) -> list[Finding]:
         verdict(within.rows, rival),
         *(
             Finding(
-                f"Where {each.rule}, {rival.name.replace('The other', 'the other')} is "
+                f"Where {each.rule}, {rival.in_a_sentence} is "
                 f"{each.kind}: {kind.mean_name} "
                 f"{kind.describe(each.loss + each.difference.value)} against "
                 f"{kind.describe(each.loss)}; {text.count(len(each.rows), 'row')}.",

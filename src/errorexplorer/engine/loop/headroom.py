@@ -96,15 +96,15 @@ def _finding(
         and low <= 0
     ):
         return Finding(
-            f"Cannot tell what is left to learn: {text.count(len(few), 'row')} with far the largest "
-            f"{'error holds' if len(few) == 1 else 'errors hold'} most of the squared error.",
+            f"Cannot tell what is left to learn: most of the squared error is in "
+            f"{text.count(len(few), 'row')} far from all the others.",
             "Mend or leave out what you find there, and ask again.",
             [{**store_rows(record, few.as_mask()), "label": "the largest errors"}],
         )
     if low <= 0 and high > _LITTLE:
         return Finding(
-            f"Cannot tell what is left to learn: a model of the residuals removes {text.percent(share)} "
-            f"of the {error}, but it could be anything from 0% to {text.percent(high)}.",
+            f"Cannot tell what is left to learn: a model of the residuals removes "
+            f"{text.percent(share)} of the {error}, but it may be up to {text.percent(high)}.",
             "More rows would settle it.",
         )
     if low <= 0 or share < _NOTABLE:

@@ -56,7 +56,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
     folds, features = splits(record), Features.of(record)
     yield 0
     if explored.source.training or in_sample(record):
-        copier = copier_for_training_rows(record, _TOLERANCE)
+        copier = copier_for_training_rows(record, _TOLERANCE, may_be_reordered=True)
     else:
         copier = copier_for_other_rows(record)
     largest = min(len(fit) for fit, _ in folds)

@@ -9,6 +9,8 @@ import numpy as np
 
 from errorexplorer.arrays import Array, Floats, Mask, Positions
 from errorexplorer.engine.dependence import Dependence
+from errorexplorer.engine.expected import scaled_errors
+from errorexplorer.engine.sharing import are_few_and_large
 from errorexplorer.engine.units import Units, units_of
 from errorexplorer.inputs.columns import Reference
 from errorexplorer.inputs.record import Record
@@ -20,9 +22,8 @@ _BORROWED_ROWS = 10
 # Levels whose variances differ by less than this factor are treated as alike.
 _ALIKE = 1.5
 _FEWEST_UNITS = 5
-_FEW_LARGE_UNITS, _LARGE_UNIT = 36, 50
-# Units' own errors have heavier tails than a normal curve.
-_MOST_POOLED_FREEDOM = 30
+# Units' own errors have heavier tails than a normal curve, and their spreads heavier still.
+_FREEDOM_OF_A_BIAS, _FREEDOM_OF_A_SPREAD = 20, 6
 _FEW_COMPANIONS = 1.5
 # Counts move in whole steps, which thickens a tail by up to this many nats.
 _LATTICE_MARGIN = 0.7
@@ -61,11 +62,15 @@ def _is_named(units: Units, columns: Collection[Reference | None]) -> bool:
 
 
 def few_large_units(record: Record, columns: Collection[Reference | None]) -> list[Units]:
-    """These are no sample of anything, so a rule that names them is judged by the noise within."""
-    most = min(_FEW_LARGE_UNITS, len(record) / _LARGE_UNIT)
-    return [
-        units for units in units_of(record) if _is_named(units, columns) and units.values <= most
-    ]
+    """A rule that names these is judged by the noise within them."""
+    named = [units for units in units_of(record) if _is_named(units, columns)]
+    return [units for units in named if are_few_and_large(units.values, len(record))]
+
+
+def names_its_units(record: Record, columns: Collection[Reference | None], count: int) -> bool:
+    """Whether a rule on these columns, with rows in `count` units, says what happened in those."""
+    is_named = any(_is_named(units, columns) for units in units_of(record))
+    return is_named and (count < _FEWEST_UNITS or bool(few_large_units(record, columns)))
 
 
 class Scores:
@@ -183,26 +188,40 @@ class Scores:
     ) -> float:
         """Against the dependence that remains once the rule's own effect is out."""
         ignored = few_large_units(self._record, columns)
-        inflation = self.dependence.inflation(inside[self.live].view(np.uint8), ignored)
+        bins = inside[self.live].view(np.uint8)
+        inflation = self.dependence.inflation(bins, ignored)
         nats /= inflation.design_effect
+        # A unit's own bias shows in the signed errors more clearly than in any other score.
+        dependent = inflation.dependent | self._signed_dependence.inflation(bins, ignored).dependent
         limits = [
-            self._agreement(inside, excess, units, nats if _is_named(units, columns) else 0)
-            for units in inflation.dependent
+            self._agreement(inside, excess, nats, each, _is_named(each, columns))
+            for each in dependent
         ]
-        return min([nats, *limits])
+        # Among few units, a rule that was picked from many can take up most of what they share.
+        counts = [each.count for each in units_of(self._record) if each not in ignored]
+        pooled = [_as_student(nats, count - 2) for count in counts if count >= 2 * _FEWEST_UNITS]
+        return min([nats, *limits, *pooled])
 
-    def _agreement(self, inside: Mask, excess: float, units: Units, pooled: float) -> float:
+    @cached_property
+    def _signed_dependence(self) -> Dependence:
+        rows = self._at[self.live]
+        signed = scaled_errors(self._record.errors)[rows].astype(np.float64)
+        return Dependence(self._record, rows, signed - signed.mean())
+
+    def _agreement(
+        self, inside: Mask, excess: float, pooled: float, units: Units, is_named: bool
+    ) -> float:
         """The surprise of a cluster-robust t-test of these rows against the rest.
 
-        A few units have no spread of their own, so `pooled` is then judged by that of the others.
+        A few units have no spread of their own. Where the rule names them, `pooled` stands in.
         """
         codes = units.codes[self._at]
         sizes = np.bincount(codes[inside])
         clump = float(sizes @ sizes / sizes.sum())
-        freedom = sizes.sum() / clump - 1
+        freedom, others = sizes.sum() / clump - 1, max(units.count - 2, 1)
         if freedom + 1 < _FEWEST_UNITS:
-            others = min(max(units.count / max(units.reach, 1) - 2, 1), _MOST_POOLED_FREEDOM)
-            return others / 2 * math.log1p(2 * pooled / others)
+            most = _FREEDOM_OF_A_BIAS if self.target.signed else _FREEDOM_OF_A_SPREAD
+            return _as_student(pooled, min(others / max(units.reach, 1), most)) if is_named else 0
         if clump < _FEW_COMPANIONS:
             return math.inf
         share, outside = sizes.sum() / self.count, self.live & ~inside
@@ -213,7 +232,12 @@ class Scores:
         )
         sums = np.bincount(codes, (inside - share) * residual)
         variance = float(units.variance_of_sum(sums)) * (freedom + 1) / freedom
-        return float(freedom / 2 * math.log1p(excess**2 / max(variance, 1e-300) / freedom))
+        return _as_student(excess**2 / max(variance, 1e-300) / 2, freedom)
+
+
+def _as_student(nats: float, freedom: float) -> float:
+    """A normal tail's surprise, where the variance has been estimated."""
+    return freedom / 2 * math.log1p(2 * nats / freedom)
 
 
 def _moments(centred: Floats, live: Mask, levels: Positions | None) -> list[Floats]:

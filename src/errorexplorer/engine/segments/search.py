@@ -26,6 +26,7 @@ from errorexplorer.passes import side_by_side
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
 _MOST_FACETS = 60
 _CLEARLY_WORSE = 2.5
+_MOSTLY_THE_SAME = 0.75
 # A lead may fall this many nats short of its cost.
 _LEAD_SHORTFALL = 2
 # With fewer errors than this, no rule of several conditions can pay its cost.
@@ -131,7 +132,7 @@ class Search:
                 # Found before the last rule's rows were taken out.
                 bests[target] = self._best(target, live, seeds)
                 continue
-            best = self._sharpened(best)
+            best = self._sharpened(self._pruned(best))
             margin = best.margin + self._slack_for(best)
             only_leads |= margin < 0
             clauses, mask = clauses_of(self._record, self._space, best.rule, best.scores)
@@ -152,6 +153,16 @@ class Search:
             scores.evidence(mask, columns) - self._space.cost(rule) + math.log(scores.target.alpha)
         )
         return _Best(rule, margin, scores, mask)
+
+    def _pruned(self, best: _Best) -> _Best:
+        """Among units the beam only estimates, and may keep a condition that changes little."""
+        rule, scores = best.rule, best.scores
+        for at in range(len(rule)) if len(rule) > 1 and self._has_units else ():
+            shorter = self._judge(rule[:at] + rule[at + 1 :], scores)
+            is_slight = best.mask.sum() > _MOSTLY_THE_SAME * shorter.mask.sum()
+            if is_slight and shorter.margin >= min(best.margin, _MOSTLY_THE_SAME * best.margin):
+                return self._pruned(shorter)
+        return best
 
     def _sharpened(self, best: _Best) -> _Best:
         """A small, very bad level must not hide in a set with a large, slightly bad one."""

@@ -14,13 +14,14 @@ from errorexplorer.engine.class_metrics import base_rate
 from errorexplorer.engine.expected import expected_loss
 from errorexplorer.engine.means import Estimate, overall
 from errorexplorer.engine.metrics import metric, share_of_loss
+from errorexplorer.engine.segments.scores import names_its_units
 from errorexplorer.engine.segments.search import Found, Search
 from errorexplorer.engine.segments.space import FEWEST_ROWS
 from errorexplorer.engine.segments.targets import excess_targets, level_target
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.subset import Subset
 from errorexplorer.engine.sums import mean_of
-from errorexplorer.engine.units import count_units
+from errorexplorer.engine.units import count_units, units_of
 from errorexplorer.inputs.record import Record
 from errorexplorer.memo import remember
 from errorexplorer.passes import one_blas_thread
@@ -70,6 +71,9 @@ def describe(
 ) -> Segment:
     """Any rows as a segment of `population`."""
     rows = replace(selection.rows) if rows is None else rows
+    columns = [column.reference for clause in selection.clauses for column in clause.columns]
+    if units_of(rows.record) and names_its_units(rows.record, columns, count_units(rows)):
+        rows = replace(rows, is_within_units=True)
     loss, bias = overall(rows, "loss"), overall(rows, "bias")
     expected = mean_of(rows, expected_loss(rows.errors))
     kind: Kind = "expected"

@@ -234,6 +234,11 @@ class Model:
         return FitKnowledge()
 
     @property
+    def is_seeded(self) -> bool:
+        """Whether a fit on the same rows, in the same order, gives the same model."""
+        return True
+
+    @property
     def is_ensemble(self) -> bool:
         """Such a model fits its training rows closely by design, which need cost it nothing."""
         return False

@@ -1,6 +1,7 @@
 """An unfitted copy of a scikit-learn estimator, and what its `fit` must be told."""
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 from errorexplorer.inputs.models.base import CopyInputs, comes_from
@@ -68,6 +69,9 @@ def _can_search_again(search: Any, inputs: CopyInputs) -> bool:
     """Where it cannot, the copy keeps the parameters that the search chose."""
     if _lists_rows(search.cv) or (_needs_groups(search.cv) and inputs.groups is None):
         return False
+    if not isinstance(getattr(search, "random_state", 0), int):
+        # It would draw other candidates.
+        return False
     boosters = map(booster_of, _fitted_steps(search.best_estimator_))
     return not any(booster and booster.stopped_early for booster in boosters)
 
@@ -107,11 +111,21 @@ def _routes_metadata() -> bool:
     return bool(get_config()["enable_metadata_routing"])
 
 
-def _seed(part: Any, inputs: CopyInputs) -> None:
-    """For an estimator or a splitter of the copy. A booster with no seed has a fixed one."""
-    is_booster = any(family.accepts(part) for family in BOOSTERS)
-    if is_booster or _is_frozen(part) or "random_state" not in getattr(part, "__dict__", ()):
-        return
+def is_seeded(fitted: Any) -> bool:
+    source = fitted.estimator if _is_frozen(fitted) else fitted
+    return all(
+        isinstance(part.random_state, Integral) for part in parts_of(source) if _takes_a_seed(part)
+    )
+
+
+def _takes_a_seed(part: Any) -> bool:
+    """Of an estimator or a splitter. A booster with no seed has a fixed one."""
+    if any(family.accepts(part) for family in BOOSTERS) or _is_frozen(part):
+        return False
     is_fixed_splitter = hasattr(part, "split") and not getattr(part, "shuffle", True)
-    if (part.random_state is None or inputs.replaces_seed) and not is_fixed_splitter:
+    return "random_state" in getattr(part, "__dict__", ()) and not is_fixed_splitter
+
+
+def _seed(part: Any, inputs: CopyInputs) -> None:
+    if _takes_a_seed(part) and (part.random_state is None or inputs.replaces_seed):
         part.random_state = inputs.seed

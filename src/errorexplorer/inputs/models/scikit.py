@@ -9,7 +9,7 @@ import pandas as pd
 from errorexplorer.arrays import Array, Floats, Positions, as_dense
 from errorexplorer.inputs.models.base import CopyInputs, Model, Task, comes_from, importances_of
 from errorexplorer.inputs.models.boosters import Booster, booster_of
-from errorexplorer.inputs.models.cloning import parts_of, unfitted_copy
+from errorexplorer.inputs.models.cloning import is_seeded, parts_of, unfitted_copy
 from errorexplorer.inputs.models.linear import Design, Linear
 from errorexplorer.inputs.tables import Table
 
@@ -135,6 +135,10 @@ class Estimator(Model):
             else np.asarray(features, dtype=np.float64)
         )
         return Design(matrix, self._final.fit_intercept)
+
+    @property
+    def is_seeded(self) -> bool:
+        return is_seeded(self.fitted)
 
     @property
     def is_ensemble(self) -> bool:
