@@ -132,7 +132,7 @@ class Search:
                 # Found before the last rule's rows were taken out.
                 bests[target] = self._best(target, live, seeds)
                 continue
-            best = self._sharpened(self._pruned(best))
+            best = self._sharpened(self._further_side(self._pruned(best)))
             margin = best.margin + self._slack_for(best)
             only_leads |= margin < 0
             clauses, mask = clauses_of(self._record, self._space, best.rule, best.scores)
@@ -163,6 +163,20 @@ class Search:
             if is_slight and shorter.margin >= min(best.margin, _MOSTLY_THE_SAME * best.margin):
                 return self._pruned(shorter)
         return best
+
+    def _further_side(self, best: _Best) -> _Best:
+        """The two sides of a split are biased opposite ways. Name the one that is further off."""
+        scores, (facet, slots) = best.scores, best.rule[0]
+        if len(best.rule) > 1 or not scores.target.signed:
+            return best
+        if (opposite := self._space.facets[facet].opposite(slots)) is None:
+            return best
+        sides = [best, self._judge(((facet, opposite),), scores)]
+        return max(
+            (side for side in sides if side.margin > 0),
+            key=lambda side: abs(scores.deviation[side.mask & scores.live].mean() + scores.offset),
+            default=best,
+        )
 
     def _sharpened(self, best: _Best) -> _Best:
         """A small, very bad level must not hide in a set with a large, slightly bad one."""

@@ -65,6 +65,16 @@ class Facet:
         earlier = slots.start * (2 * BINS + 1 - slots.start) // 2
         return float(self.costs[earlier + len(slots) - 1])
 
+    def opposite(self, slots: Slots) -> Slots | None:
+        """The other tail, or the other levels, where a rule can name them."""
+        if isinstance(slots, range):
+            bins = len(self.keys) + 1
+            if (slots.start == 0) == (slots.stop == bins) or slots.start == BINS:
+                return None
+            return range(slots.start) if slots.start else range(slots.stop, bins)
+        others = tuple(slot for slot in range(len(self.keys)) if slot not in slots)
+        return others if 0 < len(others) <= MOST_LEVELS_IN_A_SET else None
+
 
 def facet_of(column: Column, at: Positions) -> Facet | None:
     """None where the column cannot part these rows."""
