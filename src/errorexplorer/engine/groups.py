@@ -16,12 +16,14 @@ from errorexplorer.memo import remember
 
 _SAMPLE, _GLANCE = 50_000, 200
 _FEWEST_GROUPS = 10
+# Past this many names, errors of their own are a sample of such errors, and no list of faults.
+_MANY_NAMES = 40
 # Left out at each end: a few levels that stand apart are a fault, and do not make groups.
 _TRIMMED = 0.15
 _MOST_COLUMNS = 200
 _NAME_OF_A_UNIT = re.compile(
     r"(patient|subject|participant|person|customer|client|user|household|family|school|hospital"
-    r"|store|shop|site|firm|company|device|cluster|group)([\W_]?(no|nr|num|number|code))?$",
+    r"|store|shop|clinic|village|district|site|firm|company|device|cluster|group)([\W_]?(no|nr|num|number|code))?$",
     re.IGNORECASE,
 )
 
@@ -46,7 +48,7 @@ def groups_of(record: Record) -> Column | None:
             continue
         if _is_named_like_a_unit(column) or (
             _is_shared_throughout(codes, errors)
-            and _fixes_a_column(record, column, rows[known], codes)
+            and (_has_many_names(column) or _fixes_a_column(record, column, rows[known], codes))
         ):
             sizes = np.bincount(codes)
             found[column] = correlation_within(codes, errors - errors.mean()) * float(
@@ -70,6 +72,10 @@ def group_codes(record: Record) -> Positions | None:
 
 def _is_named_like_a_unit(column: Column) -> bool:
     return is_named_like_an_id(column.title) or bool(_NAME_OF_A_UNIT.search(column.title))
+
+
+def _has_many_names(column: Column) -> bool:
+    return isinstance(column.values, Levels) and len(column.values.levels) > _MANY_NAMES
 
 
 def _may_be_an_id(record: Record, column: Column) -> bool:

@@ -68,7 +68,8 @@ def facts(record: Record) -> list[str]:
         facts.append(f"weighted to {cases:,.0f} cases" if cases else "weighted")
     if time := time_of(record):
         facts.append(f"time: {time.title}")
-    facts += [f"judged as {units.count:,} {units.noun}" for units in units_of(record)]
+    if units := [f"{each.count:,} {each.noun}" for each in units_of(record)]:
+        facts.append(f"judged as {' and '.join(units)}")
     if record.left_out:
         facts.append(f"{record.left_out:,} left out (no finite target or prediction)")
     return facts

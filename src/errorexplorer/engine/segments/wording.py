@@ -6,6 +6,7 @@ from errorexplorer.arrays import Mask
 from errorexplorer.engine.segments.space import Facet, Space
 from errorexplorer.engine.selection import Selection
 from errorexplorer.engine.selection.stored import StoredColumnClause
+from errorexplorer.inputs.one_hot import DROPPED
 from errorexplorer.inputs.record import Record
 from errorexplorer.inputs.values import Levels
 
@@ -26,13 +27,15 @@ def plainest(
     ]
 
 
-def _length(record: Record, clause: StoredColumnClause) -> tuple[int, int, str]:
+def _length(record: Record, clause: StoredColumnClause) -> tuple[bool, int, int, str]:
     """The words break ties, so that the order of the columns does not."""
     words = Selection.from_stored(record, [clause]).text
     named = (
         len(clause.get("levels", ())) + len(clause.get("ranges", ())) + clause.get("missing", False)
     )
-    return named, len(words) + 4 * clause.get("negate", False), words
+    # The dropped level of a one-hot feature has no name. The other levels say more.
+    is_nameless = DROPPED in clause.get("levels", ())
+    return is_nameless, named, len(words) + 4 * clause.get("negate", False), words
 
 
 def _equal_clauses(space: Space, mask: Mask) -> list[StoredColumnClause]:
