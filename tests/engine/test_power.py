@@ -389,6 +389,21 @@ def test_one_hot_columns_are_one_feature(weak, dtype):
     assert len(Driver(explorer).visit_everything()) > 10
 
 
+def test_an_edit_beneath_a_one_hot_feature_is_noticed():
+    cells = np.zeros((1_000_000, 11))
+    cells[::3, 0] = cells[1::3, 1] = 1
+    table = pd.DataFrame(cells, columns=["plan_a", "plan_b", *"cdefghijk"], copy=False)
+    y = np.random.default_rng(0).normal(size=len(table))
+    analysis = Analysis.from_predictions(table, y, np.zeros(len(y)))
+    cells[:, 0] = 0
+    try:
+        rows = analysis.by_feature("plan").set_index("bin").loc["a", "rows"]
+    except ValueError as error:
+        rows = str(error)
+    # pandas 2 copies the table, so there the edit does not reach the analysis.
+    assert rows == 333_334 or "overwritten in place (plan_a)" in str(rows)
+
+
 def test_of_equal_rules_the_plainest():
     table, y, rng = shops(0)
     internet = rng.choice(["DSL", "Fibre, fast", "No"], ROWS, p=[0.2, 0.2, 0.6])

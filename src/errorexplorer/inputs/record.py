@@ -250,14 +250,15 @@ class Record:
     def check_unedited(self, columns: Iterable[Column] | None = None) -> None:
         """Raises if the user has overwritten these columns, or any, in a table that is shared."""
         if self.source.table.checksums:
-            places = (
-                None
-                if columns is None
-                else [self._places[each] for each in columns if each in self._places]
-            )
+            places = None if columns is None else self._places_of(columns)
             self.source.table.check_unedited(places)
         if columns is None and self.source.training:
             self.source.training.table.check_unedited()
+
+    def _places_of(self, columns: Iterable[Column]) -> list[int]:
+        """A one-hot feature is read from its parts."""
+        read = (part for column in columns for part in column.parts or [column])
+        return [self._places[column] for column in read if column in self._places]
 
     @cached_property
     def _places(self) -> dict[Column, int]:
