@@ -1,13 +1,13 @@
 """What the three boosting libraries share, as native boosters and as wrappers."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
 from errorexplorer.arrays import Array
-from errorexplorer.inputs.models.base import CopyInputs, Model, Prediction
+from errorexplorer.inputs.models.base import CopyInputs, Model, Prediction, comes_from, not_fitted
 from errorexplorer.inputs.tables import Table
 
 Unjudged = Literal["ranking", "survival"]
@@ -74,6 +74,36 @@ class Booster(Model, ABC):
         with self.configured():
             copy.fit(features, inputs.y, sample_weight=weights, **self.fit_options)
         return self.like(copy)
+
+
+class WrappedBooster(Booster):
+    """Of a library that has a `Booster`, and scikit-learn wrappers that each hold one."""
+
+    library: ClassVar[str]
+    wrapper: ClassVar[str]
+    """The class that the wrappers derive from."""
+
+    def __init__(self, fitted: Any) -> None:
+        super().__init__(fitted)
+        self._is_wrapper = comes_from(fitted, self.library, self.wrapper)
+        if self._is_wrapper and not fitted.__sklearn_is_fitted__():
+            raise not_fitted(self.name)
+        self._booster = self._unwrapped() if self._is_wrapper else fitted
+
+    @classmethod
+    def accepts(cls, model: Any) -> bool:
+        return any(comes_from(model, cls.library, name) for name in ("Booster", cls.wrapper))
+
+    @abstractmethod
+    def _unwrapped(self) -> Any: ...
+
+    def _clone(self, inputs: CopyInputs) -> Any:
+        from sklearn.base import clone
+
+        copy = clone(self.fitted)
+        if inputs.replaces_seed:
+            copy.set_params(random_state=inputs.seed)
+        return copy
 
 
 def as_probabilities(output: Array) -> Array:

@@ -15,11 +15,10 @@ from errorexplorer.inputs.models.base import (
     Task,
     comes_from,
     for_both_classes,
-    not_fitted,
 )
 from errorexplorer.inputs.models.boosters.base import (
-    Booster,
     Unjudged,
+    WrappedBooster,
     as_probabilities,
     of_classes,
 )
@@ -33,19 +32,12 @@ _PATIENCE = re.compile(r"early_stopping(_rounds?)?|n_iter_no_change")
 _EVEN_HESSIAN = 0.249
 
 
-class LightGBM(Booster):
+class LightGBM(WrappedBooster):
+    library, wrapper = "lightgbm", "LGBMModel"
     offset_name = "an init_score"
 
-    def __init__(self, fitted: Any) -> None:
-        super().__init__(fitted)
-        self._is_wrapper = comes_from(fitted, "lightgbm", "LGBMModel")
-        if self._is_wrapper and not fitted.__sklearn_is_fitted__():
-            raise not_fitted(self.name)
-        self._booster = fitted.booster_ if self._is_wrapper else fitted
-
-    @staticmethod
-    def accepts(model: Any) -> bool:
-        return any(comes_from(model, "lightgbm", name) for name in ("Booster", "LGBMModel"))
+    def _unwrapped(self) -> Any:
+        return self.fitted.booster_
 
     @cached_property
     def _first_round(self) -> dict[str, str]:
@@ -127,11 +119,8 @@ class LightGBM(Booster):
         return bool(self._booster.best_iteration > 0)
 
     def unfitted(self, inputs: CopyInputs) -> Any:
-        from sklearn.base import clone
 
-        copy = clone(self.fitted)
-        if inputs.replaces_seed:
-            copy.set_params(random_state=inputs.seed)
+        copy = self._clone(inputs)
         if self.stopped_early:
             names = copy.get_params()
             copy.set_params(

@@ -13,11 +13,9 @@ from errorexplorer.inputs.models.base import (
     CopyInputs,
     Prediction,
     Task,
-    comes_from,
     for_both_classes,
-    not_fitted,
 )
-from errorexplorer.inputs.models.boosters.base import Booster, Unjudged, of_classes
+from errorexplorer.inputs.models.boosters.base import Unjudged, WrappedBooster, of_classes
 from errorexplorer.inputs.tables import Table
 
 _UNJUDGED: dict[str, Unjudged] = {"rank": "ranking", "survival": "survival"}
@@ -33,19 +31,12 @@ _NOTABLE_ROOT_STEP = 1e-3
 _ROWS_FOR_SPREAD = 5_000
 
 
-class XGBoost(Booster):
+class XGBoost(WrappedBooster):
+    library, wrapper = "xgboost", "XGBModel"
     offset_name = "a base_margin (or with a custom objective)"
 
-    def __init__(self, fitted: Any) -> None:
-        super().__init__(fitted)
-        self._is_wrapper = comes_from(fitted, "xgboost", "XGBModel")
-        if self._is_wrapper and not fitted.__sklearn_is_fitted__():
-            raise not_fitted(self.name)
-        self._booster = fitted.get_booster() if self._is_wrapper else fitted
-
-    @staticmethod
-    def accepts(model: Any) -> bool:
-        return any(comes_from(model, "xgboost", name) for name in ("Booster", "XGBModel"))
+    def _unwrapped(self) -> Any:
+        return self.fitted.get_booster()
 
     @cached_property
     def _learner(self) -> Any:
@@ -159,12 +150,9 @@ class XGBoost(Booster):
         return self._best_rounds > 0
 
     def unfitted(self, inputs: CopyInputs) -> Any:
-        from sklearn.base import clone
         from xgboost.callback import EarlyStopping
 
-        copy = clone(self.fitted)
-        if inputs.replaces_seed:
-            copy.set_params(random_state=inputs.seed)
+        copy = self._clone(inputs)
         if self.stopped_early:
             others = [each for each in copy.callbacks or () if not isinstance(each, EarlyStopping)]
             copy.set_params(
