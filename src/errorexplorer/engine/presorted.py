@@ -1,6 +1,7 @@
 """What a table was sorted by. Its neighbours are then alike with no dependence."""
 
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -104,7 +105,7 @@ def less_sort_keys(record: Record, order: Positions | None, series: list[Array])
     target = [record.derived["actual"]] if order is None else []
     columns = (*target, *record.explanatory)
     keys = (key for column in columns if (key := key_of(column.values, order)) is not None)
-    for _, key in zip(range(_MOST_KEYS), keys, strict=False):
+    for key in islice(keys, _MOST_KEYS):
         series = [less_trend(each, key, _FEW_VALUES) for each in series]
     return series
 

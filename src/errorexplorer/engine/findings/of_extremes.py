@@ -84,12 +84,8 @@ def _wild_predictions(within: Selection) -> Iterator[Finding]:
     record, rows = within.record, within.rows
     low, high = record.derived["actual"].numbers.extent
     predicted = record.derived["predicted"].numbers
-    ranges = []
-    if predicted.extent[0] < (floor := low - (high - low)):
-        ranges.append({"high": floor})
-    if predicted.extent[1] > (ceiling := high + (high - low)):
-        ranges.append({"low": ceiling})
-    if not ranges or low == high:
+    floor, ceiling = low - (high - low), high + (high - low)
+    if low == high or (floor <= predicted.extent[0] and predicted.extent[1] <= ceiling):
         return
     wild = rows.narrowed((predicted.data < floor) | (predicted.data > ceiling))
     if not 0 < len(wild) < _MOST * len(rows):

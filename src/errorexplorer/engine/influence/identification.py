@@ -53,7 +53,6 @@ def _is_settled(linear: Linear, actual: Floats, predicted: Floats) -> Mask:
 
 def _undetermined(linear: Linear, rows: Mask) -> Mask:
     weights = linear.design.weights
-    is_weightless = weights is not None and linear.deviance is None
-    counted = rows & (weights > 0) if is_weightless and weights is not None else rows
+    counted = rows & (weights > 0) if weights is not None and linear.deviance is None else rows
     free = null_space(replace(linear.design, weights=counted.astype(np.float64)))
     return np.asarray((np.abs(free) > _NOTABLE_LOADING).any(axis=0))
