@@ -13,7 +13,7 @@ await build({
   ...shared,
   entryPoints: [
     "js/widget.ts",
-    "js/carrier.ts",
+    "js/plotly_loader.ts",
     { in: "js/styles/index.css", out: "widget" },
     { in: "js/styles/report.css", out: "report" },
   ],

@@ -6,7 +6,7 @@ export type Span = [number, number];
 
 export type Point = [number, number];
 
-export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
+export type Gesture = Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | AdvanceJob | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl;
 
 export type Question = Hover | AskCode | AskCsv | AskPlotly;
 
@@ -88,7 +88,7 @@ export interface Complete {
   type: "complete";
 }
 
-export interface Work {
+export interface AdvanceJob {
   type: "work";
   goes_on: boolean;
 }
@@ -157,7 +157,7 @@ export interface AskPlotly {
 
 export interface Request {
   id: string;
-  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | Work | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv | AskPlotly;
+  body: Brush | Lasso | Zoom | Encode | ChooseBars | ArrangeBars | ArrangeRows | Pick | Remove | Clear | Undo | Open | Complete | AdvanceJob | SortListing | ChooseLine | ChooseCells | Tap | Keep | Forget | SetControl | Hover | AskCode | AskCsv | AskPlotly;
   continues: boolean;
 }
 
@@ -232,7 +232,7 @@ export interface Answered {
   revision: number;
 }
 
-export interface Metric {
+export interface HeaderMetric {
   name: string;
   help: string;
   all: string;
@@ -242,7 +242,7 @@ export interface Metric {
 export interface Header {
   title: string;
   facts: Array<string>;
-  metrics: Array<Metric>;
+  metrics: Array<HeaderMetric>;
   summary: string;
   chips: Array<string>;
 }

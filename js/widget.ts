@@ -1,8 +1,8 @@
-// The explorer as a widget. Only this module and carrier.ts know anywidget.
+// The explorer as a widget. Only this module and plotly_loader.ts know anywidget.
 import type { AnyModel, Render } from "@anywidget/types";
 import { areEqual, type Buffer, fromWire } from "./bytes";
 import { type KernelLink, watchKernel } from "./host/kernel";
-import { type Carried, loadPlotly } from "./host/plotly";
+import { loadPlotly, type PlotlySource } from "./host/plotly";
 import { mount } from "./mount";
 import type { Backdrop, Frame, Reply } from "./protocol";
 import { Transport } from "./transport";
@@ -27,11 +27,11 @@ const AT_REST_MS = 250;
 interface Manager {
   kernel?: { status: string; connectionStatus: string } | null;
 }
-type Carrier = AnyModel<Carried> & { comm_live?: boolean };
+type PlotlyLoader = AnyModel<PlotlySource> & { comm_live?: boolean };
 
-function linkTo(manager: Manager, carrier: Promise<Carrier>): () => KernelLink {
-  let loaded: Carrier | undefined;
-  carrier.then((model) => (loaded = model)).catch(() => undefined);
+function linkTo(manager: Manager, loader: Promise<PlotlyLoader>): () => KernelLink {
+  let loaded: PlotlyLoader | undefined;
+  loader.then((model) => (loaded = model)).catch(() => undefined);
   return () => {
     const { kernel } = manager;
     if (loaded?.comm_live === false || kernel === null || kernel?.status === "dead") return "gone";
@@ -41,8 +41,8 @@ function linkTo(manager: Manager, carrier: Promise<Carrier>): () => KernelLink {
   };
 }
 
-async function plotlyFrom(carrier: Promise<Carrier>, transport: Transport) {
-  const loaded = await carrier.catch(() => null);
+async function plotlyFrom(loader: Promise<PlotlyLoader>, transport: Transport) {
+  const loaded = await loader.catch(() => null);
   if (loaded) return loadPlotly(loaded.get("source"), loaded.get("digest"));
   const source = (await transport.ask<string>({ type: "plotly" }))?.answer;
   if (!source) throw new Error("plotly.js did not arrive. Run the cell again.");
@@ -51,15 +51,15 @@ async function plotlyFrom(carrier: Promise<Carrier>, transport: Transport) {
 
 const render: Render<Traits> = ({ model, el }) => {
   const life = new AbortController();
-  const carrierId = model.get("_plotly").replace("IPY_MODEL_", "");
-  const carrier = (async () => (await model.widget_manager.get_model(carrierId)) as Carrier)();
+  const loaderId = model.get("_plotly").replace("IPY_MODEL_", "");
+  const loader = (async () => (await model.widget_manager.get_model(loaderId)) as PlotlyLoader)();
   const transport = new Transport((request) => model.send(request));
-  const link = linkTo((model.widget_manager ?? {}) as Manager, carrier);
+  const link = linkTo((model.widget_manager ?? {}) as Manager, loader);
   const explorer = mount(
     el,
     {
       transport,
-      plotly: plotlyFrom(carrier, transport),
+      plotly: plotlyFrom(loader, transport),
       kernel: watchKernel(link, transport, life.signal),
       isLive: true,
     },

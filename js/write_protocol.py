@@ -5,12 +5,12 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from errorexplorer.frames import protocol, requests
-from errorexplorer.report.saved import Report
+from errorexplorer.export.report.contents import Report
+from errorexplorer.ui.protocol import frames, requests
 
 TARGET = Path(__file__).with_name("protocol.ts")
 ALIASES = ("Span", "Point", "Gesture", "Question")
-ROOTS = (requests.Request, protocol.Reply, Report)
+ROOTS = (requests.Request, frames.Reply, Report)
 SCALARS = {
     str: "string",
     int: "number",

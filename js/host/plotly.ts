@@ -1,6 +1,6 @@
 import type { Plotly } from "../explorer";
 
-export interface Carried {
+export interface PlotlySource {
   source: string;
   digest: string;
 }

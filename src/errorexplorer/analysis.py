@@ -6,40 +6,36 @@ from typing import Any, Self, Unpack
 
 import pandas as pd
 
-from errorexplorer import garbage
-from errorexplorer.arrays import Mask
-from errorexplorer.engine import class_metrics, curves
-from errorexplorer.engine.by_feature import by_feature
-from errorexplorer.engine.by_group import group_table
-from errorexplorer.engine.by_pair import pair_errors, pair_table
-from errorexplorer.engine.checks.verdicts import check_table, default_order, run_checks
-from errorexplorer.engine.contrast import contrast_table, find_differences, worst_rows
-from errorexplorer.engine.drivers import driver_table, find_drivers
+from errorexplorer._utils import garbage
+from errorexplorer._utils.arrays import Mask
+from errorexplorer.data.columns import Column
+from errorexplorer.engine.breakdown.by_feature import by_feature
+from errorexplorer.engine.breakdown.by_group import group_table
+from errorexplorer.engine.breakdown.by_pair import pair_errors, pair_table
+from errorexplorer.engine.compare.comparison import Comparison, other_model
+from errorexplorer.engine.diagnostics.checks.verdicts import check_table, default_order, run_checks
+from errorexplorer.engine.diagnostics.influence.fit import in_sample
+from errorexplorer.engine.diagnostics.influence.table import influence_table
+from errorexplorer.engine.diagnostics.refit import Refit, refit_without
+from errorexplorer.engine.explain.contrast import contrast_table, find_differences, worst_rows
+from errorexplorer.engine.explain.drivers import driver_table, find_drivers
+from errorexplorer.engine.explain.importance import importance
+from errorexplorer.engine.explain.shift import shared_rows, shift_table
+from errorexplorer.engine.explain.training import TrainTestGap, train_test_gap, training_record
 from errorexplorer.engine.findings import Finding, find_findings
-from errorexplorer.engine.influence.fit import in_sample
-from errorexplorer.engine.influence.table import influence_table
-from errorexplorer.engine.loop.comparison import Comparison, rival
-from errorexplorer.engine.loop.headroom import Headroom, headroom
-from errorexplorer.engine.loop.importance import importance
-from errorexplorer.engine.loop.learning import LearningCurve, learning_curve
-from errorexplorer.engine.loop.shift import shared_rows, shift_table
-from errorexplorer.engine.loop.training import (
-    Standing,
-    standing,
-    training_record,
-)
-from errorexplorer.engine.metrics import metric_series
-from errorexplorer.engine.refit import Refit, refit_without
-from errorexplorer.engine.rows import native_rows
-from errorexplorer.engine.segments.table import find_segments, segment_table
-from errorexplorer.engine.selection import Selection, Within
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.summary import summary
-from errorexplorer.engine.tolerance import is_within, share_of, tolerance_bands
-from errorexplorer.inputs import door
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.door import Options
-from errorexplorer.inputs.record import Record
+from errorexplorer.engine.findings.summary import summary
+from errorexplorer.engine.improve.headroom import Headroom, headroom
+from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
+from errorexplorer.engine.metrics import confusion, curves
+from errorexplorer.engine.metrics.metric import metric_series
+from errorexplorer.engine.metrics.tolerance import is_within, share_of, tolerance_bands
+from errorexplorer.engine.segments.find import find_segments, segment_table
+from errorexplorer.record import validation
+from errorexplorer.record.exported_rows import native_rows
+from errorexplorer.record.record import Record
+from errorexplorer.record.validation import Options
+from errorexplorer.selection import Selection, Within
+from errorexplorer.selection.subset import Subset
 
 
 class Analysis:
@@ -72,7 +68,7 @@ class Analysis:
     def __init__(
         self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
     ) -> None:
-        self._read(lambda: door.from_model(model, X, y, options))
+        self._read(lambda: validation.from_model(model, X, y, options))
 
     @classmethod
     def from_predictions(
@@ -92,7 +88,7 @@ class Analysis:
         otherwise the default `classes` are the sorted labels.
         """
         analysis = cls.__new__(cls)
-        analysis._read(lambda: door.from_predictions(X, y, y_pred, y_proba, classes, options))
+        analysis._read(lambda: validation.from_predictions(X, y, y_pred, y_proba, classes, options))
         return analysis
 
     def _read(self, read: Callable[[], Record]) -> None:
@@ -251,11 +247,11 @@ class Analysis:
 
     def confusion(self, within: Within = None) -> pd.DataFrame:
         """Counts, actual classes down and predicted across. Weights count with a mean of 1."""
-        return class_metrics.confusion_table(self._errors(within))
+        return confusion.confusion_table(self._errors(within))
 
     def by_class(self, within: Within = None) -> pd.DataFrame:
         """Each class's `precision`, `recall`, `f1` and `support`."""
-        return class_metrics.class_table(self._errors(within))
+        return confusion.class_table(self._errors(within))
 
     def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
         """Equal-count bins of the probability: `rows`, `predicted`, `observed`, `low` and `high`.
@@ -288,7 +284,9 @@ class Analysis:
         `X` is the other model's table, if it takes other columns. The result has `metrics`,
         `segments`, `findings` and `by_feature()`.
         """
-        return Comparison(self._selection(within), rival(self._record, other, X, y_proba, name))
+        return Comparison(
+            self._selection(within), other_model(self._record, other, X, y_proba, name)
+        )
 
     def headroom(self) -> Headroom:
         """The share of the squared error, or Brier score, that these features could still remove.
@@ -305,12 +303,12 @@ class Analysis:
         """One boolean for each row of `X`: whether the same row, target and all, is in `train`."""
         return self._record.widen(shared_rows(self._unedited.origin))
 
-    def against_training(self, within: Within = None) -> Standing:
+    def against_training(self, within: Within = None) -> TrainTestGap:
         """Some rows' share of each set and their loss in each, with a `verdict` on why they differ.
 
         `within` must carry over to the training rows, so it is clauses on columns, or a query.
         """
-        return standing(
+        return train_test_gap(
             self._rows(within), Selection.from_any(training_record(self._record), within).rows
         )
 

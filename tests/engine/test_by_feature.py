@@ -6,10 +6,10 @@ import statsmodels.api as sm
 from scipy import stats
 
 from errorexplorer import Analysis
-from errorexplorer.engine.binning import bin_column
-from errorexplorer.engine.means import bin_errors
-from errorexplorer.engine.ranking import rank_columns
-from errorexplorer.engine.subset import Subset
+from errorexplorer.engine.aggregate.binned_errors import bin_errors
+from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.engine.explain.ranking import rank_columns
+from errorexplorer.selection.subset import Subset
 from tests.tables import mixed_case, small_regression
 
 

@@ -5,7 +5,7 @@ from scipy.special import ndtr
 
 from benchmarks.faults import FAULTS, alarm_rates, fitted
 from errorexplorer import Analysis
-from errorexplorer.engine.residuals import normal_band
+from errorexplorer.engine.diagnostics.residuals import normal_band
 
 
 @pytest.mark.parametrize("rows", [30, 400])

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from errorexplorer import Analysis, ErrorExplorer, passes
-from errorexplorer.engine import auc, sums
-from errorexplorer.engine.dependence import cells_of
-from errorexplorer.engine.ordering import stable_order
+from errorexplorer import Analysis, ErrorExplorer
+from errorexplorer._utils import parallel
+from errorexplorer._utils.ordering import stable_order
+from errorexplorer.engine.aggregate import sums
+from errorexplorer.engine.metrics import auc
+from errorexplorer.engine.stats.design_effect import cells_of
 from tests.widget.driver import Driver
 
 
@@ -16,10 +18,10 @@ from tests.widget.driver import Driver
 def as_if_large(monkeypatch):
     """Blocks, threads and adjusted sums, on a table small enough for a test."""
     monkeypatch.setattr(sums, "FEWEST_TO_ADJUST", 1)
-    monkeypatch.setattr(passes, "ROWS_A_BLOCK", 700)
-    monkeypatch.setattr(passes, "_THREADS", 3)
-    monkeypatch.setattr(passes, "_FEWEST_ROWS_AN_ITEM", 1)
-    monkeypatch.setattr(passes, "_FEWEST_ROWS_IN_ALL", 1)
+    monkeypatch.setattr(parallel, "ROWS_A_BLOCK", 700)
+    monkeypatch.setattr(parallel, "_THREADS", 3)
+    monkeypatch.setattr(parallel, "_FEWEST_ROWS_AN_ITEM", 1)
+    monkeypatch.setattr(parallel, "_FEWEST_ROWS_IN_ALL", 1)
     return monkeypatch
 
 

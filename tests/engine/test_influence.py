@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from errorexplorer import Analysis
-from errorexplorer.engine.influence.flags import flags
+from errorexplorer.engine.diagnostics.influence.flags import flags
 from tests.tables import small_regression
 
 TABLE, Y, _ = small_regression(120)

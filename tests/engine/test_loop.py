@@ -13,7 +13,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from errorexplorer import Analysis
-from errorexplorer.engine.loop.folds import splits
+from errorexplorer.engine.improve.folds import splits
 from tests.tables import small_classification
 
 
@@ -196,12 +196,12 @@ def test_shift_names_what_training_lacked():
 def test_overfitted_is_told_from_hard_everywhere():
     tree = Analysis(encoded(DecisionTreeRegressor(random_state=0)).fit(*TRAIN), X, Y, train=TRAIN)
     fit = smf.ols("y ~ x1 * x4 + I(x2 ** 2) + x3 + kind", TRAIN[0].assign(y=TRAIN[1])).fit()
-    standing = Analysis(fit, X, Y, train=TRAIN).against_training("x3 > 3")
-    assert (tree.against_training("x3 > 3").verdict, standing.verdict) == (
+    train_test_gap = Analysis(fit, X, Y, train=TRAIN).against_training("x3 > 3")
+    assert (tree.against_training("x3 > 3").verdict, train_test_gap.verdict) == (
         "overfitted",
         "hard everywhere",
     )
-    assert standing.train_loss == pytest.approx(fit.resid[TRAIN[0]["x3"] > 3].abs().mean())
+    assert train_test_gap.train_loss == pytest.approx(fit.resid[TRAIN[0]["x3"] > 3].abs().mean())
 
 
 @pytest.mark.parametrize("classes", [("no", "yes"), ("a", "b", "c")])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from errorexplorer.engine.ordering import page_of
-from errorexplorer.engine.subset import Subset
+from errorexplorer._utils.ordering import page_of
+from errorexplorer.selection.subset import Subset
 from tests.tables import mixed_case
 
 

@@ -13,9 +13,9 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
 from errorexplorer import Analysis, ErrorExplorer
-from errorexplorer.engine.loop.folds import splits
+from errorexplorer.engine.improve.folds import splits
 from errorexplorer.engine.segments.beam import Beam
-from errorexplorer.engine.segments.pairs import Pairs
+from errorexplorer.engine.segments.interactions import Pairs
 from errorexplorer.engine.segments.scores import Scores
 from errorexplorer.engine.segments.space import SPANS, Space, facet_of
 from errorexplorer.engine.segments.targets import excess_targets

@@ -10,7 +10,7 @@ from benchmarks import noise
 from benchmarks.planted import SHAPES, features, plant
 from errorexplorer import Analysis
 from errorexplorer.engine.segments.space import facet_of
-from errorexplorer.engine.subset import Subset
+from errorexplorer.selection.subset import Subset
 from tests.tables import mixed_case
 
 

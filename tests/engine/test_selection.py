@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from errorexplorer import Analysis, ErrorExplorer
-from errorexplorer.engine.selection.polygon import inside, inside_exactly
+from errorexplorer.selection.polygon import inside, inside_exactly
 from tests.tables import HOSTILE, mixed_case, small_regression
 
 DERIVED = ("predicted", "actual", "residual", "loss")

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy.signal import lfilter
 
 from errorexplorer import Analysis
-from errorexplorer.engine.timeline import time_order
+from errorexplorer.engine.stats.timeline import time_order
 from tests.tables import small_regression
 
 INTERVALS = ["loss_low", "loss_high", "bias_low", "bias_high"]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from errorexplorer import Analysis, ErrorExplorer
-from errorexplorer.inputs import tables
+from errorexplorer.data import tables
 from tests.widget.driver import Driver
 
 CODES = np.arange(120) % 3

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 from sklearn.linear_model import Ridge
 
 from errorexplorer import Analysis
-from errorexplorer.engine.residuals import scaled_residual
+from errorexplorer.engine.diagnostics.residuals import scaled_residual
 from tests.inputs.cases import AMOUNT, COUNT, EXPOSURE, FLAG, GROUP, KIND, ROWS, TABLE, X, failures
 
 BINOMIAL, POISSON = sm.families.Binomial(), sm.families.Poisson()

@@ -6,8 +6,8 @@ import zlib
 
 import numpy as np
 
-from errorexplorer.frames.paint import paint
-from errorexplorer.frames.wire import to_wire
+from errorexplorer.ui.paint import paint
+from errorexplorer.ui.protocol.wire import to_wire
 
 
 class Driver:

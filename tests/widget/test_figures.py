@@ -6,7 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from errorexplorer import ErrorExplorer, text
+from errorexplorer import ErrorExplorer
+from errorexplorer._utils import text
 from tests.widget.driver import Driver
 from tests.widget.examples import explorer_of
 

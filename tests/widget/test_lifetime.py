@@ -11,9 +11,10 @@ from IPython.utils.capture import capture_output
 from ipywidgets import Widget
 from sklearn.preprocessing import StandardScaler
 
-from errorexplorer import Analysis, ErrorExplorer, garbage
-from errorexplorer.frames.wire import to_wire
-from errorexplorer.inputs import tables
+from errorexplorer import Analysis, ErrorExplorer
+from errorexplorer._utils import garbage
+from errorexplorer.data import tables
+from errorexplorer.ui.protocol.wire import to_wire
 from tests.widget.driver import Driver
 
 VIEW = "application/vnd.jupyter.widget-view+json"

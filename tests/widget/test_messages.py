@@ -7,8 +7,8 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints, is_type
 import pytest
 
 from errorexplorer import ErrorExplorer
-from errorexplorer.engine.selection.stored import StoredClause
-from errorexplorer.frames.requests import Request
+from errorexplorer.selection.stored import StoredClause
+from errorexplorer.ui.protocol.requests import Request
 from tests.tables import HOSTILE, small_classification, small_regression
 from tests.widget.driver import Driver
 

@@ -10,7 +10,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from errorexplorer import ErrorExplorer
-from errorexplorer.report import file
+from errorexplorer.export.report import file
 from tests.widget.driver import Driver, from_wire
 from tests.widget.examples import explorer_of, table
 

@@ -8,17 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
 from errorexplorer.charts.ticks import Ticks, ticks_between
-from errorexplorer.engine.binning import Binning, bin_column
-from errorexplorer.engine.selection.column_clause import ColumnClause
-from errorexplorer.engine.selection.ranges import Range
-from errorexplorer.engine.selection.stored import StoredColumnClause
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.derived import numbers_column
-from errorexplorer.inputs.values import Levels, Numbers
-from errorexplorer.memo import remember
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Levels, Numbers
+from errorexplorer.engine.aggregate.binning import Binning, bin_column
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.ranges import Range
+from errorexplorer.selection.stored import StoredColumnClause
+from errorexplorer.tasks.derived import numbers_column
 
 Span = tuple[float, float]
 # As shares of the data's extent: the room around it, and the strip that holds missing values.

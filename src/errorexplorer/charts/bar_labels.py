@@ -6,11 +6,11 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats
-from errorexplorer.engine.binning import Binning
-from errorexplorer.inputs.values import Dates, Numbers
-from errorexplorer.memo import remember
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
+from errorexplorer.data.values import Dates, Numbers
+from errorexplorer.engine.aggregate.binning import Binning
 
 Align = Literal["start", "middle", "end"]
 

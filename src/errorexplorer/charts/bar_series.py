@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask
-from errorexplorer.engine.binning import Binning
-from errorexplorer.engine.means import BinErrors
-from errorexplorer.engine.summary import bias_name
-from errorexplorer.inputs.errors import Errors
+from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer.engine.aggregate.binned_errors import BinErrors
+from errorexplorer.engine.aggregate.binning import Binning
+from errorexplorer.engine.findings.summary import bias_name
+from errorexplorer.tasks.errors import Errors
 
 BarMeasure = Literal["loss", "bias", "rows"]
 

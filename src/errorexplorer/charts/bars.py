@@ -5,8 +5,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
 from errorexplorer.charts.bar_labels import AxisLabel, axis_labels
 from errorexplorer.charts.bar_series import Series
 

@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats, Positions
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats, Positions
+from errorexplorer._utils.results import remember
 from errorexplorer.charts import palette
 from errorexplorer.charts.diagnostics import equal_bins, steps
 from errorexplorer.charts.figure import Trace, dots, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
-from errorexplorer.engine.auc import roc_area
-from errorexplorer.engine.curves import Curve, Event, calibration_of, curve_of
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.sums import WEIGHT, sums_by
-from errorexplorer.memo import remember
+from errorexplorer.engine.aggregate.sums import WEIGHT, sums_by
+from errorexplorer.engine.metrics.auc import roc_area
+from errorexplorer.engine.metrics.curves import Curve, Event, calibration_of, curve_of
+from errorexplorer.selection.subset import Subset
 
 _CURVE_POINTS = 80
 

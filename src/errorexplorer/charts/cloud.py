@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.parallel import by_row, in_blocks
+from errorexplorer._utils.results import remember
 from errorexplorer.charts.axis import Axis, FixedAxis, Span
 from errorexplorer.charts.colouring import Colouring
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.sums import sums_by
-from errorexplorer.memo import remember
-from errorexplorer.passes import by_row, in_blocks
+from errorexplorer.engine.aggregate.sums import sums_by
+from errorexplorer.selection.subset import Subset
 
 WIDTH, HEIGHT = 320, 180
 """The raster's cells: about two pixels each, whatever the size of the table."""

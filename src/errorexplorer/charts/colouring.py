@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from errorexplorer.arrays import Array
+from errorexplorer._utils.arrays import Array
+from errorexplorer._utils.results import remember
 from errorexplorer.charts import palette
-from errorexplorer.engine.binning import bin_column
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Levels, Numbers
-from errorexplorer.memo import remember
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Levels, Numbers
+from errorexplorer.engine.aggregate.binning import bin_column
 
 
 @dataclass(frozen=True, eq=False)

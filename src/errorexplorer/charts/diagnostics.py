@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Array, Floats
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Array, Floats
+from errorexplorer._utils.parallel import by_row
+from errorexplorer._utils.results import remember
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import NumberAxis
 from errorexplorer.charts.cloud import Cloud
@@ -13,11 +15,9 @@ from errorexplorer.charts.figure import Trace, band, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.charts.ticks import round_step
-from errorexplorer.engine.residuals import normal_band
-from errorexplorer.engine.sums import WEIGHT, sums_by
-from errorexplorer.engine.tally import Tally
-from errorexplorer.memo import remember
-from errorexplorer.passes import by_row
+from errorexplorer.engine.aggregate.binned_stats import BinnedStats
+from errorexplorer.engine.aggregate.sums import WEIGHT, sums_by
+from errorexplorer.engine.diagnostics.residuals import normal_band
 
 _MOST_BINS, _MOST_PERIODS = 60, 150
 # Up to this many times the bins asked for; and the share of a bin that is floating-point error.
@@ -98,10 +98,10 @@ def quantile_band(layers: Layers) -> Drawing:
 def over_time(layers: Layers) -> Drawing:
     cloud, rows = layers.cloud, layers.context
     edges, codes = _equal_bins(cloud, min(_MOST_PERIODS, len(layers.everything)))
-    tally = Tally.by(rows, codes, len(edges))
-    filled = tally.weight[0][:-1] > 0
+    stats = BinnedStats.by(rows, codes, len(edges))
+    filled = stats.weight[0][:-1] > 0
     when, actual, predicted = (
-        tally.averages(each)[0][:-1][filled]
+        stats.averages(each)[0][:-1][filled]
         for each in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
     )
     traces = [

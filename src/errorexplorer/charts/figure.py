@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from errorexplorer.arrays import Floats
+from errorexplorer._utils.arrays import Floats
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import Axis, Span
 from errorexplorer.charts.cloud import Cloud

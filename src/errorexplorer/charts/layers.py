@@ -6,7 +6,7 @@ from typing import Any
 
 from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace
-from errorexplorer.engine.subset import Subset
+from errorexplorer.selection.subset import Subset
 
 
 @dataclass(frozen=True)

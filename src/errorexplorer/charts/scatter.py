@@ -5,14 +5,14 @@ from functools import reduce
 
 import numpy as np
 
-from errorexplorer.arrays import Floats
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
 from errorexplorer.charts import palette
 from errorexplorer.charts.axis import BandAxis, NumberAxis
 from errorexplorer.charts.cloud import Cloud, within
 from errorexplorer.charts.figure import Trace, band, line, named
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.trend import binned_mean
-from errorexplorer.memo import remember
+from errorexplorer.engine.aggregate.trend import binned_mean
+from errorexplorer.selection.subset import Subset
 
 
 def zero_line(cloud: Cloud) -> Trace:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from errorexplorer import text
-from errorexplorer.inputs.values import Dates, Numbers
+from errorexplorer._utils import text
+from errorexplorer.data.values import Dates, Numbers
 
 Ticks = list[tuple[float, str]]
 _DAY = 86_400

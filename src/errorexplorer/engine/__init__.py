@@ -1,1 +1,1 @@
-"""The numbers: one file for each question. Nothing here knows a chart or a widget."""
+"""Statistics and findings: a folder for each question. Nothing here knows the screen."""

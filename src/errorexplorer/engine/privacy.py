@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Mask, Positions
-from errorexplorer.engine.binning import Binning
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Mask, Positions
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column, is_named_like_an_id
+from errorexplorer.data.values import Dates, Levels, Numbers
+from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.groups import group_codes, groups_of
-from errorexplorer.engine.selection import Clause, Selection
-from errorexplorer.engine.selection.column_clause import ColumnClause
-from errorexplorer.engine.selection.ranges import Range
-from errorexplorer.engine.selection.row_set import RowSetClause, store_rows
-from errorexplorer.inputs.columns import Column, is_named_like_an_id
-from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Dates, Levels, Numbers
-from errorexplorer.memo import remember
+from errorexplorer.engine.stats.groups import group_codes, groups_of
+from errorexplorer.record.record import Record
+from errorexplorer.selection import Clause, Selection
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.ranges import Range
+from errorexplorer.selection.row_set import RowSetClause, store_rows
 
 # The fewest rows that the segment search names a level for.
 FEWEST_PEOPLE = 4
@@ -165,7 +165,7 @@ def anonymous(selection: Selection) -> Selection:
 
 
 @remember()
-def redacted(binning: Binning, record: Record) -> Binning:
+def redact_bins(binning: Binning, record: Record) -> Binning:
     """With no label for a rare bar, and none for the column's least and greatest value."""
     if binning.column.cells is None:
         return binning

@@ -11,19 +11,19 @@ import ipywidgets
 import traitlets
 from IPython.core.getipython import get_ipython
 
-from errorexplorer.bundle import bundle
-from errorexplorer.engine.selection import Selection
-from errorexplorer.frames import gestures
-from errorexplorer.frames.download import Download
-from errorexplorer.frames.paint import paint
-from errorexplorer.frames.plot_frames import hover
-from errorexplorer.frames.protocol import Backdrop, Reply
-from errorexplorer.frames.requests import AskCsv, Request
-from errorexplorer.frames.screen import Screen
-from errorexplorer.frames.shared import saved_screen
-from errorexplorer.frames.wire import to_wire
-from errorexplorer.shapes import conform
-from errorexplorer.widget.carrier import Carrier
+from errorexplorer._utils.bundle import bundle
+from errorexplorer._utils.schema import conform
+from errorexplorer.export.download import Download
+from errorexplorer.selection import Selection
+from errorexplorer.ui import gestures
+from errorexplorer.ui.paint import paint
+from errorexplorer.ui.plots.plot_frames import hover
+from errorexplorer.ui.protocol.frames import Backdrop, Reply
+from errorexplorer.ui.protocol.requests import AskCsv, Request
+from errorexplorer.ui.protocol.wire import to_wire
+from errorexplorer.ui.state.saved_screen import saved_screen
+from errorexplorer.ui.state.screen import Screen
+from errorexplorer.widget.plotly_loader import PlotlyLoader
 
 # In a host that does not count its cells, the table is checked before these requests.
 _READ_NEW_CELLS = ("open", "encode", "arrange_rows", "line", "set", "csv")
@@ -52,7 +52,7 @@ class BrowserLink(anywidget.AnyWidget):
     # The browser writes back each selection's number: marimo reruns cells only for such a write.
     _revision_seen = traitlets.Int(0).tag(sync=True)
 
-    def _connect(self, screen: Screen, plotly: Carrier) -> None:
+    def _connect(self, screen: Screen, plotly: PlotlyLoader) -> None:
         self._shown: Screen | None = screen
         self._download: Download | None = None
         self._revision = 0

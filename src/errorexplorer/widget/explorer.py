@@ -5,17 +5,18 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from errorexplorer import figures, garbage, report
+from errorexplorer._utils import garbage
 from errorexplorer.analysis import Analysis
-from errorexplorer.engine.loop.comparison import Comparison, rival
-from errorexplorer.engine.rows import native_rows
-from errorexplorer.engine.selection import Selection, Within, everything
-from errorexplorer.frames import segments
-from errorexplorer.frames.screen import Screen
-from errorexplorer.inputs.door import Options
-from errorexplorer.widget import still
+from errorexplorer.engine.compare.comparison import Comparison, other_model
+from errorexplorer.export import figures, report
+from errorexplorer.record.exported_rows import native_rows
+from errorexplorer.record.validation import Options
+from errorexplorer.selection import Selection, Within, everything
+from errorexplorer.ui.state.screen import Screen
+from errorexplorer.ui.views.explore import segments
+from errorexplorer.widget import static_repr
 from errorexplorer.widget.browser_link import BrowserLink
-from errorexplorer.widget.carrier import Carrier
+from errorexplorer.widget.plotly_loader import PlotlyLoader
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -68,7 +69,7 @@ class ErrorExplorer(BrowserLink):
 
     def _open(self, analyse: Callable[[], Analysis]) -> None:
         # First, so that the browser loads plotly.js while the kernel works.
-        plotly = Carrier.shared()
+        plotly = PlotlyLoader.shared()
         self._analysis: Analysis | None = analyse()
         record = self._analysis._record
         is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
@@ -153,11 +154,11 @@ class ErrorExplorer(BrowserLink):
         """As `Analysis.compare`, and shows the comparison in the Model tab and in the bars."""
         with self._lock:
             screen = self._unedited
-            theirs = rival(screen.record, other, X, y_proba, name)
+            theirs = other_model(screen.record, other, X, y_proba, name)
             self._show(
                 replace(
                     screen,
-                    rival=theirs,
+                    other_model=theirs,
                     page="model",
                     topic="compare",
                     panel="changes",
@@ -188,7 +189,7 @@ class ErrorExplorer(BrowserLink):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self._save()
-        return still.beside(self, still.whole_still(self._unedited.record))
+        return static_repr.beside(self, static_repr.whole_repr(self._unedited.record))
 
     def _ipython_display_(self) -> None:
         """On a large table: the charts at once, and the findings as a second output."""
@@ -196,10 +197,10 @@ class ErrorExplorer(BrowserLink):
             # IPython then uses `_repr_mimebundle_`.
             raise NotImplementedError
         self._save()
-        still.show(self, still.metrics_still(self._unedited.record))
-        findings = still.findings_still(self._screen.record)
+        static_repr.show(self, static_repr.metrics_repr(self._unedited.record))
+        findings = static_repr.findings_repr(self._screen.record)
         with self._lock:
             self._publish(replace(self._screen, is_first_paint=False))
             self._save()
         # Where widgets work, this output is the hidden one.
-        still.show(self._plotly, findings)
+        static_repr.show(self._plotly, findings)

@@ -1,17 +1,17 @@
 """All the findings, in order."""
 
+from errorexplorer._utils.results import remember
 from errorexplorer.engine.findings import (
     of_classes,
+    of_data,
     of_extremes,
     of_features,
     of_model,
     of_segments,
-    of_spelling,
 )
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.segments.table import Segment, find_segments
-from errorexplorer.engine.selection import Selection
-from errorexplorer.memo import remember
+from errorexplorer.engine.segments.find import Segment, find_segments
+from errorexplorer.selection import Selection
 
 _MOST_SEGMENTS = 4
 
@@ -64,7 +64,7 @@ def find_findings(within: Selection) -> list[Finding]:
         return [Finding(reason, "Read the contrast, or select by features or by the prediction.")]
     failures = _failures(within)
     findings = [
-        *of_spelling.total_row(within.record),
+        *of_data.total_row(within.record),
         *_plainest(within),
         *of_model.caveats(within),
         *of_segments.overall_bias(within),
@@ -81,7 +81,7 @@ def find_findings(within: Selection) -> list[Finding]:
     else:
         context = list(of_features.growth(within))
     findings += [
-        *of_spelling.untidy_columns(within.record),
+        *of_data.untidy_columns(within.record),
         *of_features.suspect_values(within),
         *of_features.drivers_of(within, failures),
         *of_model.failed_checks(within),
@@ -90,4 +90,4 @@ def find_findings(within: Selection) -> list[Finding]:
     ]
     if not failures:
         findings.append(of_segments.of_no_segment(within))
-    return [*findings, *context, *of_spelling.outcome_columns(within.record)]
+    return [*findings, *context, *of_data.outcome_columns(within.record)]

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Floats, Mask
-from errorexplorer.engine.binning import bin_column
-from errorexplorer.engine.class_metrics import class_totals
-from errorexplorer.engine.curves import labels_of
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats, Mask
+from errorexplorer.engine.aggregate.binned_stats import BinnedStats
+from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.engine.explain.ranking import rank_columns
 from errorexplorer.engine.findings.finding import ALPHA, Finding
-from errorexplorer.engine.metrics import metric
-from errorexplorer.engine.ranking import rank_columns
-from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.selection.row_set import store_rows
-from errorexplorer.engine.tally import Tally
-from errorexplorer.engine.units import count_units
-from errorexplorer.inputs.misreads import misordered
+from errorexplorer.engine.metrics.confusion import class_totals
+from errorexplorer.engine.metrics.curves import labels_of
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.stats.clusters import count_clusters
+from errorexplorer.selection import Selection
+from errorexplorer.selection.row_set import store_rows
+from errorexplorer.tasks.outputs.misreads import misordered
 
 _MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
 _FEWEST_EVENTS, _FEWEST_IGNORED = 10, 5
@@ -38,11 +38,11 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
         each for each in rank_columns(within.record).columns if each in within.record.explanatory
     ]
     binnings = [bin_column(each) for each in columns[:_MOST_COLUMNS]]
-    tally, is_event = Tally.of(rows, binnings), rows.errors.actual == 1
+    stats, is_event = BinnedStats.of(rows, binnings), rows.errors.actual == 1
     is_hit = is_event & (labels.predicted == labels.positive)
     told = 0
     for binning, events, hits, count in zip(
-        binnings, tally.averages(is_event), tally.averages(is_hit), tally.rows, strict=True
+        binnings, stats.averages(is_event), stats.averages(is_hit), stats.rows, strict=True
     ):
         is_blind = (events * count >= 1) & (hits <= _BLIND_RECALL * events)
         missed = float((events * count)[is_blind].sum())
@@ -100,7 +100,7 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
     is_sure = (confidence >= _CONFIDENT) & rows.as_mask()
     suspects = is_sure & (labels.actual != labels.predicted) & (labels.actual < labels.known)
     count, expected = int(suspects.sum()), float((1 - confidence[is_sure]).sum())
-    repeats = len(rows) / count_units(rows)
+    repeats = len(rows) / count_clusters(rows)
     # Wrong labels hardly add to the mistakes that the model is unsure of. Overconfidence does.
     is_unsure = (confidence < _CONFIDENT) & (confidence >= _FAIRLY_SURE) & rows.as_mask()
     others, due = (

@@ -4,23 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from errorexplorer import text
-from errorexplorer.arrays import Mask
-from errorexplorer.engine.binning import MOST_BARS
-from errorexplorer.engine.expected import expected_loss
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Mask
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Level, Levels
+from errorexplorer.engine.aggregate.binning import MOST_BARS
+from errorexplorer.engine.aggregate.sums import Term, mean_of, sums_by
+from errorexplorer.engine.explain.suspects import codes_at_the_ends
 from errorexplorer.engine.findings.finding import ALPHA, Finding
-from errorexplorer.engine.groups import groups_of
-from errorexplorer.engine.metrics import metric
-from errorexplorer.engine.segments.table import Segment
-from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.selection.column_clause import ColumnClause
-from errorexplorer.engine.selection.row_set import store_rows
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.sums import Term, mean_of, sums_by
-from errorexplorer.engine.suspects import codes_at_the_ends
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Level, Levels
-from errorexplorer.memo import remember
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.stats.groups import groups_of
+from errorexplorer.selection import Selection
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.expected import expected_loss
 
 _FEWEST_ROWS = 20
 _MOST = 0.5

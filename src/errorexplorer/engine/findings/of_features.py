@@ -3,18 +3,18 @@
 import math
 from collections.abc import Iterator
 
-from errorexplorer import text
-from errorexplorer.engine.binning import bin_column
-from errorexplorer.engine.by_feature import bar_clause
-from errorexplorer.engine.drivers import Cause, Driver, find_drivers
-from errorexplorer.engine.explained import loss_score
+from errorexplorer._utils import text
+from errorexplorer.engine.aggregate.binned_errors import bin_errors
+from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.engine.breakdown.by_feature import bar_clause
+from errorexplorer.engine.explain.drivers import Cause, Driver, find_drivers
+from errorexplorer.engine.explain.explained_share import loss_score
+from errorexplorer.engine.explain.patterns import pattern_of
+from errorexplorer.engine.explain.suspects import find_suspects
 from errorexplorer.engine.findings.finding import ALPHA, Finding
-from errorexplorer.engine.means import bin_errors
-from errorexplorer.engine.patterns import pattern_of
-from errorexplorer.engine.segments.table import Segment
-from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.selection.column_clause import ColumnClause
-from errorexplorer.engine.suspects import find_suspects
+from errorexplorer.engine.segments.find import Segment
+from errorexplorer.selection import Selection
+from errorexplorer.selection.column_clause import ColumnClause
 
 _MOST_DRIVERS, _MOST_SUSPECTS = 3, 2
 _NOTABLE_GROWTH, _NOTABLE_DRIVER = 1.5, 0.004

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from errorexplorer import text
-from errorexplorer.engine.checks.verdicts import default_order, run_checks
+from errorexplorer._utils import text
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.diagnostics.checks.verdicts import default_order, run_checks
+from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
+from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.engine.findings.finding import ALPHA, FEWEST_TO_JUDGE, Finding
-from errorexplorer.engine.influence.fit import fit_of, in_sample, training_fit
-from errorexplorer.engine.influence.identification import Unidentified, unidentified
-from errorexplorer.engine.influence.table import caveat
-from errorexplorer.engine.selection import Selection
-from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.unchanged import ModelChanged, unchanged_model
-from errorexplorer.memo import remember
+from errorexplorer.record.record import Record
+from errorexplorer.record.unchanged import ModelChanged, unchanged_model
+from errorexplorer.selection import Selection
 
 _NAMES = {
     "linearity": "The model misses a term.",

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from errorexplorer import text
+from errorexplorer._utils import text
+from errorexplorer.engine.aggregate.binned_errors import Estimate, overall
 from errorexplorer.engine.findings.finding import FEWEST_TO_JUDGE, Finding
-from errorexplorer.engine.groups import group_codes
-from errorexplorer.engine.means import Estimate, overall
-from errorexplorer.engine.metrics import metric, share_of_loss
-from errorexplorer.engine.segments.table import Segment
-from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import count_units
-from errorexplorer.inputs.errors import Errors
+from errorexplorer.engine.metrics.metric import metric, share_of_loss
+from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.stats.clusters import count_clusters
+from errorexplorer.engine.stats.groups import group_codes
+from errorexplorer.selection import Selection
+from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.errors import Errors
 
 _CLEAR_T, _NOTABLE_BIAS = 3.3, 0.1
 _FEW_UNITS = 30
@@ -27,23 +27,23 @@ def of_no_segment(within: Selection) -> Finding:
     advice = "Try columns that the model has not seen, as extra=."
     if len(within.rows) < FEWEST_TO_JUDGE:
         advice = "A few hundred rows would settle it: predict more, by cross-validation if need be."
-    elif _has_few_units(within):
+    elif _has_few_clusters(within):
         advice = "More groups, or a longer stretch of time, would settle it."
     return Finding(no_segment(within), advice)
 
 
-def _has_few_units(within: Selection) -> bool:
-    return count_units(within.rows) < min(_FEW_UNITS, len(within.rows) / 2)
+def _has_few_clusters(within: Selection) -> bool:
+    return count_clusters(within.rows) < min(_FEW_UNITS, len(within.rows) / 2)
 
 
 def no_segment(within: Selection) -> str:
     if len(within.rows) < FEWEST_TO_JUDGE:
         rows = text.count(len(within.rows), "row")
         return f"Cannot tell whether a segment stands out: {rows} would be too few to show most."
-    if _has_few_units(within):
+    if _has_few_clusters(within):
         return (
             "Cannot tell whether a segment stands out: none does beyond chance, but the rows hang "
-            f"together in only {count_units(within.rows):,} units."
+            f"together in only {count_clusters(within.rows):,} units."
         )
     return "No segment stands out beyond chance."
 
@@ -84,8 +84,8 @@ def has_direction(segment: Segment) -> bool:
 
 
 def _size(segment: Segment) -> str:
-    rows, units = len(segment.rows), count_units(segment.rows)
-    counted = text.count(rows, "row") + f" in {units:,} independent units" * (units < rows)
+    rows, clusters = len(segment.rows), count_clusters(segment.rows)
+    counted = text.count(rows, "row") + f" in {clusters:,} independent units" * (clusters < rows)
     return f"{counted}, {text.percent(share_of_loss(segment.rows))} of the error"
 
 
@@ -179,7 +179,7 @@ def unclear_bias(within: Selection) -> Iterator[Finding]:
         return
     yield Finding(
         f"On average {_off(errors, bias)} in these rows. Cannot tell whether that holds "
-        f"beyond these {count_units(within.rows):,} groups or periods.",
+        f"beyond these {count_clusters(within.rows):,} groups or periods.",
         "More groups, or a longer stretch of time, would settle it.",
         within.stored,
     )

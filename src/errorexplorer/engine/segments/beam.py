@@ -5,7 +5,8 @@ from operator import itemgetter
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask
+from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer._utils.parallel import parallel_map
 from errorexplorer.engine.segments.scores import Scores, surprise
 from errorexplorer.engine.segments.space import (
     BINS,
@@ -19,7 +20,6 @@ from errorexplorer.engine.segments.space import (
     Slots,
     Space,
 )
-from errorexplorer.passes import side_by_side
 
 Candidate = tuple[float, Rule]
 _WIDTH = 6
@@ -127,7 +127,7 @@ class Beam:
         """Rules by facets: the best condition's score and place; and each block's level orders."""
         space = self._space
         cells = self._rows * len(space.facets) // _ROWS_A_MATCH
-        packed = np.array(side_by_side(self._histogram, rules, cells))
+        packed = np.array(parallel_map(self._histogram, rules, cells))
         steps = np.rint(packed / _CARRY)
         sums = np.array([packed - steps * _CARRY, steps * _VARIANCE_STEP], dtype=np.float32)
         inflation = [

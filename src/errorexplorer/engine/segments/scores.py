@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask, Positions
-from errorexplorer.engine.dependence import Dependence
-from errorexplorer.engine.expected import scaled_errors
-from errorexplorer.engine.sharing import are_few_and_large
-from errorexplorer.engine.units import Units, units_of
-from errorexplorer.inputs.columns import Reference
-from errorexplorer.inputs.record import Record
+from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer.data.columns import Reference
+from errorexplorer.engine.stats.clusters import Clusters, clusters_of
+from errorexplorer.engine.stats.design_effect import DesignEffect
+from errorexplorer.engine.stats.intraclass import are_few_and_large
+from errorexplorer.record.record import Record
+from errorexplorer.tasks.expected import scaled_errors
 
 # Below this the Poisson-shaped tail is the normal one, and its formula loses digits.
 _LEAST_SKEW = 0.1
@@ -57,20 +57,20 @@ def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array
     )
 
 
-def _is_named(units: Units, columns: Collection[Reference | None]) -> bool:
-    return units.column is not None and units.column.reference in columns
+def _is_named(clusters: Clusters, columns: Collection[Reference | None]) -> bool:
+    return clusters.column is not None and clusters.column.reference in columns
 
 
-def few_large_units(record: Record, columns: Collection[Reference | None]) -> list[Units]:
+def few_large_clusters(record: Record, columns: Collection[Reference | None]) -> list[Clusters]:
     """A rule that names these is judged by the noise within them."""
-    named = [units for units in units_of(record) if _is_named(units, columns)]
-    return [units for units in named if are_few_and_large(units.values, len(record))]
+    named = [clusters for clusters in clusters_of(record) if _is_named(clusters, columns)]
+    return [clusters for clusters in named if are_few_and_large(clusters.values, len(record))]
 
 
-def names_its_units(record: Record, columns: Collection[Reference | None], count: int) -> bool:
+def names_its_clusters(record: Record, columns: Collection[Reference | None], count: int) -> bool:
     """Whether a rule on these columns, with rows in `count` units, says what happened in those."""
-    is_named = any(_is_named(units, columns) for units in units_of(record))
-    return is_named and (count < _FEWEST_UNITS or bool(few_large_units(record, columns)))
+    is_named = any(_is_named(clusters, columns) for clusters in clusters_of(record))
+    return is_named and (count < _FEWEST_UNITS or bool(few_large_clusters(record, columns)))
 
 
 class Scores:
@@ -114,8 +114,8 @@ class Scores:
         return self._skew(np.flatnonzero(self.live))
 
     @cached_property
-    def dependence(self) -> Dependence:
-        return Dependence(self._record, self._at[self.live], self.deviation[self.live])
+    def dependence(self) -> DesignEffect:
+        return DesignEffect(self._record, self._at[self.live], self.deviation[self.live])
 
     def _skew(self, at: Positions, direction: float = 0) -> float:
         """Matches the third cumulant, or the fourth where that implies the heavier tail."""
@@ -177,17 +177,17 @@ class Scores:
                 self._skew(at, deviation.sum()),
             )
         )
-        if units_of(self._record):
-            nats = self._among_units(nats, inside & self.live, excess, columns)
+        if clusters_of(self._record):
+            nats = self._among_clusters(nats, inside & self.live, excess, columns)
         # A tail is thinner than its exponent alone by the normal density's factor.
         nats += max(math.log(4 * math.pi * nats) / 2 - _LATTICE_MARGIN, 0) if nats > 1 else 0
         return nats - math.log(2) * (self.target.signed and not self.target.side)
 
-    def _among_units(
+    def _among_clusters(
         self, nats: float, inside: Mask, excess: float, columns: Collection[Reference | None]
     ) -> float:
         """Against the dependence that remains once the rule's own effect is out."""
-        ignored = few_large_units(self._record, columns)
+        ignored = few_large_clusters(self._record, columns)
         bins = inside[self.live].view(np.uint8)
         inflation = self.dependence.inflation(bins, ignored)
         nats /= inflation.design_effect
@@ -198,30 +198,32 @@ class Scores:
             for each in dependent
         ]
         # Among few units, a rule that was picked from many can take up most of what they share.
-        counts = [each.count for each in units_of(self._record) if each not in ignored]
+        counts = [each.count for each in clusters_of(self._record) if each not in ignored]
         pooled = [_as_student(nats, count - 2) for count in counts if count >= 2 * _FEWEST_UNITS]
         return min([nats, *limits, *pooled])
 
     @cached_property
-    def _signed_dependence(self) -> Dependence:
+    def _signed_dependence(self) -> DesignEffect:
         rows = self._at[self.live]
         signed = scaled_errors(self._record.errors)[rows].astype(np.float64)
-        return Dependence(self._record, rows, signed - signed.mean())
+        return DesignEffect(self._record, rows, signed - signed.mean())
 
     def _agreement(
-        self, inside: Mask, excess: float, pooled: float, units: Units, is_named: bool
+        self, inside: Mask, excess: float, pooled: float, clusters: Clusters, is_named: bool
     ) -> float:
         """The surprise of a cluster-robust t-test of these rows against the rest.
 
         A few units have no spread of their own. Where the rule names them, `pooled` stands in.
         """
-        codes = units.codes[self._at]
+        codes = clusters.codes[self._at]
         sizes = np.bincount(codes[inside])
         clump = float(sizes @ sizes / sizes.sum())
-        freedom, others = sizes.sum() / clump - 1, max(units.count - 2, 1)
+        freedom, others = sizes.sum() / clump - 1, max(clusters.count - 2, 1)
         if freedom + 1 < _FEWEST_UNITS:
             most = _FREEDOM_OF_A_BIAS if self.target.signed else _FREEDOM_OF_A_SPREAD
-            return _as_student(pooled, min(others / max(units.reach, 1), most)) if is_named else 0
+            return (
+                _as_student(pooled, min(others / max(clusters.reach, 1), most)) if is_named else 0
+            )
         if clump < _FEW_COMPANIONS:
             return math.inf
         share, outside = sizes.sum() / self.count, self.live & ~inside
@@ -231,7 +233,7 @@ class Scores:
             - outside * self.deviation[outside].mean()
         )
         sums = np.bincount(codes, (inside - share) * residual)
-        variance = float(units.variance_of_sum(sums)) * (freedom + 1) / freedom
+        variance = float(clusters.variance_of_sum(sums)) * (freedom + 1) / freedom
         return _as_student(excess**2 / max(variance, 1e-300) / 2, freedom)
 
 

@@ -7,21 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from errorexplorer.arrays import Floats, Mask, Positions
-from errorexplorer.engine.dependence import Dependence
-from errorexplorer.engine.groups import groups_of
+from errorexplorer._utils.arrays import Floats, Mask, Positions
+from errorexplorer._utils.parallel import parallel_map
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Dates, Levels
 from errorexplorer.engine.segments.beam import Beam
-from errorexplorer.engine.segments.pairs import Pairs
-from errorexplorer.engine.segments.scores import Scores, Target, few_large_units
+from errorexplorer.engine.segments.cut_points import clauses_of
+from errorexplorer.engine.segments.interactions import Pairs
+from errorexplorer.engine.segments.scores import Scores, Target, few_large_clusters
 from errorexplorer.engine.segments.space import FEWEST_ROWS, Facet, Rule, Space, facet_of
-from errorexplorer.engine.segments.thresholds import clauses_of
-from errorexplorer.engine.selection.stored import StoredColumnClause
-from errorexplorer.engine.subset import Subset
-from errorexplorer.engine.units import units_of
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Dates, Levels
-from errorexplorer.passes import side_by_side
+from errorexplorer.engine.stats.clusters import clusters_of
+from errorexplorer.engine.stats.design_effect import DesignEffect
+from errorexplorer.engine.stats.groups import groups_of
+from errorexplorer.record.record import Record
+from errorexplorer.selection.stored import StoredColumnClause
+from errorexplorer.selection.subset import Subset
 
 FEWEST_TO_SEARCH = 4 * FEWEST_ROWS
 _MOST_FACETS = 60
@@ -41,7 +41,7 @@ _CAUTION = 0.45
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundRule:
     clauses: list[StoredColumnClause]
     target: str
     margin: float
@@ -86,12 +86,12 @@ class Search:
         self._proposing = min(proposing, len(at))
         weights = record.errors.weights
         self._counted = np.ones(len(at), dtype=bool) if weights is None else weights[at] > 0
-        self._record, self._has_units = record, bool(units_of(record))
+        self._record, self._has_clusters = record, bool(clusters_of(record))
         self._inflations: dict[Target, Floats] = {}
         self._rng = np.random.default_rng(record.random_state)
         self._slack: dict[str, float] = {}
         self.targets = targets_of(at)
-        each_facet = side_by_side(partial(facet_of, at=at), _searched(record), len(at))
+        each_facet = parallel_map(partial(facet_of, at=at), _searched(record), len(at))
         facets = list(filter(None, each_facet))
         tried = len(facets)
         if tried > _MOST_FACETS:
@@ -113,7 +113,7 @@ class Search:
             promise.update(zip(space.facets, best, strict=True))
         return sorted(facets, key=lambda facet: -promise[facet])[:_MOST_FACETS]
 
-    def run(self, targets: Sequence[Target]) -> Iterator[Found]:
+    def run(self, targets: Sequence[Target]) -> Iterator[FoundRule]:
         """Confirmed rules, strongest first, then leads. The caller stops when it has enough."""
         live = self._counted
         if not self._space.facets or np.count_nonzero(live) < FEWEST_TO_SEARCH:
@@ -121,7 +121,7 @@ class Search:
         seeds: dict[Target, list[Rule]] = {}
         first = partial(self._best, live=live, seeds=seeds)
         cells = self._proposing * len(self._space.facets)
-        bests = dict(zip(targets, side_by_side(first, targets, cells), strict=True))
+        bests = dict(zip(targets, parallel_map(first, targets, cells), strict=True))
         only_leads = False
         while hopeful := [
             best for best in bests.values() if best and best.margin > self._lead_margin(best)
@@ -136,7 +136,7 @@ class Search:
             margin = best.margin + self._slack_for(best)
             only_leads |= margin < 0
             clauses, mask = clauses_of(self._record, self._space, best.rule, best.scores)
-            yield Found(
+            yield FoundRule(
                 clauses,
                 target.name,
                 min(margin, -1e-9) if only_leads else margin,
@@ -157,7 +157,7 @@ class Search:
     def _pruned(self, best: _Best) -> _Best:
         """Among units the beam only estimates, and may keep a condition that changes little."""
         rule, scores = best.rule, best.scores
-        for at in range(len(rule)) if len(rule) > 1 and self._has_units else ():
+        for at in range(len(rule)) if len(rule) > 1 and self._has_clusters else ():
             shorter = self._judge(rule[:at] + rule[at + 1 :], scores)
             is_slight = best.mask.sum() > _MOSTLY_THE_SAME * shorter.mask.sum()
             if is_slight and shorter.margin >= min(best.margin, _MOSTLY_THE_SAME * best.margin):
@@ -189,7 +189,7 @@ class Search:
                     sharpest, clearest = alone, z
         return sharpest
 
-    def single_conditions(self, target: Target) -> Iterator[Found]:
+    def single_conditions(self, target: Target) -> Iterator[FoundRule]:
         """The best confirmed condition on each of the few best columns. They may overlap."""
         scores = Scores(target, self._record, self.at, self._counted)
         if self._space.facets and not scores.is_flat and len(self.at) >= FEWEST_TO_SEARCH:
@@ -198,9 +198,9 @@ class Search:
             ).extend([()]):
                 if (margin := self._judge(rule, scores).margin) > 0:
                     clauses, mask = clauses_of(self._record, self._space, rule, scores)
-                    yield Found(clauses, target.name, margin, self.at[mask])
+                    yield FoundRule(clauses, target.name, margin, self.at[mask])
 
-    def bold_leads(self) -> Iterator[Found]:
+    def bold_leads(self) -> Iterator[FoundRule]:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
         target, live = self.targets[0], self._counted
         if (
@@ -222,7 +222,7 @@ class Search:
             if shortfall > _BOLD_SHORTFALL:
                 return
             clauses, mask = clauses_of(self._record, self._space, rule, scores)
-            yield Found(clauses, target.name, -math.inf, self.at[mask & live])
+            yield FoundRule(clauses, target.name, -math.inf, self.at[mask & live])
             live = live & ~mask
 
     @staticmethod
@@ -242,7 +242,9 @@ class Search:
                 max(((beam.score(rule), rule) for _, rule in pool), key=lambda each: each[0])
             )
         # The beam only estimates what units cost a rule, so then its runners-up get a hearing.
-        judged = [self._judge(rule, scores) for _, rule in (pool if self._has_units else pool[:1])]
+        judged = [
+            self._judge(rule, scores) for _, rule in (pool if self._has_clusters else pool[:1])
+        ]
         return next(
             (each for each in judged if each.margin > 0),
             max(judged, key=lambda each: each.margin, default=None),
@@ -251,18 +253,18 @@ class Search:
     def _inflation(self, scores: Scores) -> Floats:
         """The design effect of each facet's best condition. It only guides the beam."""
         facets, target = self._space.facets, scores.target
-        if not self._has_units:
+        if not self._has_clusters:
             return np.ones(len(facets))
         if target not in self._inflations:
             rows = slice(self._proposing)
-            dependence = Dependence(self._record, self.at[rows], scores.deviation[rows])
+            dependence = DesignEffect(self._record, self.at[rows], scores.deviation[rows])
             conditions = Beam(
                 self._space, scores, self._proposing, np.ones(len(facets))
             ).best_conditions()
             effects = []
             for facet, condition in zip(facets, conditions, strict=True):
                 inside = self._space.matches(condition, self._proposing).view(np.uint8)
-                ignored = few_large_units(self._record, [facet.column.reference])
+                ignored = few_large_clusters(self._record, [facet.column.reference])
                 effects.append(dependence.inflation(inside, ignored).design_effect)
             self._inflations[target] = np.array(effects)
         return self._inflations[target]
@@ -275,7 +277,7 @@ class Search:
         if (
             best.margin > 0
             or best.margin < -_MOST_SLACK
-            or self._has_units
+            or self._has_clusters
             or len(self.at) > _SHUFFLE_UP_TO
         ):
             return 0

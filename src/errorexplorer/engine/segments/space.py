@@ -11,10 +11,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from errorexplorer.arrays import Array, Floats, Mask, Positions
-from errorexplorer.inputs.columns import Column
-from errorexplorer.inputs.values import Levels, Numbers
-from errorexplorer.passes import edges_reached
+from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.parallel import edges_reached
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Levels, Numbers
 
 MOST_CONDITIONS = 3
 MOST_LEVELS_IN_A_SET = 8

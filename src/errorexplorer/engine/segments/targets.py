@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from errorexplorer.arrays import Floats, Positions, ratio
-from errorexplorer.engine.expected import expected_loss, expected_size, prediction_levels
+from errorexplorer._utils.arrays import Floats, Positions, ratio
 from errorexplorer.engine.segments.scores import Target
-from errorexplorer.inputs.errors import Errors
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.expected import expected_loss, expected_size, prediction_bins
 
 # These add up to 4%. The other findings share the last 1%.
 _ALPHA = {"spread": 0.02, "bias": 0.012, "tail": 0.005, "level": 0.003}
@@ -18,7 +18,7 @@ _MOST_SIZES = 4
 
 def excess_targets(errors: Errors, at: Positions) -> list[Target]:
     """Loss beyond the expected, as a whole and in its far tail, and the signed residual."""
-    loss, all_levels = errors.loss[at], prediction_levels(errors)
+    loss, all_levels = errors.loss[at], prediction_bins(errors)
     levels = all_levels.codes[at].astype(np.intp) if all_levels.count > 1 else None
     targets = []
     if errors.labels and errors.has_probabilities:

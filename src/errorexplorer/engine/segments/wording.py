@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from errorexplorer.arrays import Mask
+from errorexplorer._utils.arrays import Mask
+from errorexplorer.data.one_hot import DROPPED
+from errorexplorer.data.values import Levels
 from errorexplorer.engine.segments.space import Facet, Space
-from errorexplorer.engine.selection import Selection
-from errorexplorer.engine.selection.stored import StoredColumnClause
-from errorexplorer.inputs.one_hot import DROPPED
-from errorexplorer.inputs.record import Record
-from errorexplorer.inputs.values import Levels
+from errorexplorer.record.record import Record
+from errorexplorer.selection import Selection
+from errorexplorer.selection.stored import StoredColumnClause
 
 _MOST_LEVELS = 8
 _GLANCE = 200

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of models: text, arrays, threads and cached results."""

@@ -1,0 +1,1 @@
+"""Bins, and the sums, means and intervals within them."""

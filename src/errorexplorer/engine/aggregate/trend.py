@@ -1,0 +1,46 @@
+"""The mean of one column in bins of another: the line through a scatter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer._utils.arrays import Array, Floats
+from errorexplorer._utils.parallel import edges_reached
+from errorexplorer.engine.aggregate.binned_stats import BinnedStats
+from errorexplorer.selection.subset import Subset
+
+_MOST_BINS = 24
+_FEWEST_ROWS = 8
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Trend:
+    x: Floats
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+def _equal_count_edges(rows: Subset, x: Floats) -> Floats:
+    """A sample places the edges; the means then use every row."""
+    count = len(rows)
+    bins = int(np.clip(np.sqrt(count / 2), 1, min(_MOST_BINS, max(count // _FEWEST_ROWS, 1))))
+    shares = np.arange(1, bins) / bins
+    if count >= bins * _FEWEST_ROWS * 16:
+        # Finer at the ends, where few rows span much of the axis.
+        ends = np.array([0.25, 0.5]) / bins
+        shares = np.concatenate([ends, shares, 1 - ends])
+    sample = x[rows.spaced(_SAMPLE)]
+    return np.unique(np.quantile(sample, shares, method="higher")) if count else sample
+
+
+def binned_mean(rows: Subset, x: Floats, y: Floats, codes: Array | None = None) -> Trend:
+    """`x`, `y` and `codes` cover all rows; `x` and `y` must be finite on `rows`."""
+    if codes is None:
+        codes = rows.widen(edges_reached(rows.take(x), _equal_count_edges(rows, x)))
+    stats = BinnedStats.by(rows, codes, int(codes.max()) + 1)
+    (means,), (centres,) = stats.means(y), stats.averages(x)
+    low, high = means.interval()
+    filled = means.weight > 0
+    return Trend(centres[filled], means.mean[filled], low[filled], high[filled])

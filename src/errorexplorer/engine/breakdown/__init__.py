@@ -1,0 +1,1 @@
+"""The error by one column, by two, and by group."""

@@ -1,0 +1,312 @@
+"""Another model on the same rows: where it is better, and where it is worse."""
+
+import copy
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats, Positions, ratio
+from errorexplorer._utils.parallel import one_blas_thread
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.aggregate.binned_errors import Estimate, estimate
+from errorexplorer.engine.aggregate.binned_stats import BinnedStats
+from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.engine.breakdown.by_feature import by_feature
+from errorexplorer.engine.compare.paired import paired_metrics
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.segments.find import STAGES
+from errorexplorer.engine.segments.scores import Target
+from errorexplorer.engine.segments.search import Search
+from errorexplorer.record.record import Record
+from errorexplorer.record.related_records import other_record
+from errorexplorer.selection import Selection
+from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.errors import MISTAKE
+from errorexplorer.tasks.expected import expected_loss, prediction_bins
+
+# For each of the two searches.
+_SEARCH_ALPHA = 0.01
+_MOST_SIZES, _CLEAR_T = 4, 3
+# As a share of the loss: a difference that is surely smaller than this is none.
+_NEGLIGIBLE = 0.05
+# As a share of the larger of the two losses there.
+_NOTABLE_CHANGE = 0.1
+# Of each kind, so that many gains cannot crowd out one loss.
+_MOST_OF_A_KIND, _MOST_TOLD = 4, 2
+_MOST_TRIES, _MOST_LEADS = 8, 2
+
+
+@dataclass(frozen=True, eq=False)
+class OtherModel:
+    name: str
+    record: Record
+
+    @property
+    def in_a_sentence(self) -> str:
+        return self.name.replace("The other", "the other")
+
+    def beside(self, ours: Record) -> Record:
+        """At the same threshold, where it has probabilities to apply one to."""
+        return _beside(ours, self)
+
+
+def other_model(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) -> OtherModel:
+    theirs = other_record(record, other, X, y_proba)
+    is_distinct = theirs.source.model and theirs.model_name != record.model_name
+    return OtherModel(
+        str(name or (theirs.model_name if is_distinct else "The other model")), theirs
+    )
+
+
+@remember()
+def _beside(ours: Record, other_model: OtherModel) -> Record:
+    return other_model.record.at_threshold_of(ours)
+
+
+@remember()
+def loss_difference(record: Record, other_model: OtherModel) -> Floats:
+    """Below 0 where the other model is better."""
+    return other_model.beside(record).errors.loss - record.errors.loss
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    rule: str
+    selection: Selection
+    rows: Subset
+    loss: float
+    difference: Estimate
+    confirmed: bool
+
+    @property
+    def kind(self) -> str:
+        return "better" if self.difference.value < 0 else "worse"
+
+
+def _targets(record: Record, other_model: OtherModel, at: Positions) -> list[Target]:
+    """Never ranks, which would mistake a wider spread of differences for a shift."""
+    change = loss_difference(record, other_model)[at]
+    if not record.errors.labels:
+        scale = (
+            expected_loss(record.errors)[at] + expected_loss(other_model.beside(record).errors)[at]
+        )
+        change = np.nan_to_num(ratio(change, scale))
+    reach = _MOST_SIZES * float(np.abs(change[change != 0]).mean()) if change.any() else 0
+    levels = prediction_bins(record.errors).codes[at].astype(np.intp)
+    return [
+        Target(
+            f"change {side}",
+            change.clip(-reach, reach),
+            levels,
+            _SEARCH_ALPHA,
+            signed=True,
+            centred_by_level=False,
+            side=side,
+        )
+        for side in (1, -1)
+    ]
+
+
+@remember()
+@one_blas_thread()
+def find_changes(within: Selection, other_model: OtherModel) -> list[Change]:
+    record = within.record
+    if not within.rows.weight:
+        return []
+    search = Search(
+        within.rows,
+        *STAGES[len(within.rows) > 2 * STAGES[0][1]],
+        partial(_targets, record, other_model),
+    )
+    # Each on all the rows, so that the rows of a broad gain cannot take a loss with them.
+    found = [
+        change
+        for target in search.targets
+        for change in _changes(within, other_model, search, target)
+    ]
+    leads = [each for each in found if not each.confirmed]
+    return _strongest(found, _MOST_OF_A_KIND) + leads[:_MOST_LEADS]
+
+
+def _changes(
+    within: Selection, other_model: OtherModel, search: Search, target: Target
+) -> list[Change]:
+    record, found = within.record, list[Change]()
+    difference = loss_difference(record, other_model)
+    for each in islice(search.run([target]), _MOST_TRIES):
+        if each.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
+            break
+        rule = Selection.from_stored(record, each.clauses)
+        selection = within.narrowed(rule)
+        rows = selection.rows
+        loss, change = metric(rows, "loss"), estimate(rows, difference)
+        if record.errors.loss_kind is MISTAKE:
+            change = replace(change, low=max(change.low, -1), high=min(change.high, 1))
+        is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
+        is_new = min(difference[each.new_rows].sum() * target.side, change.value * target.side) > 0
+        if (
+            is_clear
+            and is_new
+            and abs(change.value) >= _NOTABLE_CHANGE * max(loss, loss + change.value)
+        ):
+            found.append(
+                Change(
+                    rule.text,
+                    selection,
+                    rows,
+                    loss,
+                    change,
+                    each.margin >= 0 and not rows.on_outcome,
+                )
+            )
+        if sum(change.confirmed for change in found) == _MOST_OF_A_KIND:
+            break
+    return found
+
+
+def _strongest(changes: list[Change], most: int) -> list[Change]:
+    """The first few confirmed of each kind, the worse before the better."""
+    return [
+        change
+        for kind in ("worse", "better")
+        for change in [each for each in changes if each.confirmed and each.kind == kind][:most]
+    ]
+
+
+def verdict(rows: Subset, other_model: OtherModel) -> Finding:
+    kind, loss = rows.errors.loss_kind, metric(rows, "loss")
+    change = estimate(rows, loss_difference(rows.record, other_model))
+    figures = f"{kind.mean_name} {kind.describe(loss + change.value)} against {kind.describe(loss)}"
+    if rows.on_outcome:
+        return Finding(
+            f"{other_model.name}: {figures}. These rows were chosen by their error, so that is no "
+            "verdict.",
+            "Any other model looks better on this one's worst rows. Select by features instead.",
+        )
+    figures += (
+        f", a difference of {kind.describe_change(change.value)} "
+        f"({kind.describe_change(change.low)} to {kind.describe_change(change.high)})"
+    )
+    if not change.low * change.high > 0:
+        if max(-change.low, change.high) <= _NEGLIGIBLE * loss:
+            return Finding(
+                f"{other_model.name} is no better or worse beyond chance: {figures}.",
+                "Keep the simpler of the two.",
+            )
+        margin = (change.high - change.low) / 2
+        times = (margin / max(abs(change.value), _NEGLIGIBLE * loss / 2, 1e-300)) ** 2
+        amount = (
+            f"About {text.number(max(2 * times, 2), 1)} times as many"
+            if math.isfinite(times)
+            else "More"
+        )
+        return Finding(
+            f"Cannot tell whether {other_model.in_a_sentence} is better or worse: {figures}.",
+            f"{amount} rows would settle it.",
+        )
+    if change.value < 0:
+        return Finding(
+            f"{other_model.name} is better: {figures}.",
+            "Before you switch, look for rows where it got worse.",
+        )
+    return Finding(
+        f"{other_model.name} is worse: {figures}.",
+        "Where it is better, it may still show what this model lacks.",
+    )
+
+
+def comparison_findings(within: Selection, other_model: OtherModel) -> list[Finding]:
+    kind = within.record.errors.loss_kind
+    return [
+        verdict(within.rows, other_model),
+        *(
+            Finding(
+                f"Where {each.rule}, {other_model.in_a_sentence} is "
+                f"{each.kind}: {kind.mean_name} "
+                f"{kind.describe(each.loss + each.difference.value)} against "
+                f"{kind.describe(each.loss)}; {text.count(len(each.rows), 'row')}.",
+                "Keep what mended these rows."
+                if each.kind == "better"
+                else "Find what the change cost these rows.",
+                each.selection.stored,
+            )
+            for each in _strongest(find_changes(within, other_model), _MOST_TOLD)
+        ),
+    ]
+
+
+class Comparison:
+    """Two models on the same rows. Every difference is the other's figure minus this one's."""
+
+    def __init__(self, within: Selection, other_model: OtherModel) -> None:
+        self._within, self._other_model = within, other_model
+        self.name = other_model.name
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """`this`, `other`, and their `difference` with a paired 95% interval, `low` to `high`."""
+        return paired_metrics(
+            self._within.rows, self._other_model.beside(self._within.record)
+        ).copy()
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """Rules for where the other model is "better" or "worse". Unconfirmed leads come last."""
+        lines = [
+            (
+                each.rule,
+                len(each.rows),
+                each.loss,
+                each.loss + (d := each.difference).value,
+                d.value,
+                d.low,
+                d.high,
+                each.kind,
+                each.confirmed,
+                each.selection.stored,
+            )
+            for each in find_changes(self._within, self._other_model)
+        ]
+        names = [
+            "rule",
+            "rows",
+            "loss",
+            "other_loss",
+            "difference",
+            "low",
+            "high",
+            "kind",
+            "confirmed",
+            "selection",
+        ]
+        return pd.DataFrame(lines, columns=names).astype({"confirmed": bool})
+
+    @property
+    def findings(self) -> list[Finding]:
+        return copy.deepcopy(comparison_findings(self._within, self._other_model))
+
+    def by_feature(self, column: Hashable) -> pd.DataFrame:
+        """Both models' loss in each bin, with an interval for the difference."""
+        rows, found = self._within.rows, self._within.record.find(column)
+        (change,) = BinnedStats.of(rows, [bin_column(found)]).means(
+            loss_difference(rows.record, self._other_model)
+        )
+        table, (low, high) = by_feature(rows, found), change.interval()
+        figures: dict[str, Any] = {
+            "other_loss": table["loss"] + change.mean,
+            "difference": change.mean,
+            "low": low,
+            "high": high,
+        }
+        return table[["bin", "rows", "loss"]].assign(**figures, selection=table["selection"])
+
+    def __repr__(self) -> str:
+        return "\n".join(each.text for each in self.findings)

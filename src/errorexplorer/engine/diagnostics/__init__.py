@@ -1,0 +1,1 @@
+"""The classical diagnostics of a fit: checks, influence and refits."""

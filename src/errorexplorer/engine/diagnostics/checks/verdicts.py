@@ -1,0 +1,138 @@
+"""Runs the four checks, and spends one 5% on them all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column
+from errorexplorer.engine.diagnostics.checks.independence import independence
+from errorexplorer.engine.diagnostics.checks.linearity import linearity
+from errorexplorer.engine.diagnostics.checks.normality import is_normal_at_each_level, normality
+from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_applicable
+from errorexplorer.engine.diagnostics.checks.variance import constant_variance
+from errorexplorer.engine.diagnostics.influence.fit import fit_of
+from errorexplorer.engine.diagnostics.residuals import pearson_residual
+from errorexplorer.engine.stats.significance import ALPHA, holm
+from errorexplorer.engine.stats.timeline import time_of
+from errorexplorer.selection.subset import Subset
+
+_FEWEST_ROWS = 8
+_TESTS = {
+    "linearity": ("RESET test", "missing term"),
+    "constant_variance": ("Breusch-Pagan", "unequal variance"),
+    "normality": ("Shapiro-Wilk", "not normal"),
+    "independence": ("Durbin-Watson", "autocorrelated"),
+}
+_FOR_A_GLM = {
+    "constant_variance": "A GLM's variance is meant to follow its mean. Read the plots instead.",
+    "normality": "A GLM's residuals need not be normal. Read the Q-Q plot instead.",
+    "independence": "Durbin-Watson is for least squares. Read the plots instead.",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    outcome: CheckResult
+    verdict: str
+    is_alarm: bool
+    adjusted_p: float
+    advice: str
+
+
+def default_order(rows: Subset) -> Column:
+    return time_of(rows.record) or rows.record.derived["row"]
+
+
+@remember(last=2)
+def run_checks(rows: Subset, order: Column) -> dict[str, Check]:
+    outcomes = {name: _outcome(rows, name, order) for name in _TESTS}
+    adjusted = holm(
+        np.array([np.maximum(each.p_value, each.p_among_clusters) for each in outcomes.values()])
+    ).tolist()
+    checks = {
+        name: _judge(name, each, p)
+        for (name, each), p in zip(outcomes.items(), adjusted, strict=True)
+    }
+    has_cause = checks["linearity"].is_alarm or checks["constant_variance"].is_alarm
+    if checks["normality"].is_alarm and has_cause and is_normal_at_each_level(rows):
+        advice = "Like rows have normal residuals. Mend the curve or the spread first."
+        checks["normality"] = replace(
+            checks["normality"], verdict="a side effect", is_alarm=False, advice=advice
+        )
+    return checks
+
+
+@remember(last=8)
+def _outcome(rows: Subset, name: str, order: Column) -> CheckResult:
+    if reason := _why_not(rows, name):
+        return not_applicable(_TESTS[name][0], reason)
+    tests: dict[str, Callable[[Subset], CheckResult]] = {
+        "linearity": linearity,
+        "constant_variance": constant_variance,
+        "normality": normality,
+        "independence": partial(independence, order=order),
+    }
+    return tests[name](rows)
+
+
+def _why_not(rows: Subset, name: str) -> str | None:
+    fit, errors = fit_of(rows.record), rows.errors
+    if rows.on_outcome:
+        return "These rows were chosen by their error, which would decide the result."
+    if errors.labels and not fit:
+        return "This is a check of regression residuals. For a classifier, read the calibration."
+    if len(rows) < _FEWEST_ROWS:
+        return f"It needs at least {_FEWEST_ROWS} rows."
+    if (
+        rows.take(errors.residual).std() <= 1e-10 * np.abs(rows.take(errors.actual)).mean()
+        or not rows.take(pearson_residual(rows.record)).std()
+    ):
+        return "The residuals are all the same."
+    return _FOR_A_GLM.get(name) if fit and fit.linear.deviance is not None else None
+
+
+def _judge(name: str, outcome: CheckResult, adjusted: float) -> Check:
+    if np.isnan(adjusted):
+        return Check(outcome, "not applicable", False, adjusted, outcome.evidence)
+    if adjusted >= ALPHA and outcome.p_value < ALPHA and outcome.is_sizeable:
+        reason = (
+            "rows that are not independent"
+            if outcome.p_among_clusters > outcome.p_value * 1.01
+            else "running four checks"
+        )
+        return Check(
+            outcome,
+            "unclear",
+            False,
+            adjusted,
+            f"Cannot tell: it could be chance, after allowing for {reason}. More "
+            "rows or groups would settle it.",
+        )
+    if adjusted >= ALPHA:
+        return Check(outcome, "ok", False, adjusted, "No departure beyond chance.")
+    if not outcome.is_sizeable:
+        return Check(
+            outcome, "ok", False, adjusted, "The departure is real, but too small to matter."
+        )
+    return Check(outcome, _TESTS[name][1], True, adjusted, outcome.advice)
+
+
+def check_table(checks: dict[str, Check]) -> pd.DataFrame:
+    lines = {
+        name: {
+            "test": each.outcome.test,
+            "statistic": each.outcome.statistic,
+            "p_value": each.outcome.p_value,
+            "effect": each.outcome.effect,
+            "verdict": each.verdict,
+            "alarm": each.is_alarm,
+            "evidence": each.outcome.evidence,
+            "advice": each.advice,
+        }
+        for name, each in checks.items()
+    }
+    return pd.DataFrame.from_dict(lines, orient="index")

@@ -1,0 +1,138 @@
+"""The model as a linear fit on these rows, and whether they are the rows it was fitted on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.diagnostics.influence.factor import (
+    MOST_COLUMNS,
+    Factor,
+    blocks,
+    factorise,
+)
+from errorexplorer.models.linear import Linear
+from errorexplorer.record.record import Record
+from errorexplorer.record.unchanged import ModelChanged, unchanged_model
+
+# The step that a refit would take, in standard errors. On held-out rows it is near √(columns).
+_EXACT_STEP, _CONVERGED_STEP = 0.005, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    linear: Linear
+
+    @cached_property
+    def factor(self) -> Factor:
+        return factorise(self.linear.design, self.linear.penalty)
+
+    @property
+    def lost_rank(self) -> bool:
+        """LinearRegression's tolerance can drop a dimension that the design has."""
+        rank = self.linear.fitted_rank
+        return rank is not None and rank < len(self.factor.kept)
+
+    @cached_property
+    def is_at_optimum(self) -> bool:
+        linear, design = self.linear, self.linear.design
+        if linear.has_dispersion and not linear.pearson.any():
+            return False
+        score = np.sum(
+            [linear.pearson[each] @ design.weighted(each) for each in blocks(design)], axis=0
+        )
+        if linear.coefficients is not None and linear.penalty is not None:
+            score = score - linear.penalty * linear.coefficients
+        dispersion = float(np.mean(linear.pearson**2)) if linear.has_dispersion else 1
+        if self.lost_rank and linear.coefficients is not None:
+            # Least squares on any subspace still leaves the residuals orthogonal to the fit.
+            fitted = design.weighted(slice(None)) @ linear.coefficients
+            step = abs(float(score @ linear.coefficients)) / np.linalg.norm(fitted - fitted.mean())
+        else:
+            step = np.linalg.norm(score[self.factor.kept] @ self.factor.root)
+        return bool(
+            step < np.sqrt(dispersion) * (_CONVERGED_STEP if linear.is_iterative else _EXACT_STEP)
+        )
+
+
+@remember()
+def _fit(record: Record) -> Fit | ModelChanged | None:
+    source, labels = record.source, record.errors.labels
+    if source.model is None or (labels and (labels.positive is None or labels.known != 2)):
+        return None
+    response = record.errors.actual if labels is None else (labels.actual == 1).astype(np.float64)
+    training = source.training.table if source.training else None
+    if not source.model.may_be_linear:
+        return None
+    try:
+        model = unchanged_model(record)
+    except ModelChanged as changed:
+        return changed
+    linear = model.linear(source.table, record.kept_positions, response, training)
+    if linear is None or linear.design.shape[1] > MOST_COLUMNS:
+        return None
+    if labels and labels.positive == 0:
+        # Residuals take their sign from the positive class.
+        deviance = None if linear.deviance is None else -linear.deviance
+        coefficients = None if linear.coefficients is None else -linear.coefficients
+        linear = replace(
+            linear, pearson=-linear.pearson, deviance=deviance, coefficients=coefficients
+        )
+    fit, weights = Fit(linear), source.weights
+    if weights is not None and linear.coefficients is not None and not fit.is_at_optimum:
+        # On the user's own scale, which a penalty is weighed against.
+        weighted = Fit(_weighted(linear, weights[record.kept]))
+        return weighted if weighted.is_at_optimum else fit
+    return fit
+
+
+def fit_of(record: Record) -> Fit | None:
+    return fit if isinstance(fit := _fit(record.origin), Fit) else None
+
+
+def model_change(record: Record) -> str | None:
+    """Why there is no fit, if it is because the user has fitted a linear model again."""
+    return str(fit) if isinstance(fit := _fit(record.origin), ModelChanged) else None
+
+
+def _weighted(linear: Linear, weights: Floats) -> Linear:
+    """As if `sample_weight` had been the fit's too, which the optimum then proves or not."""
+    design, roots = linear.design, np.sqrt(weights)
+    return replace(
+        linear,
+        design=replace(
+            design, weights=weights if design.weights is None else design.weights * weights
+        ),
+        pearson=linear.pearson * roots,
+        deviance=None if linear.deviance is None else linear.deviance * roots,
+    )
+
+
+@remember()
+def in_sample(record: Record) -> bool | None:
+    """None for unknown: a fit that is not at its optimum here may have had weights."""
+    source = record.source
+    if source.in_sample is not None:
+        return bool(source.in_sample)
+    fit = fit_of(record)
+    if fit and fit.linear.in_sample is not None:
+        return bool(fit.linear.in_sample)
+    if fit and fit.is_at_optimum:
+        return True
+    if source.training:
+        return source.training.table.frame.equals(record.table)
+    return None
+
+
+def training_fit(record: Record) -> Fit | None:
+    """A linear model on its own training rows."""
+    fit = fit_of(record)
+    return fit if fit and in_sample(record.origin) else None
+
+
+def deletion_fit(record: Record) -> Fit | None:
+    """As `training_fit`, where the classical measures apply: a row can be left out alone."""
+    fit = training_fit(record)
+    return fit if fit and not fit.linear.is_whitened else None

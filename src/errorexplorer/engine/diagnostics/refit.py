@@ -1,0 +1,140 @@
+"""A copy of the model, fitted without some of its training rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.of_model import of_unidentified
+from errorexplorer.engine.improve.model_copies import (
+    HOW_TO_MEND,
+    Copier,
+    UnfaithfulCopy,
+    copier_for_training_rows,
+)
+from errorexplorer.engine.metrics.metric import metric_series
+from errorexplorer.models import Model
+from errorexplorer.record.record import Record
+from errorexplorer.record.unchanged import unchanged_model
+from errorexplorer.selection.subset import Subset
+
+# One row can move a fit by little, so the copy must be all but exact.
+_TOLERANCE = 1e-3
+_NOT_THE_TRAINING_ROWS = (
+    "A refit leaves out training rows, and these are not the rows that the model was fitted on."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """A sensitivity check, not a better model: dropping the worst rows flatters any fit."""
+
+    model: Any
+    coefficients: pd.DataFrame | None
+    """`before`, `after`, and `change` in the original's standard errors. None unless linear.
+
+    `after` is NaN where the rows left do not determine it, and `identified` is then False.
+    """
+    metrics: pd.DataFrame
+    """`before` and `after`, both on the rows kept."""
+    findings: list[Finding]
+    """Why some coefficients are not identified, if any is not."""
+
+
+@remember()
+def refit_without(without: Subset) -> Refit:
+    record, model = without.record, unchanged_model(without.record)
+    kept = Subset(record, ~without.as_mask())
+    if not len(kept):
+        raise ValueError("That would leave no row to fit on. Select the rows to leave out.")
+    copier = _copier(record.origin)
+    _check_enough_rows(kept)
+    try:
+        refitted = copier.fit(kept.positions)
+    except (ValueError, np.linalg.LinAlgError) as error:
+        raise ValueError(
+            f"{model.name} could not be fitted on the {len(kept):,} rows left. {error}"
+        ) from error
+    after = record.predicted_by(refitted, kept.positions)
+    metrics = pd.DataFrame({"before": metric_series(kept), "after": metric_series(Subset(after))})
+    table, findings = _coefficients(record, model, refitted), []
+    if table is not None and (lost := _lost(kept, after, table)):
+        if lost.separated.any() and lost.either.all():
+            raise ValueError(
+                f"On the {len(kept):,} rows left, the features separate the outcomes perfectly, "
+                "so no coefficient has a finite estimate. Leave out fewer rows, or use a penalty."
+            )
+        table.loc[lost.either, ["after", "change"]] = np.nan
+        findings = list(of_unidentified(lost, table.index, "On the rows left"))
+    if table is not None:
+        table["identified"] = table["after"].notna()
+    return Refit(refitted.fitted, table, metrics, findings)
+
+
+def _copier(record: Record) -> Copier:
+    if (is_trained := in_sample(record)) is False:
+        raise ValueError(f"{_NOT_THE_TRAINING_ROWS} Explore the training rows.")
+    try:
+        return copier_for_training_rows(record, _TOLERANCE, may_be_reordered=bool(is_trained))
+    except UnfaithfulCopy as error:
+        if is_trained:
+            raise
+        raise ValueError(
+            f"{_NOT_THE_TRAINING_ROWS} If they are, in another order, pass in_sample=True. Or its "
+            f"fit was given something that it does not store. {HOW_TO_MEND}"
+        ) from error
+
+
+def _check_enough_rows(kept: Subset) -> None:
+    fit = fit_of(kept.record)
+    if fit and fit.linear.penalty is None and len(kept) <= (rank := len(fit.factor.kept)):
+        raise ValueError(
+            f"That would leave {text.count(len(kept), 'row')} for {rank:,} coefficients, so any "
+            "fit would be exact and mean nothing. Leave out fewer rows."
+        )
+
+
+def _lost(kept: Subset, after: Record, table: pd.DataFrame) -> Unidentified | None:
+    """On the original's design, since a pipeline may encode the rows left in other columns."""
+    fit = fit_of(kept.record)
+    if fit is None or fit.linear.design.shape[1] != len(table) or len(after) != len(kept):
+        return None
+    # A penalty settles every coefficient, unless the baseline level has gone with the rows.
+    if fit.linear.penalty is not None and table["after"].notna().all():
+        return None
+    return unidentified(fit.linear, kept.as_mask(), after.errors)
+
+
+def _coefficients(record: Record, model: Model, refitted: Model) -> pd.DataFrame | None:
+    before, after = model.coefficients(), refitted.coefficients()
+    if before is None or after is None:
+        return None
+    same = before.index.equals(after.index)
+    table = pd.DataFrame({"before": before["value"]})
+    table["after"] = after["value"].to_numpy() if same else after["value"].reindex(before.index)
+    errors = (
+        before["standard_error"].to_numpy()
+        if "standard_error" in before
+        else _standard_errors(record, len(table))
+    )
+    table["standard_error"] = errors
+    table["change"] = (table["after"] - table["before"]) / table["standard_error"]
+    return table
+
+
+def _standard_errors(record: Record, count: int) -> Floats:
+    errors, fit = np.full(count, np.nan), training_fit(record)
+    if fit and fit.linear.design.shape[1] == count:
+        pearson, freedom = fit.linear.pearson, len(record) - len(fit.factor.kept)
+        scale = (
+            np.sqrt(pearson @ pearson / freedom) if fit.linear.has_dispersion and freedom > 0 else 1
+        )
+        errors[fit.factor.kept] = fit.factor.unit_errors * scale
+    return errors

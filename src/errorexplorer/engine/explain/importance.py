@@ -1,0 +1,139 @@
+"""Permutation importance on the raw columns, beside the model's built-in importance."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Array, Floats
+from errorexplorer.data.columns import feature_index
+from errorexplorer.data.tables import Table
+from errorexplorer.engine.explain.drivers import find_drivers
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.work import Steps, Work
+from errorexplorer.models import Model
+from errorexplorer.record.unchanged import unchanged_model
+from errorexplorer.selection.subset import Subset
+
+REPEATS, MOST_ROWS = 5, 50_000
+_RANKS_APART = 3
+# As a share of the loss: shuffling a column that the model ignores adds less than this.
+_IGNORED = 0.005
+_ROWS_TRACED = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    table: pd.DataFrame
+    findings: list[Finding]
+
+
+def importance(rows: Subset) -> Work[Importance]:
+    return Work("Importance", rows, partial(_steps, rows))
+
+
+def _steps(rows: Subset) -> Steps[Importance]:
+    record, rng = rows.record, np.random.default_rng(rows.record.random_state)
+    model, columns = (
+        unchanged_model(record),
+        [each for each in record.features if each.role == "feature"],
+    )
+    if not columns or len(rows) < 2:
+        raise ValueError(
+            "Importance needs two rows or more, and a table with columns: X is sparse, or the "
+            "selection too small."
+        )
+    at = np.sort(rows.sample(MOST_ROWS))
+    table = record.source.table.take(record.kept_positions[at])
+
+    def loss(changed: Table) -> float:
+        return metric(Subset(record.with_predictions(model.predict(changed), at, model)), "loss")
+
+    base, used = loss(table), model.used_columns(table)
+    rises = np.zeros((len(columns), REPEATS))
+    for done, place in enumerate(used):
+        for repeat in range(REPEATS):
+            yield (done + repeat / REPEATS) / len(used)
+            rises[place, repeat] = loss(table.shuffled(place, rng.permutation(len(at)))) - base
+
+    drivers = {
+        part: each for each in find_drivers(rows) for part in each.column.parts or [each.column]
+    }
+    found = pd.DataFrame(
+        {
+            "permutation": rises.mean(axis=1),
+            "permutation_sd": rises.std(axis=1),
+            "built_in": _built_in(model, table, used, rng),
+            "explains_error": [
+                drivers[each].explained if each in drivers else np.nan for each in columns
+            ],
+            "lead": [
+                each in drivers and drivers[each].confirmed and not drivers[each].column.parts
+                for each in columns
+            ]
+            & (rises.mean(axis=1) < _IGNORED * base),
+        },
+        feature_index(columns),
+    )
+    ranks = found[["permutation", "built_in"]].rank(ascending=False)
+    # Among columns that matter to neither measure, ranks are noise.
+    matters = (found["permutation"] > _IGNORED * base) | (found["built_in"] > 1 / len(found))
+    found.insert(
+        3, "disagrees", ((ranks["permutation"] - ranks["built_in"]).abs() > _RANKS_APART) & matters
+    )
+    unseen = [
+        each.title for each, driver in drivers.items() if each.role == "extra" and driver.confirmed
+    ]
+    found = found.iloc[np.argsort(-found["permutation"].to_numpy(), kind="stable")]
+    return Importance(found, _findings(found, unseen))
+
+
+def _built_in(model: Model, table: Table, used: list[int], rng: np.random.Generator) -> Floats:
+    """As shares. A transformed column's importance goes to the raw ones that it changes with."""
+    shares = np.zeros(table.frame.shape[1])
+    if (own := model.built_in_importance(table)) is None:
+        return shares + np.nan
+    some = table.take(rng.permutation(len(table))[:_ROWS_TRACED])
+    design = model.transformed(some)
+    if design is None:
+        shares[used] = own if len(own) == len(used) else np.nan
+    elif len(own) != design.shape[1]:
+        shares[used] = np.nan
+    else:
+        turn = np.roll(np.arange(len(some)), 1)
+        moves = np.array(
+            [_differs(design, model.transformed(some.shuffled(place, turn))) for place in used]
+        )
+        shares[used] = moves / np.maximum(moves.sum(axis=0), 1) @ own
+    return np.asarray(shares / (shares.sum() or np.nan))
+
+
+def _differs(first: Array, second: Any) -> Array:
+    return np.asarray(((first != second) & ~(pd.isna(first) & pd.isna(second))).any(axis=0))
+
+
+def _findings(table: pd.DataFrame, unseen: list[str]) -> list[Finding]:
+    findings = []
+    if leads := [*map(str, table.index[table["lead"]]), *unseen]:
+        findings.append(
+            Finding(
+                f"The error varies with {text.listing(leads)}, which the model all but ignores.",
+                "That is a lead: give the model a way to use it, or let its intervals depend on "
+                "it.",
+            )
+        )
+    if (table["disagrees"]).any():
+        names = text.listing([str(name) for name in table.index[table["disagrees"]]])
+        findings.append(
+            Finding(
+                f"The built-in importance ranks {names} more than three places from where "
+                "shuffling does.",
+                "Trust the shuffle for these rows. Built-in measures favour columns with many "
+                "values.",
+            )
+        )
+    return findings

@@ -1,0 +1,212 @@
+"""How these rows' features differ from the training rows', and which rows are in both."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column, feature_index
+from errorexplorer.data.values import Dates, Levels, Numbers
+from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.engine.explain.contrast import difference
+from errorexplorer.engine.explain.training import training_codes, training_features
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.stats.clusters import combine, count_clusters
+from errorexplorer.engine.stats.intraclass import distinct_codes
+from errorexplorer.engine.stats.significance import ALPHA, holm
+from errorexplorer.record.record import Record
+from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.subset import Subset, all_rows
+
+_NOTABLE_DISTANCE, _NOTABLE_SHARE = 0.1, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    column: Column
+    distance: float
+    p_value: float
+    here: Floats
+    train: Floats
+    unseen: list[object]
+    outside: Mask
+    """Rows here with an unseen level, or with a value outside the training range."""
+
+
+@remember()
+def find_shifts(rows: Subset) -> list[Shift]:
+    record, trained, found = rows.record, training_features(rows.record.origin), []
+    # A few customers with many rows each say less than their count.
+    repeats = len(record) / count_clusters(all_rows(record))
+    for column in record.explanatory if len(rows) else ():
+        binning = bin_column(column)
+        if column.role != "feature" or (codes := training_codes(trained, binning)) is None:
+            continue
+        here, train = (
+            np.bincount(each, minlength=len(binning) + 1) / repeats
+            for each in (rows.take(binning.codes), codes)
+        )
+        gap = difference(binning, here, train)
+        unseen, outside = _novelty(column.values, trained.resolve(column.stored_name).values)
+        found.append(
+            Shift(
+                column,
+                gap.effect,
+                gap.p_value,
+                gap.selected,
+                gap.rest,
+                unseen,
+                outside & rows.as_mask(),
+            )
+        )
+    adjusted = holm(np.array([each.p_value for each in found])).tolist()
+    return sorted(
+        (replace(each, p_value=p) for each, p in zip(found, adjusted, strict=True)),
+        key=lambda each: -each.distance,
+    )
+
+
+def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[object], Mask]:
+    if isinstance(here, Levels) and isinstance(train, Levels):
+        seen = {level for level, count in zip(train.levels, train.counts, strict=True) if count}
+        is_new = np.array([level not in seen for level in here.levels], dtype=bool) & (
+            here.counts > 0
+        )
+        return [here.levels[at] for at in np.flatnonzero(is_new)], np.append(is_new, False)[
+            here.codes
+        ]
+    if isinstance(here, Levels) or isinstance(train, Levels) or train.missing.all():
+        return [], ~here.missing
+    low, high = (
+        float(here.parse(train.store(end))) if isinstance(here, Dates) else end
+        for end in train.extent
+    )
+    return [], ((here.data < low) | (here.data > high)) & ~here.missing
+
+
+def shift_table(rows: Subset) -> pd.DataFrame:
+    found = find_shifts(rows)
+    return pd.DataFrame(
+        {
+            "distance": [each.distance for each in found],
+            "p_value": [each.p_value for each in found],
+            "outside": [each.outside.sum() / len(rows) for each in found],
+            "unseen_levels": [each.unseen for each in found],
+        },
+        feature_index([each.column for each in found]),
+    )
+
+
+@remember()
+def shared_rows(record: Record) -> Mask:
+    """Rows whose features and target also occur in the training set."""
+    trained = training_features(record.origin)
+    by_name = {str(column.reference): column.cells for column in trained.features}
+    pairs = [
+        (each.cells, other)
+        for each in record.features
+        if each.role == "feature" and each.cells is not None and not record.made_from(each)
+        if (other := by_name.get(str(each.reference))) is not None
+    ]
+    if not pairs:
+        return np.zeros(len(record), dtype=bool)
+    targets = record.source.target[record.kept], trained.source.target[trained.kept]
+    here, there = np.arange(len(record)), np.arange(len(trained))
+    codes = np.zeros(len(here) + len(there), dtype=np.intp)
+    # Each column rules out more rows, and the next is read for the rest alone.
+    for ours, theirs in [targets, *pairs]:
+        codes = combine([codes, _joint_codes(ours.iloc[here], theirs.iloc[there])])
+        sides = np.split(codes, [len(here)])
+        stays = [np.isin(own, other, kind="table") for own, other in (sides, sides[::-1])]
+        here, there, codes = here[stays[0]], there[stays[1]], codes[np.concatenate(stays)]
+        if not len(here):
+            break
+    shared = np.zeros(len(record), dtype=bool)
+    shared[here] = True
+    return shared
+
+
+def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
+    is_numeric = all(each.dtype.kind in "iufb" for each in parts)
+    return pd.factorize(
+        np.concatenate(
+            [
+                each.to_numpy(float, na_value=np.nan) if is_numeric else _as_words(each)
+                for each in parts
+            ]
+        )
+    )[0]
+
+
+def _as_words(cells: "pd.Series[Any]") -> Array:
+    """pandas would decode bytes, which need not be text."""
+    is_text = cells.dtype.kind != "O" or pd.api.types.infer_dtype(cells) in (
+        "string",
+        "categorical",
+    )
+    is_text &= cells.dtype.kind != "S"
+    return (cells.astype(str) if is_text else cells.astype(object).map(str)).to_numpy(object)
+
+
+@remember()
+def shift_findings(record: Record) -> list[Finding]:
+    shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
+    trained = training_features(record)
+    # Coarse tables repeat themselves by chance, within each set as much as between them.
+    if _NOTABLE_SHARE < shared.mean() < 1 and _is_fine_grained(trained):
+        findings.append(
+            Finding(
+                f"{text.count(int(shared.sum()), 'row')} ({text.percent(shared.mean())}) also "
+                "occur in the training set, which flatters the model.",
+                "Remove duplicates before the split, or split by group.",
+                [{**store_rows(record, shared), "label": "also in training", "outcome": False}],
+            )
+        )
+    if moved := [
+        each for each in shifts if each.p_value < ALPHA / 10 and each.distance > _NOTABLE_DISTANCE
+    ]:
+        names = text.listing([f"{each.column.title} ({each.distance:.2f})" for each in moved])
+        findings.append(
+            Finding(
+                f"These rows differ from the training rows in {names}, on a scale from 0 to 1.",
+                "Train on rows more like these, or weight the training rows.",
+            )
+        )
+    for each in sorted(shifts, key=lambda each: -each.outside.mean())[:2]:
+        if each.outside.mean() > max(_NOTABLE_SHARE, 10 / len(trained)) and each.outside.sum() >= 5:
+            what = (
+                f"a level of {each.column.title} that training lacked "
+                f"({text.listing([str(level) for level in each.unseen])})"
+                if each.unseen
+                else f"{each.column.title} outside its training range"
+            )
+            selection = [
+                {
+                    **store_rows(record, each.outside),
+                    "label": f"new {each.column.title}",
+                    "outcome": False,
+                }
+            ]
+            findings.append(
+                Finding(
+                    f"{text.count(int(each.outside.sum()), 'row')} have {what}.",
+                    "The model can only guess there. Gather training rows that cover them.",
+                    selection,
+                    quotes_cells=bool(each.unseen),
+                )
+            )
+    return findings
+
+
+def _is_fine_grained(trained: Record) -> bool:
+    rng = np.random.default_rng(trained.random_state)
+    codes = np.zeros(len(trained), dtype=np.intp)
+    for column in (each for each in trained.features if each.role == "feature"):
+        codes = combine([codes, rng.permutation(distinct_codes(column))])
+        if codes.max() + 1 > 0.99 * len(trained):
+            return True
+    return False

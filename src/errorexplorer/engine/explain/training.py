@@ -1,0 +1,131 @@
+"""The training rows as a Record, and how the model does on them beside these."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer._utils.arrays import Array, Floats, ratio
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.aggregate.binned_errors import overall
+from errorexplorer.engine.aggregate.binning import Binning
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.record.record import Record
+from errorexplorer.record.related_records import training_of
+from errorexplorer.selection import Selection
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.subset import Subset, all_rows
+
+_RARE, _HARD = 0.5, 1.2
+OVERFITTED = 1.5
+"""Times the training loss. The learning curve goes by the same."""
+
+
+@remember()
+def training_record(record: Record) -> Record:
+    """With the model's errors on them. For bare predictions, as `training_features`."""
+    if not record.source.model:
+        return training_features(record.origin)
+    return _predicted_training(record.origin).with_threshold(record.errors.threshold)
+
+
+@remember()
+def _predicted_training(record: Record) -> Record:
+    _check_given(record)
+    return training_of(record, with_model=True)
+
+
+@remember()
+def training_features(record: Record) -> Record:
+    """Needs no model, so it outlasts one that is fitted again. Its errors mean nothing."""
+    _check_given(record)
+    return training_of(record, with_model=False)
+
+
+def _check_given(record: Record) -> None:
+    if record.source.training is None:
+        raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
+
+
+@remember(last=16)
+def training_codes(trained: Record, binning: Binning) -> Array | None:
+    """Each training row's bin, or one past the last; None if the column is not there."""
+    codes = np.full(len(trained), len(binning), dtype=np.uint8)
+    try:
+        for at in range(len(binning)):
+            codes[ColumnClause(trained, binning.clause({at})).mask] = at
+    except ValueError:
+        return None
+    return codes
+
+
+def training_loss(trained: Subset, binning: Binning) -> tuple[Array, Floats] | None:
+    """Each bin's count and mean loss among these training rows."""
+    if (codes := training_codes(trained.record, binning)) is None:
+        return None
+    counts, weights, sums = (
+        np.bincount(trained.take(codes), each, len(binning) + 1)[:-1]
+        for each in (None, trained.weights, trained.weigh(trained.loss))
+    )
+    return counts, ratio(sums, weights)
+
+
+def in_training(selection: Selection) -> Subset | None:
+    """The training rows that the same clauses select, where they carry over."""
+    if why_no_training_loss(selection.record):
+        return None
+    trained = training_record(selection.record)
+    try:
+        return Selection.from_stored(trained, selection.stored).rows
+    except ValueError:
+        return None
+
+
+@remember()
+def why_no_training_loss(record: Record) -> str | None:
+    """Such as that the model was fitted again before it had predicted the training rows."""
+    try:
+        training_record(record)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+@dataclass(frozen=True)
+class TrainTestGap:
+    """Some rows here, beside their like in the training set."""
+
+    share: float
+    train_share: float
+    loss: float
+    train_loss: float
+    verdict: str
+
+
+def train_test_gap(rows: Subset, trained: Subset) -> TrainTestGap:
+    record = rows.record
+    share, train_share = len(rows) / len(record), len(trained) / len(trained.record)
+    loss, fitted = (
+        metric(rows, "loss"),
+        metric(trained, "loss") if record.source.model else math.nan,
+    )
+    # Counts, as if Poisson: the training set must fall short by more than chance.
+    due = share * len(trained.record)
+    is_rare = train_share < _RARE * share and len(trained) < due - 3 * math.sqrt(
+        due * (1 + len(trained.record) / len(record))
+    )
+    low = overall(rows, "loss").low
+    if rows.on_outcome or not len(rows):
+        verdict = "not judged"
+    elif is_rare:
+        verdict = "rare in training"
+    elif loss > OVERFITTED * fitted and low > fitted:
+        is_by_design = record.source.model is not None and record.source.model.is_ensemble
+        verdict = "closer in training" if is_by_design else "overfitted"
+    elif low > metric(all_rows(record), "loss") and fitted > _HARD * metric(
+        all_rows(trained.record), "loss"
+    ):
+        verdict = "hard everywhere"
+    else:
+        verdict = "as in training" if record.source.model else "not rare in training"
+    return TrainTestGap(share, train_share, loss, fitted, verdict)

@@ -1,0 +1,1 @@
+"""What would make the model better, found by fitting models."""

@@ -1,0 +1,123 @@
+"""Is there anything left to learn from these features?"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer.data.columns import feature_index
+from errorexplorer.engine.aggregate.binned_errors import estimate
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.of_extremes import dominant_rows
+from errorexplorer.engine.improve.folds import splits
+from errorexplorer.engine.improve.reference_model import Features, Regressor
+from errorexplorer.engine.work import Steps, Work
+from errorexplorer.record.record import Record
+from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.subset import Subset, all_rows
+
+_NOTABLE, _LITTLE = 0.01, 0.1
+_ROWS_PERMUTED, _MOST_PERMUTED = 2_000, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Headroom:
+    """The share of the squared error, or Brier score, that a model of the residuals removes."""
+
+    estimate: float
+    low: float
+    high: float
+    features: "pd.Series[float]"
+    """The share of the error that returns when each feature is shuffled, largest first."""
+    findings: list[Finding]
+
+
+def headroom(record: Record) -> Work[Headroom]:
+    return Work("Headroom", record.origin, partial(_steps, record.origin))
+
+
+def _steps(record: Record) -> Steps[Headroom]:
+    errors, rng = record.errors, np.random.default_rng(record.random_state)
+    if errors.labels and not errors.has_probabilities:
+        raise ValueError(
+            "A classifier's headroom is a share of its Brier score, which needs probabilities."
+        )
+    folds, features = splits(record), Features.of(record, record.level)
+    permuted = range(min(len(features.columns) - 1, _MOST_PERMUTED))
+    removed, judged, carried = (
+        np.zeros(len(record)),
+        np.zeros(len(record), dtype=bool),
+        np.zeros(len(permuted)),
+    )
+    for at, (fit, judge) in enumerate(folds):
+        yield at / len(folds)
+        model, residual = Regressor(record, features, errors.residual, fit), errors.residual[judge]
+        correction = model.predict(features.matrix[judge])
+        if errors.labels:
+            correction = (errors.predicted[judge] + correction).clip(0, 1) - errors.predicted[judge]
+        removed[judge], judged[judge] = residual**2 - (residual - correction) ** 2, True
+        some = rng.permutation(judge)[:_ROWS_PERMUTED]
+        matrix, residual = features.matrix[some], errors.residual[some]
+        left = float(np.mean((residual - model.predict(matrix)) ** 2))
+        for column in permuted:
+            yield (at + 0.5 + column / len(permuted) / 2) / len(folds)
+            shuffled = matrix.copy()
+            shuffled[:, column] = rng.permutation(matrix[:, column])
+            carried[column] += (np.mean((residual - model.predict(shuffled)) ** 2) - left) / len(
+                folds
+            )
+
+    rows = Subset(record, judged)
+    total = rows.mean(rows.residual**2) or np.inf
+    share = rows.mean(rows.take(removed)) / total
+    # The share's own error, by the delta method: its denominator is an estimate too.
+    spread = estimate(rows, (removed - share * errors.residual**2) / total)
+    # Below 0 says only that our model of the residuals has fitted noise.
+    figures = (
+        float(np.clip(np.nan_to_num(share + each), 0, 1)) for each in (0, spread.low, spread.high)
+    )
+    share, low, high = figures
+    carriers = pd.Series(
+        carried / total, feature_index(features.columns[: len(permuted)]), name="share"
+    )
+    carriers = carriers.sort_values(ascending=False)
+    return Headroom(share, low, high, carriers, [_finding(record, share, low, high, carriers)])
+
+
+def _finding(
+    record: Record, share: float, low: float, high: float, carriers: "pd.Series[float]"
+) -> Finding:
+    error = "Brier score" if record.errors.labels else "squared error"
+    if (
+        not record.errors.labels
+        and (few := dominant_rows(all_rows(record))) is not None
+        and low <= 0
+    ):
+        return Finding(
+            f"Cannot tell what is left to learn: most of the squared error is in "
+            f"{text.count(len(few), 'row')} far from all the others.",
+            "Mend or leave out what you find there, and ask again.",
+            [{**store_rows(record, few.as_mask()), "label": "the largest errors"}],
+        )
+    if low <= 0 and high > _LITTLE:
+        return Finding(
+            f"Cannot tell what is left to learn: a model of the residuals removes "
+            f"{text.percent(share)} of the {error}, but it may be up to {text.percent(high)}.",
+            "More rows would settle it.",
+        )
+    if low <= 0 or share < _NOTABLE:
+        return Finding(
+            f"The rest looks like noise: a model of the residuals removes {text.percent(share)} "
+            f"of the {error}, and at most {text.percent(high)}.",
+            "Tuning will gain little. Look for new features.",
+        )
+    names = [str(name) for name in carriers.index[carriers >= max(carriers.max() / 10, share / 20)]]
+    through = f", mostly through {text.listing(names)}" * bool(names)
+    return Finding(
+        "There is more to learn from these features: a model of the residuals removes "
+        f"{text.percent(share)} ({text.percent(low)} to {text.percent(high)}) of the "
+        f"{error}{through}.",
+        "Add curves and interactions for them, or try a more flexible model.",
+    )

@@ -1,0 +1,158 @@
+"""Training and validation loss by training size, beside a naive and a flexible yardstick."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils.arrays import Floats, Positions
+from errorexplorer.engine.diagnostics.influence.fit import in_sample
+from errorexplorer.engine.explain.training import OVERFITTED, training_record
+from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.improve.folds import splits
+from errorexplorer.engine.improve.model_copies import (
+    copier_for_other_rows,
+    copier_for_training_rows,
+)
+from errorexplorer.engine.improve.reference_model import Features, Regressor, class_probabilities
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.work import Steps, Work
+from errorexplorer.models import Prediction
+from errorexplorer.record.record import Record
+from errorexplorer.record.unchanged import unchanged_model
+from errorexplorer.selection.subset import Subset
+
+Diagnosis = Literal["high bias", "high variance", "good fit"]
+SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
+# As shares of the validation loss.
+_WIDE_GAP, _BEHIND, _STILL_FALLING, _NO_BETTER = 0.2, 0.05, 0.04, 0.02
+# A copy that lies this close to the model, as a share of its errors, has the same curve.
+_TOLERANCE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    table: pd.DataFrame
+    """For each size: the mean loss over the folds, their lowest and highest, and the gap."""
+    diagnosis: Diagnosis
+    more_data_helps: bool
+    naive: float
+    flexible: float
+    """The validation loss of a constant, and of a flexible model of ours."""
+    evidence: str
+    findings: list[Finding]
+
+
+def learning_curve(record: Record) -> Work[LearningCurve]:
+    return Work("Learning curve", record.origin, partial(_steps, record.origin))
+
+
+def _loss(record: Record) -> float:
+    return metric(Subset(record), "loss")
+
+
+def _steps(explored: Record) -> Steps[LearningCurve]:
+    model = unchanged_model(explored)
+    record = training_record(explored) if explored.source.training else explored
+    folds, features = splits(record), Features.of(record)
+    yield 0
+    if explored.source.training or in_sample(record):
+        copier = copier_for_training_rows(record, _TOLERANCE, may_be_reordered=True)
+    else:
+        copier = copier_for_other_rows(record)
+    largest = min(len(fit) for fit, _ in folds)
+    sizes = np.unique(np.maximum(np.multiply(SHARES, largest).astype(int), 2))
+    losses, yardsticks = np.full((2, len(sizes), len(folds)), np.nan), np.empty((2, len(folds)))
+    for fold, (fit, judge) in enumerate(folds):
+        for step, size in enumerate(sizes):
+            yield (fold + step / (len(sizes) + 1)) / len(folds)
+            rows = np.sort(fit[:size])
+            try:
+                copy = copier.fit(rows)
+                losses[:, step, fold] = [
+                    _loss(record.predicted_by(copy, each)) for each in (rows, judge)
+                ]
+            except (ValueError, np.linalg.LinAlgError) as error:
+                # A small sample may lack a class or a level. The largest must work.
+                if size == largest:
+                    raise ValueError(f"A copy of {model.name} failed on a fold: {error}") from error
+        yield (fold + len(sizes) / (len(sizes) + 1)) / len(folds)
+        yardsticks[:, fold] = [
+            _loss(record.with_predictions(each, judge))
+            for each in _yardsticks(record, features, fit[:largest], judge)
+        ]
+    whole = ~np.isnan(losses).any(axis=(0, 2))
+    return _diagnose(
+        record, sizes[whole], losses[0, whole], losses[1, whole], *yardsticks.mean(axis=1).tolist()
+    )
+
+
+def _yardsticks(
+    record: Record, features: Features, fit: Positions, judge: Positions
+) -> list[Prediction]:
+    labels, actual, weights = record.errors.labels, record.errors.actual, record.errors.weights
+    fit_weights = np.ones(len(fit)) if weights is None else weights[fit] + 1e-12
+    if labels is None:
+        constant = np.full(len(judge), np.average(actual[fit], weights=fit_weights))
+        flexible = Regressor(record, features, actual, fit).predict(features.matrix[judge])
+        return [Prediction(constant), Prediction(flexible)]
+    rates = np.bincount(labels.actual[fit], fit_weights, len(labels.classes))
+    constant = np.tile(rates, (len(judge), 1))
+    # A label that the model never saw has no column.
+    chances = (
+        each[:, : labels.known] + 1e-300
+        for each in (constant, class_probabilities(record, features, fit, judge))
+    )
+    return [Prediction(None, each / each.sum(axis=1, keepdims=True)) for each in chances]
+
+
+def _diagnose(
+    record: Record,
+    sizes: Positions,
+    train: Floats,
+    validation: Floats,
+    naive: float,
+    flexible: float,
+) -> LearningCurve:
+    columns = {"rows": sizes}
+    for name, losses in (("train", train), ("validation", validation)):
+        columns |= {
+            name: losses.mean(axis=1),
+            f"{name}_low": losses.min(axis=1),
+            f"{name}_high": losses.max(axis=1),
+        }
+    table = pd.DataFrame(columns).eval("gap = validation - train")
+    assert isinstance(table, pd.DataFrame)
+    fitted, final = float(train[-1].mean()), float(validation[-1].mean())
+    fall = validation[int(np.abs(sizes - sizes[-1] / 4).argmin())] - validation[-1]
+    helps = bool(
+        fall.mean() > max(_STILL_FALLING * final, 2 * fall.std(ddof=1) / np.sqrt(len(fall)))
+    )
+
+    kind = record.errors.loss_kind
+    own = (
+        f"{kind.mean_name} is {kind.describe(fitted)} on the rows fitted and "
+        f"{kind.describe(final)} on others"
+    )
+    against = (
+        f"a flexible model reaches {kind.describe(flexible)}, and a constant {kind.describe(naive)}"
+    )
+    is_behind = final > (1 + _BEHIND) * min(flexible, naive)
+    diagnosis: Diagnosis = "good fit"
+    advice = f"Further gains will take {'more rows or ' * helps}new features."
+    is_useless = final > (1 - _NO_BETTER) * naive
+    is_ensemble = record.source.model is not None and record.source.model.is_ensemble
+    is_overfitted = final > OVERFITTED * fitted and not is_ensemble
+    if is_overfitted or ((is_behind or is_useless) and final - fitted > _WIDE_GAP * final):
+        diagnosis, advice = (
+            "high variance",
+            "Regularise the model, simplify it, or average several.",
+        )
+    elif is_behind or is_useless:
+        diagnosis, advice = "high bias", "Give the model more freedom or better features."
+    more = "More rows would help." if helps else "More rows would help little."
+    evidence = f"{own}; {against}. {more}"
+    finding = Finding(f"{diagnosis.capitalize()}: {evidence}", advice)
+    return LearningCurve(table, diagnosis, helps, naive, flexible, evidence, [finding])

@@ -1,1 +1,0 @@
-"""The loop of error analysis: compare two models, and say what to try next and when to stop."""

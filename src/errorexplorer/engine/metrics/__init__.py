@@ -1,0 +1,1 @@
+"""Figures for a whole set of rows, such as MAE, AUC and the confusion matrix."""

@@ -1,0 +1,100 @@
+"""The exact area under the ROC curve: how often an event outranks another row, ties as half."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer._utils.parallel import ROWS_A_BLOCK, parallel_map
+from errorexplorer._utils.results import Identity, remember
+from errorexplorer.engine.metrics.curves import Event
+from errorexplorer.selection.subset import Subset
+
+
+@remember()
+def roc_area(rows: Subset, event: Event) -> float:
+    """All rows are ranked once, so that a further selection needs no sort."""
+    bands = _bands(event, Identity(rows.errors.weights))
+    scores = parallel_map(lambda band: band.score(rows.mask), bands, ROWS_A_BLOCK)
+    won, events, others = np.array(scores).T
+    won_across = events[1:] @ others[:-1].cumsum()
+    return _share(won.sum() + won_across, events.sum() * others.sum())
+
+
+def roc_area_once(rows: Subset, event: Event) -> float:
+    """For an event that no brush asks about: sorting values is quicker than ranking rows."""
+    if rows.weights is not None:
+        return roc_area(rows, event)
+    chances, happened = rows.take(event.column.numbers.data), rows.take(event.happened)
+    events, others = np.sort(chances.compress(happened)), chances.compress(~happened)
+    others.sort()
+    won = np.mean([each.sum() for each in _outranked(events, others)])
+    return _share(won, len(events) * len(others))
+
+
+def _share(won: float, pairs: float) -> float:
+    return float(won / pairs) if pairs else math.nan
+
+
+def _outranked(events: Floats, others: Floats) -> list[Array]:
+    """How many of the sorted `others` lie below each event. With ties, also at or below."""
+    below = others.searchsorted(events)
+    if len(others) and (others.take(below, mode="clip") == events).any():
+        return [below, others.searchsorted(events, "right")]
+    return [below]
+
+
+@dataclass(frozen=True)
+class _Side:
+    """A band's events, or its other rows, least probable first."""
+
+    positions: Array
+    weights: Floats | None
+
+    def counted(self, mask: Mask | None) -> Array:
+        if mask is None:
+            chosen = np.ones(len(self.positions), dtype=bool)
+        else:
+            chosen = mask.take(self.positions, mode="clip")
+        return chosen if self.weights is None else self.weights * chosen
+
+
+@dataclass(frozen=True)
+class _Band:
+    """Rows of neighbouring probabilities, few enough for the cache. No tie spans two bands."""
+
+    events: _Side
+    others: _Side
+    outranked: list[Array]
+
+    def score(self, mask: Mask | None) -> tuple[float, float, float]:
+        """The weight of the pairs won within the band, of its events and of its other rows."""
+        events, others = self.events.counted(mask), self.others.counted(mask)
+        running = np.zeros(len(others) + 1, dtype=np.result_type(others, np.int32))
+        running[1:] = others
+        running.cumsum(out=running, dtype=running.dtype)
+        won = [(running.take(each, mode="clip") * events).sum() for each in self.outranked]
+        return sum(won) / len(won), events.sum(), running[-1]
+
+
+@remember()
+def _bands(event: Event, weights: Identity[Floats | None]) -> list[_Band]:
+    chances, order = event.column.numbers.data, event.order[::-1]
+
+    def band(ends: tuple[int, int]) -> _Band:
+        positions = order[slice(*ends)]
+        happened = event.happened.take(positions)
+        parts = positions.compress(happened), positions.compress(~happened)
+        events, others = (
+            _Side(at, None if weights.value is None else weights.value.take(at)) for at in parts
+        )
+        outranked = _outranked(*map(chances.take, parts))
+        return _Band(events, others, [each.astype(np.int32) for each in outranked])
+
+    starts = {
+        bisect_left(order, chances[row], key=chances.__getitem__) for row in order[::ROWS_A_BLOCK]
+    }
+    return parallel_map(band, [*pairwise([*sorted(starts), len(order)])], ROWS_A_BLOCK)

@@ -1,0 +1,1 @@
+"""What counts as evidence: tests, their criteria, and rows that are not independent."""

@@ -1,0 +1,1 @@
+"""What leaves the notebook: figures, the report and the CSV download."""

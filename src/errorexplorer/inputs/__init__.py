@@ -1,1 +1,0 @@
-"""The door: whatever the user brings becomes one checked, immutable Record."""

@@ -1,0 +1,105 @@
+"""CatBoost's native class and its wrappers."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from errorexplorer._utils.arrays import Floats
+from errorexplorer.data.tables import Table
+from errorexplorer.models.base import CopyInputs, Prediction, Task, comes_from, not_fitted
+from errorexplorer.models.boosters.base import Booster, Unjudged, as_probabilities
+
+_RANKING = ("PairLogit", "YetiRank", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
+_SURVIVAL = ("Cox", "SurvivalAft")
+_LOG_LINK = ("Poisson", "Tweedie", "LogLinQuantile")
+_STARTS_AT_THE_AVERAGE = ("RMSE", "MAE", "Quantile", "MAPE")
+_ROUNDS = ("iterations", "n_estimators", "num_boost_round", "num_trees")
+_STOPPING = ("early_stopping_rounds", "od_type", "od_wait", "od_pval", "best_model_min_trees")
+_LOGGING = ("verbose", "verbose_eval", "silent", "logging_level", "metric_period")
+
+
+class CatBoost(Booster):
+    offset_name = "a baseline"
+
+    def __init__(self, fitted: Any) -> None:
+        super().__init__(fitted)
+        if not fitted.is_fitted():
+            raise not_fitted(self.name)
+
+    @staticmethod
+    def accepts(model: Any) -> bool:
+        return comes_from(model, "catboost", "CatBoost")
+
+    @cached_property
+    def _settings(self) -> Any:
+        """As training resolved them. A sum of models has none."""
+        return json.loads(self.fitted.get_metadata().get("params", "{}"))
+
+    @property
+    def objective(self) -> str:
+        return str(self._settings.get("loss_function", {}).get("type", ""))
+
+    @property
+    def _unjudged(self) -> Unjudged | None:
+        if self.objective.startswith(_RANKING):
+            return "ranking"
+        return "survival" if self.objective in _SURVIVAL else None
+
+    def _lacks_its_start(self, target: "pd.Series[Any]") -> bool:
+        """A baseline turns off the start from the average, which these losses have by default."""
+        return (
+            self.objective in _STARTS_AT_THE_AVERAGE
+            and self._settings.get("boosting_options", {}).get("boost_from_average") is False
+            and "boost_from_average" not in self._settings.get("flat_params", {})
+            and self._settings.get("task_type") == "CPU"
+            and not self.fitted.get_scale_and_bias()[1]
+        )
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def feature_names(self) -> Sequence[Any] | None:
+        names: Sequence[Any] | None = self.fitted.feature_names_
+        return names
+
+    def built_in_importance(self, table: Table) -> Floats:
+        importances: Floats = self.fitted.get_feature_importance(type="PredictionValuesChange")
+        return importances
+
+    def _predict(self, features: Any) -> Prediction:
+        if self.classes:
+            chances = self.fitted.predict(features, prediction_type="Probability")
+            labels = self.fitted.predict(features, prediction_type="Class")
+            return Prediction(labels, as_probabilities(chances))
+        scale = "Exponent" if self.objective in _LOG_LINK else "RawFormulaVal"
+        output = self.fitted.predict(features, prediction_type=scale)
+        # Beside the mean, it gives the log of the spread.
+        return Prediction(output[:, 0] if self.objective == "RMSEWithUncertainty" else output)
+
+    @property
+    def stopped_early(self) -> bool:
+        return self.fitted.get_best_iteration() is not None
+
+    def unfitted(self, inputs: CopyInputs) -> Any:
+        fitted, options = self.fitted, self.fitted.get_params()
+        replaced = [*_LOGGING, *_STOPPING, "use_best_model"]
+        changes = {"logging_level": "Silent", "allow_writing_files": False}
+        if self.stopped_early:
+            # The default learning rate follows from the rounds, so it is pinned with them.
+            replaced += [*_ROUNDS, "eta"]
+            changes["iterations"] = fitted.tree_count_
+            changes["learning_rate"] = fitted.learning_rate_
+        if inputs.replaces_seed:
+            replaced.append("random_state")
+            changes["random_seed"] = inputs.seed
+        for kind in ("cat", "text", "embedding"):
+            if places := getattr(fitted, f"get_{kind}_feature_indices")():
+                changes[f"{kind}_features"] = places
+        options = {name: value for name, value in options.items() if name not in replaced} | changes
+        is_native = type(fitted).__name__ == "CatBoost"
+        return type(fitted)(options) if is_native else type(fitted)(**options)

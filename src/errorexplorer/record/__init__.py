@@ -1,0 +1,1 @@
+"""A model's predictions joined to their rows, from validated input."""

@@ -1,0 +1,222 @@
+"""Checks what the user passed and builds the Record."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
+from errorexplorer.data import groups_and_time
+from errorexplorer.data.columns import MadeFrom, columns_of, kept_columns
+from errorexplorer.data.tables import Table, as_extra, as_table, check_width
+from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
+from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, Task, adapt
+from errorexplorer.record.record import Record, Source, Training
+from errorexplorer.tasks import inference
+from errorexplorer.tasks.derived import derived_columns
+from errorexplorer.tasks.errors import LossOption
+
+_TRAINING_ROWS_TRIED = 8
+
+
+class Options(TypedDict, total=False):
+    task: Task | None
+    loss: LossOption | None
+    sample_weight: Any
+    pos_label: Any
+    extra: Any
+    groups: Any
+    time: Any
+    train: tuple[Any, Any] | None
+    in_sample: bool | None
+    random_state: int
+
+
+def from_model(fitted: Any, X: Any, y: Any, options: Options) -> Record:
+    model = adapt(fitted)
+    if X is None and y is None and isinstance(model, StatsmodelsFit):
+        X, y = model.own_rows()
+    if X is None or y is None:
+        raise TypeError(
+            "Pass the rows to explore: (model, X, y). Only a statsmodels fit brings its own."
+        )
+    return build(model, X, y, None, None, options)
+
+
+def from_predictions(
+    X: Any, y: Any, y_pred: Any, y_proba: Any, classes: Any, options: Options
+) -> Record:
+    if y_pred is None and y_proba is None:
+        raise TypeError("Pass the predictions: y_pred, y_proba= or both.")
+    if isinstance(y, pd.Series | pd.DataFrame):
+        for name, given in (("y_pred", y_pred), ("y_proba", y_proba)):
+            check_same_rows(given, name, y.index, owner="y")
+    return build(None, X, y, Prediction(y_pred, y_proba), classes, options)
+
+
+def build(
+    model: Model | None,
+    X: Any,
+    y: Any,
+    given: Prediction | None,
+    classes: Any,
+    options: Options,
+    *,
+    is_users: bool = True,
+) -> Record:
+    _check_options(options)
+    table = X if isinstance(X, Table) else as_table(X)
+    if len(table) == 0:
+        raise ValueError("X has no rows. Check the filter or split that made it.")
+    rows, target = table.frame.index, target_of(table, y, "y")
+    extra = as_extra(options.get("extra"), rows)
+    check_width(table.frame.shape[1] + extra.shape[1], "X with extra")
+    weights = _weights(options.get("sample_weight"), table)
+    groups, time = (
+        groups_and_time.find(options.get(name), name, table.frame, extra)
+        for name in ("groups", "time")
+    )
+    training, known = _training(options.get("train")), FitKnowledge()
+    if model:
+        model.hidden = y if is_name(y) else model.hidden
+        model.check_target(table, target)
+        known = model.knowledge(table)
+    request = inference.Judge(
+        model, classes, options.get("task"), options.get("loss"), options.get("pos_label"), is_users
+    )
+    request.check(target)
+
+    made_from: dict[Hashable, MadeFrom] = {}
+    frequencies = known.frequencies if weights is None else None
+    if frequencies is not None:
+        weights = frequencies.fillna(0).to_numpy(np.float64)
+    if known.frequencies is not None:
+        # In a table of counts, the likelier outcome has the larger count.
+        made_from[known.frequencies.name] = "target"
+    if groups is None:
+        groups = known.clusters
+
+    # Last, so that a slip in any other argument costs no slow prediction.
+    if model:
+        prediction = model.predict(table)
+        made_from |= dict.fromkeys(model.target_sources(table), "target")
+    else:
+        assert given
+        parts = {"y_pred": given.values, "y_proba": given.probabilities}
+        prediction = Prediction(
+            *(
+                target_of(table, each, name) if is_name(each) else each
+                for name, each in parts.items()
+            )
+        )
+        made_from |= dict.fromkeys(filter(is_name, parts.values()), "prediction")
+        made_from |= dict.fromkeys(filter(is_name, [y]), "target")
+    kept, target, errors = request.measure(target, prediction, weights)
+    if frequencies is not None and weights is not None:
+        errors = replace(errors, cases_a_row=float(weights[kept].mean()))
+    if known.precisions is not None and np.isfinite(known.precisions[kept]).all():
+        errors = replace(errors, precisions=known.precisions[kept])
+    if training:
+        _try_training(model, training, is_regression=errors.labels is None)
+
+    seen: Counter[str] = Counter()
+    own = table.columns if kept.all() else kept_columns(table.frame, kept)
+    features = [
+        *columns_of(own, "feature", seen, made_from),
+        *columns_of(kept_columns(extra, kept), "extra", seen, made_from),
+    ]
+    source = Source(
+        model,
+        table,
+        target,
+        training,
+        options.get("in_sample"),
+        weights,
+        _column_label(options.get("sample_weight"), table),
+        groups_and_time.as_cells_of(groups, table.frame, extra),
+        tuple(model.known_inputs(table)) if model else (),
+    )
+    return Record(
+        source,
+        kept,
+        errors,
+        tuple(features),
+        derived_columns(errors),
+        options.get("random_state", 0),
+        groups_and_time.as_column(groups, "group", features, kept),
+        groups_and_time.as_time(time, features, kept),
+        is_ordered=options.get("time") is not False,
+    )
+
+
+def _try_training(model: Model | None, training: Training, *, is_regression: bool) -> None:
+    """On a few rows, so that a table that the model cannot read is refused now and not later."""
+    try:
+        if model:
+            model.predict(training.table, np.arange(min(len(training.table), _TRAINING_ROWS_TRIED)))
+        if is_regression:
+            as_numbers(training.target, "y_train", len(training.table))
+    except ValueError as error:
+        raise ValueError(f"In train=: {error}") from error
+
+
+def _column_label(given: Any, table: Table) -> Hashable | None:
+    """Of the column of the table that `given` names, or is."""
+    label: Any = given if is_name(given) else getattr(given, "name", None)
+    if list(table.frame.columns).count(label) != 1:
+        return None
+    return label if is_name(given) or np.array_equal(table.frame[label], given) else None
+
+
+def is_name(given: object) -> bool:
+    return isinstance(given, str | int)
+
+
+def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
+    """One value for each row, or the name of a column of the table."""
+    if is_name(given):
+        if list(table.frame.columns).count(given) != 1:
+            columns = text.listing([str(each) for each in table.frame.columns], 8)
+            raise ValueError(
+                f"{name} is {given!r}, which does not name one column of X ({columns}). "
+                "Pass a column's name, or one value for each row."
+            )
+        given = table.frame[given]
+    return as_cells(given, name, table.frame.index)
+
+
+def _weights(given: Any, table: Table) -> Floats | None:
+    if given is None:
+        return None
+    return as_numbers(target_of(table, given, "sample_weight"), "sample_weight", len(table))
+
+
+def _training(given: Any) -> Training | None:
+    if given is None:
+        return None
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise TypeError(
+            f"train is a {type(given).__name__}, but must be a pair: (X_train, y_train)."
+        )
+    table = as_table(given[0], "X_train")
+    if len(table) == 0:
+        raise ValueError("X_train has no rows.")
+    return Training(table, target_of(table, given[1], "y_train"))
+
+
+def _check_options(options: Options) -> None:
+    for name in options:
+        if name not in Options.__annotations__:
+            known = ", ".join(Options.__annotations__)
+            raise TypeError(f"{name!r} is not an option. The options are: {known}.")
+    if options.get("task") not in (None, "regression", "classification"):
+        raise ValueError(f"task is {options['task']!r}. Use 'regression' or 'classification'.")
+    if not isinstance(options.get("in_sample"), bool | np.bool_ | None):
+        raise TypeError(f"in_sample is {options['in_sample']!r}. Use True, False or None.")
+    seed: object = options.get("random_state", 0)
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"random_state is {seed!r}, but must be a whole number of 0 or more.")

@@ -1,5 +1,0 @@
-"""The Explore page as one HTML file, with a frame computed ahead for each segment."""
-
-from errorexplorer.report.file import save
-
-__all__ = ["save"]

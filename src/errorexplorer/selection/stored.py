@@ -1,0 +1,43 @@
+"""The selection as users store it. docs/selections.md is its manual; old ones must keep opening."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from errorexplorer.data.columns import Reference
+from errorexplorer.data.values import Level
+
+Closed = Literal["left", "right", "both", "neither"]
+
+
+class StoredRange(TypedDict, total=False):
+    low: float | str | None
+    high: float | str | None
+    closed: Closed
+
+
+class _Common(TypedDict, total=False):
+    negate: bool
+    view: str
+
+
+class StoredColumnClause(_Common):
+    column: Reference
+    ranges: NotRequired[list[StoredRange]]
+    levels: NotRequired[list[Level]]
+    missing: NotRequired[bool]
+
+
+class StoredPolygon(_Common):
+    x: Reference
+    y: Reference
+    polygon: list[tuple[float, float]]
+
+
+class StoredRows(_Common):
+    fingerprint: str
+    rows: NotRequired[list[int]]
+    bitmap: NotRequired[str]
+    label: NotRequired[str]
+    outcome: NotRequired[bool]
+
+
+StoredClause = StoredColumnClause | StoredPolygon | StoredRows

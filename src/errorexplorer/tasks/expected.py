@@ -1,0 +1,107 @@
+"""Expected loss: what the model's probabilities imply, else the mean loss at that prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from errorexplorer._utils.arrays import Array, Floats, ratio
+from errorexplorer._utils.parallel import by_row, edges_reached, in_blocks
+from errorexplorer._utils.results import remember
+from errorexplorer.tasks.errors import ABSOLUTE, Errors
+
+_MOST_LEVELS = 20
+# A level of fewer rows follows those rows' own noise.
+_FEWEST_ROWS = 25
+# The last level spans no less than this share of the rows: finer ones would cost time only.
+_NARROWEST = 1e-4
+# The line is flat unless the levels differ this many standard errors more than chance has them.
+_BEYOND_CHANCE = 1.5
+
+
+@dataclass(frozen=True)
+class PredictionBins:
+    """Bins of the prediction, none of them empty."""
+
+    codes: Array
+    count: int
+
+
+@remember()
+def prediction_bins(errors: Errors) -> PredictionBins:
+    return _levels(errors.level)
+
+
+def _levels(values: Floats) -> PredictionBins:
+    """Equal counts, halved again and again towards both ends, where the loss changes fastest."""
+    rows = len(values)
+    bins = int(np.clip(round((rows / _FEWEST_ROWS) ** 0.6), 1, _MOST_LEVELS))
+    ranks = {rows * at // bins for at in range(bins)}
+    tail = rows // bins // 2
+    while tail >= max(_FEWEST_ROWS, _NARROWEST * rows):
+        ranks |= {tail, rows - tail}
+        tail //= 2
+    edges = np.unique(np.sort(values)[sorted(ranks)])
+    return PredictionBins(edges_reached(values, edges[1:]), len(edges))
+
+
+@remember()
+def expected_loss(errors: Errors) -> Floats:
+    return _expected(errors, errors.loss) if errors.implied_loss is None else errors.implied_loss
+
+
+@remember()
+def expected_size(errors: Errors) -> Floats:
+    """The absolute residual to expect, whatever the loss."""
+    is_loss = errors.loss_kind is ABSOLUTE
+    return expected_loss(errors) if is_loss else _expected(errors, np.abs(errors.residual))
+
+
+def _expected(errors: Errors, values: Floats) -> Floats:
+    """By the prediction and then, where the fit has variance weights, by those."""
+    line = _smooth(values, errors.level, prediction_bins(errors), errors.weights)
+    if (precisions := errors.precisions) is None:
+        return line
+    line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)
+    totals = [np.average(each, weights=errors.weights) for each in (values, line)]
+    return np.asarray(line * (totals[0] / (totals[1] or 1)))
+
+
+def _smooth(
+    values: Floats, along: Floats, levels: PredictionBins, weights: Floats | None
+) -> Floats:
+    """A line through each level's mean, flat where those differ by chance, with the same total."""
+    overall = float((values if weights is None else values * weights).mean())
+    if levels.count == 1 or overall == 0:
+        return np.full(len(values), overall)
+
+    def of_block(at: slice) -> Floats:
+        codes, weight = levels.codes[at].astype(np.intp), None if weights is None else weights[at]
+        terms = [along[at], values[at], values[at] - overall]
+        places, totals, deviations = terms if weight is None else [t * weight for t in terms]
+        return np.array(
+            [np.bincount(codes, t, levels.count) for t in (weight, places, totals, deviations**2)]
+        )
+
+    sums = np.sum(in_blocks(len(values), of_block), axis=0)
+    weight, places, totals, squares = sums[:, sums[0] > 0]
+    knots, heights = places / weight, totals / weight
+    between = float(weight @ (heights - overall) ** 2)
+    within, freedom = (squares.sum() - between) / len(values), len(weight) - 1
+    if between <= within * (freedom + _BEYOND_CHANCE * np.sqrt(2 * freedom)) or not freedom:
+        return np.full(len(values), overall)
+    line = by_row(lambda at: np.interp(at, knots, heights), along)
+    line *= overall / np.average(line, weights=weights)
+    return line
+
+
+@remember()
+def scaled_errors(errors: Errors) -> Array:
+    """Each residual over its expected size, clipped. Where errors have no direction, the loss."""
+    if not errors.has_bias:
+        return errors.loss.clip(max=3).astype(np.float32)
+    return by_row(
+        lambda residual, size: ratio(residual, size, 0).clip(-3, 3),
+        errors.residual,
+        expected_size(errors),
+        dtype=np.float32,
+    )

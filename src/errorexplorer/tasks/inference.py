@@ -1,0 +1,271 @@
+"""Decides the task, and measures the predictions against the target."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils.arrays import Floats, Mask
+from errorexplorer.data.type_inference import read
+from errorexplorer.data.values import Levels
+from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
+from errorexplorer.models import Model, Prediction, Task
+from errorexplorer.tasks import errors
+from errorexplorer.tasks.errors import CLASSIFICATION_LOSSES, REGRESSION_LOSSES, Errors, LossOption
+from errorexplorer.tasks.outputs import misreads, scales
+from errorexplorer.tasks.outputs.class_columns import ClassColumns
+from errorexplorer.tasks.outputs.labels import Labels, check_class_count, read_labels
+
+# With no model to ask, whole numbers are classes only if they are this few.
+_MOST_GUESSED_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: Model | None
+    classes: Any
+    task: Task | None
+    loss: LossOption | None
+    pos_label: Any
+    is_users: bool = True
+    """False for our own copies and shuffles, whose output is read as the user's model's was."""
+
+    @property
+    def _classes(self) -> Any:
+        """The model's own, unless it lacks some of ours, as on a small fold."""
+        own = self.model.classes if self.model else None
+        if own is None or (self.classes is not None and set(own) <= set(self.classes)):
+            return self.classes
+        return own
+
+    def _declared_task(self) -> Task | None:
+        """The model comes first: whole-number prices look like classes."""
+        known = self.model.task if self.model else None
+        if self.task and known == "regression" != self.task:
+            raise ValueError(
+                "task is 'classification', but the model is a regressor. Turn its output into "
+                "labels or probabilities, and use from_predictions."
+            )
+        is_named = isinstance(self.loss, str)
+        if self.task or known:
+            return self.task or known
+        if (
+            self.classes is not None
+            or self.pos_label is not None
+            or (is_named and self.loss in CLASSIFICATION_LOSSES)
+        ):
+            return "classification"
+        return "regression" if is_named and self.loss in REGRESSION_LOSSES else None
+
+    def check(self, target: "pd.Series[Any]") -> None:
+        """What can be refused before the model predicts."""
+        task = self._declared_task()
+        if task == "classification":
+            errors.loss_kind(self.loss, CLASSIFICATION_LOSSES)
+            classes = self._classes
+            if classes is not None and np.ndim(next(iter(classes), 0)):
+                raise ValueError(
+                    "The model has several targets. Explore one at a time, with from_predictions."
+                )
+            check_class_count(max(target.nunique(), 0 if classes is None else len(classes)))
+        elif task == "regression":
+            errors.loss_kind(self.loss, REGRESSION_LOSSES)
+            if self.pos_label is not None:
+                raise ValueError("pos_label is for classifiers, and this is a regression.")
+        elif isinstance(self.loss, str):
+            errors.loss_kind(self.loss, REGRESSION_LOSSES | CLASSIFICATION_LOSSES)
+
+    def measure(
+        self, target: "pd.Series[Any]", prediction: Prediction, weights: Floats | None
+    ) -> tuple[Mask, "pd.Series[Any]", Errors]:
+        """The rows that can be judged, the target as read, and those rows' errors."""
+        rows = target.index
+        for columns in (prediction.probabilities, prediction.scores):
+            check_same_rows(columns, "y_proba", rows)
+        prediction = self._sorted_out(target, prediction)
+        values = (
+            None if prediction.values is None else as_cells(prediction.values, self._name, rows)
+        )
+        task = self._declared_task()
+        if task is None:
+            is_bare = prediction.probabilities is None and prediction.scores is None
+            task = _guess(target, values) if is_bare and values is not None else "classification"
+
+        if task == "regression":
+            actual, predicted = self._numbers(target, values, prediction)
+            kept = _some(np.isfinite(actual) & np.isfinite(predicted))
+            judged = _of(actual, kept), _of(predicted, kept)
+            if self.is_users and self.task is None:
+                misreads.check_codes(*judged)
+                scales.check_scale(*judged, is_regressor=self._declared_task() is not None)
+            measured = errors.regression_errors(
+                *judged, self.loss, None if weights is None else weights[kept]
+            )
+            return kept, pd.Series(actual, rows, name=target.name, copy=False), measured
+
+        labels = self._labels(target, values, prediction)
+        kept = _some(labels.is_complete)
+        measured = errors.classification_errors(
+            labels.take(kept), self.loss, None if weights is None else weights[kept]
+        )
+        return kept, target, measured
+
+    @property
+    def _name(self) -> str:
+        return "The model's prediction" if self.model else "y_pred"
+
+    def _sorted_out(self, target: "pd.Series[Any]", prediction: Prediction) -> Prediction:
+        """A `predict` that gives a column for each class has given probabilities or scores."""
+        shape: tuple[int, ...] = getattr(prediction.values, "shape", ())
+        task = self._declared_task()
+        if isinstance(prediction.values, list | tuple) and len(prediction.values):
+            shape = (len(prediction.values), *np.shape(prediction.values[0]))
+        if len(shape) != 2 or shape[1] < 2 or shape[0] != len(target) or task == "regression":
+            return prediction
+        is_numeric = np.asarray(prediction.values[:1]).dtype.kind in "iufO"
+        if (
+            not is_numeric
+            or prediction.probabilities is not None
+            or not _may_be_classes(target, shape[1])
+        ):
+            return prediction
+        check_same_rows(prediction.values, self._name, target.index)
+        columns = ClassColumns.of(prediction.values, len(target))
+        if columns.are_probabilities:
+            return Prediction(None, prediction.values)
+        if (
+            columns.matrix.max() <= 0
+            and ClassColumns(np.exp(columns.matrix), None).are_probabilities
+        ):
+            return Prediction(None, pd.DataFrame(np.exp(columns.matrix), columns=columns.names))
+        if task is None:
+            raise ValueError(
+                f"{self._name} has {shape[1]} columns that are not probabilities. If they are a "
+                "score for each class, apply softmax or pass task='classification'. For several "
+                "outputs, explore one at a time: from_predictions(X, y[:, 0], y_pred[:, 0])."
+            )
+        return Prediction(None, scores=prediction.values)
+
+    def _numbers(
+        self, target: "pd.Series[Any]", values: "pd.Series[Any] | None", prediction: Prediction
+    ) -> tuple[Floats, Floats]:
+        rows = len(target)
+        if values is None:
+            # A binary model's probability, as a number.
+            given = (
+                prediction.scores if prediction.probabilities is None else prediction.probabilities
+            )
+            values = pd.Series(ClassColumns.of(given, rows).matrix[:, -1])
+        elif self.task is None and _are_margins(target, values) and target.dtype.kind not in "biuf":
+            raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
+        return as_numbers(target, "y", rows), as_numbers(values, self._name, rows)
+
+    def _labels(
+        self, target: "pd.Series[Any]", values: "pd.Series[Any] | None", prediction: Prediction
+    ) -> Labels:
+        probabilities, scores, classes = prediction.probabilities, prediction.scores, self._classes
+        if values is not None and probabilities is None and scores is None:
+            if _are_probabilities(target, values, classes):
+                values, probabilities = None, values
+            elif _are_margins(target, values, classes):
+                if not values.min() < 0 < values.max() and self.is_users:
+                    raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
+                values, scores = None, values
+        if values is not None and _holds_fractions(values) and not values.isin(target).any():
+            raise ValueError(
+                f"{self._name} holds fractions, but y holds classes. Pass labels as y_pred, and "
+                "probabilities as y_proba=."
+            )
+        given, fitted = scores if probabilities is None else probabilities, self.model
+        columns = None if given is None else ClassColumns.of(given, len(target))
+        labels = read_labels(
+            target,
+            values,
+            columns,
+            classes,
+            self.pos_label,
+            are_scores=probabilities is None and scores is not None,
+            fitted_classes=fitted.classes if fitted else None,
+        )
+        if self.is_users:
+            misreads.check_labels(
+                labels, has_own_labels=values is not None, is_from_a_model=bool(self.model)
+            )
+        return labels
+
+
+def _of(values: Floats, kept: Mask) -> Floats:
+    return values if kept.all() else values[kept]
+
+
+def _some(kept: Mask) -> Mask:
+    if not kept.any():
+        raise ValueError(
+            "Every row has a missing or infinite target or prediction, so there is no error to "
+            "explore. Check y and the model's predictions."
+        )
+    return kept
+
+
+def _holds_fractions(values: "pd.Series[Any]") -> bool:
+    if values.dtype.kind != "f":
+        return False
+    return any((part.dropna() % 1).any() for part in (values.iloc[:100], values))
+
+
+def _two_classes(target: "pd.Series[Any]", classes: Any) -> set[Any] | None:
+    if classes is None and target.iloc[:100].nunique() > 2:
+        return None
+    labels = set(target.dropna().unique() if classes is None else classes)
+    return labels if len(labels) == 2 else None
+
+
+def _are_probabilities(
+    target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None
+) -> bool:
+    if values.dtype.kind != "f" or not (labels := _two_classes(target, classes)):
+        return False
+    if not (0 <= values.min() <= values.max() <= 1 and _holds_fractions(values)):
+        return False
+    # Predictions that lie between two amounts, such as 0 and 5, may estimate their mean.
+    is_numeric = target.dtype.kind in "iuf" and classes is None
+    return not is_numeric or labels in ({0, 1}, {-1, 1}) or min(labels) >= 1
+
+
+def _are_margins(target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None) -> bool:
+    if values.dtype.kind != "f" or not _two_classes(target, classes):
+        return False
+    return _holds_fractions(values) and not values.isin(target).all()
+
+
+def _may_be_classes(target: "pd.Series[Any]", most: int) -> bool:
+    """Allowing for a label or two that the model never saw."""
+    return not _holds_fractions(target) and target.nunique() <= most + 2
+
+
+def _task_of_words(cells: "pd.Series[Any]") -> Task:
+    """Numbers in another spelling, such as 1,200, are refused as numbers, not taken for classes."""
+    values = read(cells)
+    is_labels = isinstance(values, Levels) and not (
+        values.remark and len(values.levels) > _MOST_GUESSED_CLASSES
+    )
+    return "classification" if is_labels else "regression"
+
+
+def _guess(target: "pd.Series[Any]", values: "pd.Series[Any]") -> Task:
+    if values.dtype.kind not in "iuf":
+        return _task_of_words(values)
+    if _are_probabilities(target, values):
+        return "classification"
+    if (values.iloc[:100].dropna() % 1).any():
+        return "regression"
+    if target.dtype.kind not in "iuf":
+        return _task_of_words(target)
+    if target.iloc[:1_000].nunique() > _MOST_GUESSED_CLASSES:
+        return "regression"
+    labels = set(target.dropna().unique())
+    is_few = 2 <= len(labels) <= min(_MOST_GUESSED_CLASSES, len(target) / 2) and all(
+        each % 1 == 0 for each in labels
+    )
+    return "classification" if is_few and set(values.dropna().unique()) <= labels else "regression"

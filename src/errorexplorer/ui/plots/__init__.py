@@ -1,0 +1,1 @@
+"""What every plot shares: its axes, its painting and its gestures."""

@@ -1,0 +1,1 @@
+"""The messages between the kernel and the browser."""

@@ -1,0 +1,42 @@
+"""The values behind the sliders, fields and switches, with their defaults."""
+
+from errorexplorer.charts.ticks import round_step
+from errorexplorer.engine.diagnostics.checks.verdicts import Check, default_order, run_checks
+from errorexplorer.engine.metrics.curves import labels_of
+from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.selection.subset import all_rows
+from errorexplorer.ui.state.screen import Screen
+
+
+def worst_percent(screen: Screen) -> float:
+    return screen.settings.get("worst", 10)
+
+
+def usual_error(screen: Screen) -> float:
+    return round_step(metric(all_rows(screen.record), "mae") or 1)
+
+
+def tolerance(screen: Screen) -> tuple[float | None, float | None]:
+    """The relative limit and the absolute one; one of them is None."""
+    if screen.settings.get("tolerance_unit"):
+        return None, screen.settings.get("tolerance_absolute", usual_error(screen))
+    return screen.settings.get("tolerance_percent", 15) / 100, None
+
+
+def costs(screen: Screen) -> tuple[float, float]:
+    """Of a false positive and of a false negative."""
+    return screen.settings.get("cost_positive", 1), screen.settings.get("cost_negative", 1)
+
+
+def chosen_class(screen: Screen) -> int | None:
+    """Among several classes, the one to set against the rest; None for the predicted one."""
+    place = int(screen.settings.get("class", 0))
+    return place - 1 if 0 < place <= len(labels_of(screen.record.errors).classes) else None
+
+
+def checks(screen: Screen) -> dict[str, Check]:
+    """Of the model, so on all rows: the plots beside them show where the selection lies."""
+    rows, chosen = all_rows(screen.record.origin), screen.plots.get("order")
+    return run_checks(
+        rows, default_order(rows) if not chosen or chosen.x is None else screen.column(chosen.x)
+    )

@@ -1,0 +1,1 @@
+"""Each plot, table and grid, and the tabs that show them."""

@@ -1,0 +1,1 @@
+"""The views of the first screen and of the lower panel."""

@@ -1,0 +1,193 @@
+"""The page of decile bar charts, and what a click on a bar selects."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.results import remember
+from errorexplorer.charts.bar_series import BarMeasure, Series, series_of
+from errorexplorer.charts.bars import bar_chart
+from errorexplorer.data.columns import Column
+from errorexplorer.engine.aggregate.binned_errors import (
+    BinErrors,
+    Measure,
+    bin_errors,
+    splits_errors,
+)
+from errorexplorer.engine.aggregate.binned_stats import BinnedStats
+from errorexplorer.engine.aggregate.binning import Binning, bin_column
+from errorexplorer.engine.breakdown.by_feature import bar_clause, is_bar_clause
+from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.explain.ranking import rank_columns, why_no_chart
+from errorexplorer.engine.explain.training import in_training, training_loss
+from errorexplorer.engine.findings.of_data import outcome_note, untidiness
+from errorexplorer.engine.findings.summary import bias_meaning, bias_name, expected_meaning
+from errorexplorer.engine.privacy import names_people, redact_bins
+from errorexplorer.record.record import Record
+from errorexplorer.selection import Clause, Selection
+from errorexplorer.selection.subset import Subset, all_rows
+from errorexplorer.ui.protocol.frames import Decile, Deciles
+from errorexplorer.ui.protocol.requests import ArrangeBars, ChooseBars
+from errorexplorer.ui.state.screen import BarSettings, Screen, paged
+
+_PER_PAGE = 6
+Beside = OtherModel | Literal["training"] | None
+
+
+def beside(screen: Screen) -> Beside:
+    """The Training topic marks the training loss on the bars; elsewhere a rival's is marked."""
+    source = screen.record.source
+    if screen.page == "model" and screen.topic == "training":
+        return "training" if source.training and source.model else None
+    return screen.other_model
+
+
+def _second_loss(selection: Selection, binning: Binning, other: Beside) -> Floats | None:
+    if isinstance(other, OtherModel):
+        rows = selection.rows
+        return BinnedStats.of(rows, [binning]).averages(other.beside(selection.record).errors.loss)[
+            0
+        ]
+    trained = in_training(selection) if other else None
+    found = None if trained is None else training_loss(trained, binning)
+    return found[1] if found else None
+
+
+def series_for(
+    selection: Selection, columns: Sequence[Column], measure: BarMeasure, other: Beside
+) -> list[Series]:
+    """Each chart obeys every clause but its own."""
+    record, binnings = selection.record, tuple(map(bin_column, columns))
+    summed: Measure = "bias" if measure == "bias" else "loss"
+    population, found = _bin_errors(all_rows(record), binnings, summed), []
+    for at, binning in enumerate(binnings):
+        context = selection.without(partial(is_bar_clause, column=binning.column))
+        if context.rows is selection.rows or context.rows.mask is None:
+            shown = _bin_errors(context.rows, binnings, summed)[at]
+        else:
+            (shown,) = _bin_errors(context.rows, (binning,), summed)
+        series = series_of(
+            binning, shown, population[at], measure, record.errors, _all_bars(record.origin)
+        )
+        if measure == "loss" and (second := _second_loss(context, binning, other)) is not None:
+            name = "other model" if isinstance(other, OtherModel) else other
+            series = replace(series, other=second, other_name=name)
+        found.append(series)
+    return found
+
+
+@remember(last=2)
+def deciles(selection: Selection, settings: BarSettings, other: Beside, is_shared: bool) -> Deciles:
+    record, wanted = selection.record, settings.search.strip().casefold()
+    found = _charted(record.origin, wanted, is_shared)
+    page, pager = paged(len(found), _PER_PAGE, settings.page)
+    errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
+    if is_shared:
+        shown = [replace(each, binning=redact_bins(each.binning, record.origin)) for each in shown]
+    charts: list[Decile] = [
+        {
+            "column": record.columns.index(column),
+            "title": record.title(column),
+            "chart": bar_chart(series),
+            "chosen": None if (chosen := _chosen(selection, column)) is None else sorted(chosen),
+        }
+        for column, series in zip(found[page], shown, strict=True)
+    ]
+    return {
+        "measure": settings.measure,
+        "measures": [
+            (
+                "loss",
+                errors.loss_kind.mean_name,
+                "The mean loss in each decile or level, most telling column first. The dark mark "
+                f"is {expected_meaning(errors)}.",
+            ),
+            *[("bias", bias_name(errors), bias_meaning(errors))] * errors.has_bias,  # type: ignore[list-item]
+            ("rows", "Count", "How many rows each bar holds."),
+        ],
+        "is_split": settings.measure == "loss" and splits_errors(errors),
+        "beside": next((each.other_name for each in shown if each.other_name), None),
+        "search": settings.search,
+        "pager": pager,
+        "charts": charts,
+        "has_intervals": not selection.rows.on_outcome,
+        # The notes quote cells.
+        "note": None if is_shared else _note(record.origin, wanted),
+    }
+
+
+@remember(last=2)
+def _charted(record: Record, wanted: str, is_shared: bool) -> list[Column]:
+    ranked = rank_columns(record).columns
+    found = [each for each in ranked if wanted in record.title(each).casefold()]
+    return [each for each in found if not (is_shared and names_people(record, each))]
+
+
+@remember(last=4)
+def _bin_errors(rows: Subset, binnings: tuple[Binning, ...], measure: Measure) -> list[BinErrors]:
+    return bin_errors(rows, binnings, measure)
+
+
+@remember()
+def _all_bars(record: Record) -> int:
+    return sum(len(bin_column(column)) for column in rank_columns(record).columns)
+
+
+@remember()
+def _note(record: Record, wanted: str) -> str | None:
+    remarks = [f"{each.title} {remark}" for each in record.features if (remark := untidiness(each))]
+    skipped = [
+        f"{record.title(column)} {reason}, so it has no chart"
+        for column, reason in rank_columns(record).skipped
+        if wanted in column.title.casefold()
+    ]
+    notes = [
+        *filter(None, [outcome_note(record)]),
+        *(text.shorten(note, 160) for note in remarks + skipped),
+    ]
+    return (
+        ". ".join(notes[:12] + [f"And {len(notes) - 12:,} more"] * (len(notes) > 12)) + "."
+        if notes
+        else None
+    )
+
+
+def _chosen(selection: Selection, column: Column) -> set[int] | None:
+    own = [clause for clause in selection.clauses if is_bar_clause(clause, column)]
+    return set.intersection(*(_bins_of(clause, column) for clause in own)) if own else None
+
+
+@remember()
+def _bins_of(clause: Clause, column: Column) -> set[int]:
+    return bin_column(column).touched_by(clause.mask)
+
+
+def choose_bars(screen: Screen, gesture: ChooseBars) -> Screen:
+    column = screen.column(gesture["column"])
+    binning = bin_column(column)
+    first, last = sorted((gesture["first"], gesture["last"]))
+    if why_no_chart(column) or first < 0 or last >= len(binning):
+        raise ValueError(f"The chart of {column.title!r} has no bars {first} to {last}.")
+    before, chosen = _chosen(screen.selection, column) or set(), set(range(first, last + 1))
+    if gesture["mode"] == "toggle":
+        chosen = before - chosen if chosen <= before else before | chosen
+    elif gesture["mode"] == "click" and chosen == before:
+        chosen = set()
+    clauses = [bar_clause(binning, chosen)] if chosen else []
+    return screen.selecting(
+        screen.selection.replacing(partial(is_bar_clause, column=column), clauses)
+    )
+
+
+def arrange_bars(screen: Screen, gesture: ArrangeBars) -> Screen:
+    bars = screen.bars
+    if gesture["measure"] is not None:
+        bars = replace(bars, measure=gesture["measure"])
+    if gesture["search"] is not None:
+        bars = replace(bars, search=gesture["search"], page=0)
+    if gesture["page"] is not None:
+        bars = replace(bars, page=gesture["page"])
+    return replace(screen, bars=bars)

@@ -1,0 +1,110 @@
+"""The error by two columns, as a grid whose cells select."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from errorexplorer._utils import text
+from errorexplorer.data.columns import Column
+from errorexplorer.engine.breakdown.by_pair import PairErrors, pair_errors
+from errorexplorer.engine.explain.ranking import rank_columns
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.ui.protocol.frames import Grid, GridCell, Picker
+from errorexplorer.ui.protocol.requests import ChooseCells, Encode
+from errorexplorer.ui.state.screen import PlotSettings, Screen, between, picker
+
+VIEW = "heatmap"
+# Cells of fewer rows are drawn hollow, and do not set the scale.
+_FEWEST_ROWS = 5
+
+
+def has_heatmap(screen: Screen) -> bool:
+    return len(rank_columns(screen.record).columns) >= 2
+
+
+def _columns(screen: Screen) -> tuple[Column, Column]:
+    ranked = sorted(rank_columns(screen.record).columns, key=lambda column: column.cells is None)
+    chosen = screen.plots.get(VIEW)
+    down = ranked[0] if not chosen or chosen.y is None else screen.column(chosen.y)
+    others = (column for column in ranked if column is not down)
+    return down, next(others) if not chosen or chosen.x is None else screen.column(chosen.x)
+
+
+def _pair(screen: Screen) -> PairErrors:
+    return pair_errors(screen.selection.without_views(VIEW).rows, *_columns(screen))
+
+
+def heatmap(screen: Screen) -> Grid:
+    record, pair = screen.record, _pair(screen)
+    kind, observed = record.errors.loss_kind, pair.cells.observed
+    low, high = observed.interval()
+    solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
+    top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
+    own = [clause for clause in screen.selection.clauses if clause.view == VIEW]
+    down, across = (
+        next(
+            (
+                each.touched_by(clause.mask)
+                for clause in own
+                if isinstance(clause, ColumnClause) and clause.column is each.column
+            ),
+            set(range(len(each))) if own else set(),
+        )
+        for each in (pair.down, pair.across)
+    )
+
+    def cell(row: int, column: int) -> GridCell | None:
+        at = row * len(pair.across) + column
+        if math.isnan(mean := observed.mean[at]):
+            return None
+        details = [("Rows", f"{observed.rows[at]:,}"), (kind.mean_name, kind.describe(mean))]
+        if not math.isnan(low[at]):
+            details.append(
+                ("95% interval", f"{kind.describe(low[at])} to {kind.describe(high[at])}")
+            )
+        return {
+            "text": kind.describe(mean),
+            "value": float(mean),
+            "note": "",
+            "heat": round(min(float(mean) / top, 1), 3),
+            "is_error": True,
+            "faint": not solid[at],
+            "chosen": row in down and column in across,
+            "details": [*details, ("Expected", kind.describe(pair.cells.expected[at]))],
+        }
+
+    choices = rank_columns(record).columns
+    pickers: list[Picker] = [
+        picker(record, "y", pair.down.column, choices),
+        picker(record, "x", pair.across.column, choices),
+    ]
+    return {
+        "down": record.title(pair.down.column),
+        "across": record.title(pair.across.column),
+        "rows": [text.shorten(each.label, 40) for each in pair.down.bins],
+        "columns": [text.shorten(each.label, 40) for each in pair.across.bins],
+        "cells": [
+            [cell(row, column) for column in range(len(pair.across))]
+            for row in range(len(pair.down))
+        ],
+        "pickers": pickers,
+        "caption": f"{kind.mean_name}; grey where under {_FEWEST_ROWS} rows",
+    }
+
+
+def cell_clauses(screen: Screen, gesture: ChooseCells) -> list[Any]:
+    pair = _pair(screen)
+    return pair.selection(
+        set(between(gesture["rows"], len(pair.down))),
+        set(between(gesture["columns"], len(pair.across))),
+    )
+
+
+def encode(screen: Screen, gesture: Encode) -> Screen:
+    place, channel = gesture["column"], gesture["channel"]
+    if place is None or screen.column(place) not in rank_columns(screen.record).columns:
+        raise ValueError("The heatmap needs a column that has a chart.")
+    settings = screen.plots.get(VIEW, PlotSettings())
+    return replace(screen, plots={**screen.plots, VIEW: replace(settings, **{channel: place})})  # type: ignore[arg-type]

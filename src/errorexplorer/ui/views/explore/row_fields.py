@@ -1,0 +1,124 @@
+"""The columns of the Rows table: how each is worded, and what it sorts by."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats, Positions, ratio
+from errorexplorer._utils.glossary import meaning_of
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column
+from errorexplorer.data.type_inference import read
+from errorexplorer.data.values import Dates, Numbers, Values
+from errorexplorer.engine.diagnostics.influence.table import measures
+from errorexplorer.engine.findings.summary import expected_meaning
+from errorexplorer.record.record import Record
+from errorexplorer.tasks.derived import numbers_column
+from errorexplorer.tasks.errors import MISTAKE
+from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.ui.components.cells import cells, index_labels
+
+_MEANINGS = {
+    "probability": "Of the positive class or, among several, of the predicted one.",
+    "score": "The model's margin for the positive class or, among several, for the predicted one.",
+    "probability_actual": "The probability given to the actual class.",
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    title: str
+    values: Callable[[], Values]
+    words: Callable[[Positions], list[str | None] | list[str]]
+    numeric: bool = True
+    help: str | None = None
+    is_worst_first: bool = False
+
+    @property
+    def starts_high(self) -> bool:
+        """Numbers start with the largest, and text with A."""
+        return self.numeric or self.is_worst_first
+
+
+def _of_column(record: Record, column: Column, meaning: str | None = None) -> Field:
+    numeric = isinstance(column.values, Numbers) and not isinstance(column.values, Dates)
+    return Field(
+        record.title(column), lambda: column.values, partial(cells, column), numeric, meaning
+    )
+
+
+def _of_figures(
+    title: str, figures: Floats, describe: Callable[[float], str], meaning: str
+) -> Field:
+    values = Numbers(figures, np.isnan(figures))
+    return Field(
+        title, lambda: values, lambda at: list(map(describe, figures[at].tolist())), help=meaning
+    )
+
+
+@remember()
+def _index_values(record: Record) -> Values:
+    return read(pd.Series(record.index.to_flat_index()))
+
+
+def _loss_field(record: Record) -> Field:
+    errors, labels = record.errors, record.errors.labels
+    if errors.loss_kind is not MISTAKE or labels is None:
+        field = _of_column(record, record.derived["loss"], meaning_of(errors.loss_kind.name))
+        return replace(field, title=errors.loss_kind.name)
+    meaning = "Sorts the mistakes first, the most confident on top."
+    field = replace(_of_column(record, record.derived["result"], meaning), is_worst_first=True)
+    if labels.ranking is None:
+        return replace(field, values=lambda: record.derived["loss"].values)
+
+    def worst_first() -> Floats:
+        own = labels.output_for(labels.actual)
+        return np.asarray((np.ptp(own) + 1) * errors.loss - own)
+
+    order = numbers_column("", worst_first)
+    return replace(field, values=lambda: order.values)
+
+
+@remember()
+def leading_fields(record: Record) -> dict[str, Field]:
+    errors = record.errors
+    index_name = ", ".join(str(name) for name in record.index.names if name is not None)
+    fields = {
+        "index": Field(
+            index_name or "row",
+            partial(_index_values, record),
+            partial(index_labels, record),
+            False,
+        ),
+        "loss": _loss_field(record),
+    }
+    if errors.loss_kind is not MISTAKE:
+        share = errors.weighted_loss / (errors.total_loss or np.nan)
+        fields["share"] = _of_figures(
+            "share of error", share, text.percent, "This row's part of the total loss of all rows."
+        )
+        excess = ratio(errors.loss, expected_loss(errors))
+        fields["excess"] = _of_figures(
+            "vs expected", excess, text.times, f"This row's loss over {expected_meaning(errors)}."
+        )
+    for key in record.export_names:
+        fields.setdefault(
+            key, _of_column(record, record.derived[key], _MEANINGS.get(key) or meaning_of(key))
+        )
+    for key, measure in measures(record.origin).items():
+        if not (key == "loss_change" and errors.labels):
+            fields[key] = _of_column(record, measure.column, measure.meaning)
+    return fields
+
+
+@remember()
+def feature_fields(record: Record) -> dict[str, Field]:
+    return {f"feature {at}": _of_column(record, each) for at, each in enumerate(record.features)}
+
+
+def all_fields(record: Record) -> dict[str, Field]:
+    return leading_fields(record) | feature_fields(record)

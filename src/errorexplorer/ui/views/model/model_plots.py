@@ -1,0 +1,87 @@
+"""The plots of the Model tab."""
+
+import numpy as np
+
+from errorexplorer._utils.results import remember
+from errorexplorer.charts import palette
+from errorexplorer.charts.axis import FixedAxis
+from errorexplorer.charts.figure import band, dots, label, line, named
+from errorexplorer.charts.layers import Drawing, Layers, Mark
+from errorexplorer.charts.scatter import diagonal
+from errorexplorer.data.columns import Column
+from errorexplorer.data.values import Levels
+from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.improve.learning_curve import LearningCurve
+from errorexplorer.record.record import Record
+from errorexplorer.tasks.derived import numbers_column
+from errorexplorer.tasks.errors import MISTAKE, Loss
+from errorexplorer.ui.components.plot_kind import PlotKind
+from errorexplorer.ui.state.screen import Screen
+from errorexplorer.ui.views.model.model_tables import curve_on, other_model_on
+
+
+@remember()
+def _versus_columns(record: Record, other_model: OtherModel) -> tuple[Column, Column]:
+    def of(own: Record, title: str) -> Column:
+        if record.errors.loss_kind is MISTAKE:
+            return Column(
+                title,
+                None,
+                "outcome",
+                lambda: Levels(own.errors.loss.astype(np.int8), ["right", "wrong"]),
+            )
+        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.errors.loss)
+
+    return of(record, "this"), of(other_model.beside(record), "other")
+
+
+def versus(screen: Screen) -> PlotKind:
+    def overlay(layers: Layers) -> Drawing:
+        if screen.record.errors.loss_kind is MISTAKE:
+            return Drawing([], "Lower right: rows that the other mends")
+        return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
+
+    return PlotKind("Row by row", *_versus_columns(screen.record, other_model_on(screen)), overlay)
+
+
+@remember()
+def _learning_axes(curve: LearningCurve, kind: Loss) -> tuple[FixedAxis, FixedAxis]:
+    top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
+    # A constant that is far worse would flatten the curves.
+    top = max(top, curve.naive * (curve.naive < 1.6 * top))
+    return (
+        FixedAxis("training rows", (0, 1.04 * curve.table["rows"].max())),
+        FixedAxis(kind.mean_name, (-0.1 * top, 1.12 * top), is_share=kind.is_share),
+    )
+
+
+def learning(screen: Screen) -> PlotKind:
+    curve, kind = curve_on(screen), screen.record.errors.loss_kind
+    table, rows = curve.table, curve.table["rows"].to_numpy(float)
+    traces, marks = [], []
+    for name, colour, fill in (
+        ("train", palette.ACCENT, palette.ACCENT_BAND),
+        ("validation", palette.ERROR, palette.ERROR_BAND),
+    ):
+        mean, low, high = (table[name + end].to_numpy() for end in ("", "_low", "_high"))
+        is_upper = name == "validation"
+        traces += [
+            band(rows, low, high, fill),
+            named(name, line(rows, mean, colour, width=2)),
+            dots(rows, mean, colour),
+            label(rows[-1], high[-1], name)
+            if is_upper
+            else label(rows[-1], low[-1], name, "bottom left"),
+        ]
+        marks += [
+            Mark(x, y, f"{x:,.0f} rows", [(name, kind.describe(y))])
+            for x, y in zip(rows, mean, strict=True)
+        ]
+    across = np.array([0, rows[-1]])
+    traces += [
+        named("a flexible model", line(across, np.full(2, curve.flexible), dash="dot")),
+        named("a constant", line(across, np.full(2, curve.naive), dash="dash")),
+    ]
+    caption = "Dotted: a flexible model. Dashed: a constant. Bands: the range of the folds"
+    drawing = Drawing(traces, caption, marks)
+    return PlotKind("Learning curve", *_learning_axes(curve, kind), lambda _: drawing)

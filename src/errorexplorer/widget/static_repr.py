@@ -1,0 +1,60 @@
+"""What a notebook shows in the explorer's place when it is read with no kernel."""
+
+from html import escape
+from typing import Any
+
+import anywidget
+from IPython.display import display
+
+from errorexplorer.engine.findings.gather import leading_findings
+from errorexplorer.engine.findings.summary import facts, headline_figures
+from errorexplorer.engine.privacy import is_shareable
+from errorexplorer.record.record import Record
+from errorexplorer.selection import everything
+from errorexplorer.selection.subset import all_rows
+
+StaticRepr = dict[str, str]
+"""The same content under each of its media types."""
+
+
+def beside(widget: anywidget.AnyWidget, static: StaticRepr) -> tuple[Any, Any]:
+    """An output's data and metadata. A host shows the widget if it can, and else the static."""
+    data, metadata = anywidget.AnyWidget._repr_mimebundle_(widget) or ({}, {})
+    return data | static, metadata
+
+
+def show(widget: anywidget.AnyWidget, static: StaticRepr) -> None:
+    data, metadata = beside(widget, static)
+    display(data, raw=True, metadata=metadata)  # type: ignore[no-untyped-call]
+
+
+def metrics_repr(record: Record) -> StaticRepr:
+    title, figures = " · ".join(facts(record)), headline_figures(all_rows(record))
+    names = "".join(f"<th>{_inert(each.name)}</th>" for each in figures)
+    values = "".join(f"<td>{_inert(each.value)}</td>" for each in figures)
+    line = "   ".join(f"{each.name} {each.value}" for each in figures)
+    return {
+        "text/html": f"<p><b>{_inert(record.model_name)}</b> · {_inert(title)}</p>"
+        f"<table><tr>{names}</tr><tr>{values}</tr></table>",
+        "text/plain": f"{record.model_name} · {title}\n{line}\n",
+    }
+
+
+def findings_repr(record: Record) -> StaticRepr:
+    findings = leading_findings(everything(record))
+    sentences = [each.text for each in findings if is_shareable(record, each)]
+    items = "".join(f"<li>{_inert(each)}</li>" for each in sentences)
+    return {
+        "text/html": f"<ul>{items}</ul><p><i>Run this cell to explore the rows.</i></p>",
+        "text/plain": "\n".join(f"- {each}" for each in sentences),
+    }
+
+
+def whole_repr(record: Record) -> StaticRepr:
+    first, second = metrics_repr(record), findings_repr(record)
+    return {kind: first[kind] + second[kind] for kind in first}
+
+
+def _inert(words: str) -> str:
+    """Notebook viewers typeset whatever stands between two dollar signs in one piece of text."""
+    return escape(words).replace("$", "<span>$</span>")
