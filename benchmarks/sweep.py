@@ -97,7 +97,7 @@ def gestures(explorer):
 def tabs(explorer):
     """Each tab's first opening, and then a new selection while it is open."""
     driver, steps = Driver(explorer), iter(range(1_000))
-    number = explorer.analysis._record.source.model.feature_names[0]
+    number = explorer.analysis._record.model.feature_names[0]
 
     def visit(slot, key):
         yield f"open {key}", lambda: driver.open(slot, key)

@@ -1,41 +1,55 @@
 """Analysis: every number that the explorer shows, with no notebook."""
 
 import copy
-from collections.abc import Callable, Hashable
-from typing import Any, Self, Unpack
+import os
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 
-from errorexplorer._utils import garbage
-from errorexplorer._utils.arrays import Mask
+from errorexplorer._utils.arrays import Mask, TableLike, Vector
+from errorexplorer.comparison import Comparison
 from errorexplorer.data.columns import Column
+from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.engine.breakdown.by_feature import by_feature
 from errorexplorer.engine.breakdown.by_group import group_table
 from errorexplorer.engine.breakdown.by_pair import pair_errors, pair_table
-from errorexplorer.engine.compare.comparison import Comparison, other_model
+from errorexplorer.engine.compare.comparison import other_model_of
 from errorexplorer.engine.diagnostics.checks.verdicts import check_table, default_order, run_checks
 from errorexplorer.engine.diagnostics.influence.fit import in_sample
 from errorexplorer.engine.diagnostics.influence.table import influence_table
 from errorexplorer.engine.diagnostics.refit import Refit, refit_without
-from errorexplorer.engine.explain.contrast import contrast_table, find_differences, worst_rows
-from errorexplorer.engine.explain.drivers import driver_table, find_drivers
-from errorexplorer.engine.explain.importance import importance
-from errorexplorer.engine.explain.shift import shared_rows, shift_table
+from errorexplorer.engine.explain.contrast import find_differences, worst_rows
+from errorexplorer.engine.explain.drivers import find_drivers
+from errorexplorer.engine.explain.importance import importance, shuffles
+from errorexplorer.engine.explain.shift import shared_rows
 from errorexplorer.engine.explain.training import TrainTestGap, train_test_gap, training_record
-from errorexplorer.engine.findings import Finding, find_findings
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.findings.summary import summary
 from errorexplorer.engine.improve.headroom import Headroom, headroom
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
-from errorexplorer.engine.metrics import confusion, curves
-from errorexplorer.engine.metrics.metric import metric_series
-from errorexplorer.engine.metrics.tolerance import is_within, share_of, tolerance_bands
-from errorexplorer.engine.segments.find import find_segments, segment_table
+from errorexplorer.engine.metrics import curves
+from errorexplorer.engine.metrics.confusion import class_table, confusion_table
+from errorexplorer.engine.metrics.registry import metric_series
+from errorexplorer.engine.metrics.tolerance import is_within, tolerance_bands
+from errorexplorer.engine.segments.find import find_segments
+from errorexplorer.export.figures.named import figure_names, named_figure
+from errorexplorer.export.report.file import save_report
+from errorexplorer.models.base import TaskName
 from errorexplorer.record import validation
 from errorexplorer.record.exported_rows import native_rows
 from errorexplorer.record.record import Record
-from errorexplorer.record.validation import Options
-from errorexplorer.selection import Selection, Within
+from errorexplorer.record.validation import options_among
+from errorexplorer.selection.selection import Selection, Within, everything
 from errorexplorer.selection.subset import Subset
+from errorexplorer.tables.features import contrast_table, driver_table, shift_table
+from errorexplorer.tables.segments import segment_table
+from errorexplorer.tasks.losses import LossOption
+from errorexplorer.ui.state.screen import Screen
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 class Analysis:
@@ -66,20 +80,43 @@ class Analysis:
     _record: Record
 
     def __init__(
-        self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
+        self,
+        model: Any,
+        X: TableLike = None,
+        y: Vector | None = None,
+        *,
+        task: TaskName | None = None,
+        loss: LossOption | None = None,
+        sample_weight: Vector | None = None,
+        pos_label: Hashable | None = None,
+        extra: TableLike | None = None,
+        groups: Vector | None = None,
+        time: Vector | Literal[False] | None = None,
+        train: tuple[TableLike, Vector] | None = None,
+        in_sample: bool | None = None,
+        random_state: int = 0,
     ) -> None:
-        self._read(lambda: validation.from_model(model, X, y, options))
+        self._record = validation.from_model(model, X, y, options_among(locals()))
 
     @classmethod
     def from_predictions(
         cls,
-        X: Any,
-        y: Any,
-        y_pred: Any = None,
+        X: TableLike,
+        y: Vector,
+        y_pred: Vector | None = None,
         *,
-        y_proba: Any = None,
-        classes: Any = None,
-        **options: Unpack[Options],
+        y_proba: Vector | TableLike = None,
+        classes: Sequence[Hashable] | None = None,
+        task: TaskName | None = None,
+        loss: LossOption | None = None,
+        sample_weight: Vector | None = None,
+        pos_label: Hashable | None = None,
+        extra: TableLike | None = None,
+        groups: Vector | None = None,
+        time: Vector | Literal[False] | None = None,
+        train: tuple[TableLike, Vector] | None = None,
+        in_sample: bool | None = None,
+        random_state: int = 0,
     ) -> Self:
         """As the constructor, from predictions of shape (n,) in place of a model.
 
@@ -87,14 +124,8 @@ class Analysis:
         each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
         otherwise the default `classes` are the sorted labels.
         """
-        analysis = cls.__new__(cls)
-        analysis._read(lambda: validation.from_predictions(X, y, y_pred, y_proba, classes, options))
-        return analysis
-
-    def _read(self, read: Callable[[], Record]) -> None:
-        garbage.collect_if_due()
-        self._record = record = read()
-        garbage.count_when_dropped(self, len(record) * (len(record.features) + len(record.derived)))
+        options = options_among(locals())
+        return cls._of(validation.from_predictions(X, y, y_pred, y_proba, classes, options))
 
     @classmethod
     def _of(cls, record: Record) -> Self:
@@ -113,18 +144,18 @@ class Analysis:
         """For a method that reads only the errors and these columns."""
         selection = Selection.from_any(self._record, within)
         selection.check_unedited()
-        self._record.check_unedited(columns)
+        self._record.data.check_unedited(columns)
         return selection.rows
 
     @property
     def _unedited(self) -> Record:
-        self._record.check_unedited()
+        self._record.data.check_unedited()
         return self._record
 
     @property
     def left_out(self) -> int:
         """How many rows have a missing or infinite target or prediction, and count nowhere."""
-        return self._record.left_out
+        return self._record.data.left_out
 
     def with_column(self, name: Hashable, values: Any) -> Self:
         """A new analysis with one more column to slice by, sharing the work already done."""
@@ -132,7 +163,7 @@ class Analysis:
 
     def mask(self, selection: Within) -> Mask:
         """One boolean for each row of `X`; false for the rows left out."""
-        return self._record.widen(self._errors(selection).as_mask())
+        return self._record.data.widen(self._errors(selection).as_mask())
 
     def rows(self, within: Within = None) -> Any:
         """The user's rows in their order, plus `actual`, `predicted`, `residual` and `loss`.
@@ -156,7 +187,7 @@ class Analysis:
         `column` is a label of `X` or `extra`, or "predicted". The bins come from all rows,
         whatever `within` is. Intervals are NaN where `within` chose rows by their error.
         """
-        found = self._record.find(column)
+        found = self._record.columns.find(column)
         return by_feature(self._errors(within, found), found)
 
     def segments(self, within: Within = None) -> pd.DataFrame:
@@ -166,7 +197,7 @@ class Analysis:
         level implies) or "expected" (much error, but no more than that level implies). `confirmed`
         rules survive a correction for the whole search; the others are leads, and come last.
         """
-        return segment_table(self._record, find_segments(self._selection(within)))
+        return segment_table(self._record, find_segments(self._selection(within))).frame()
 
     def drivers(self, within: Within = None) -> pd.DataFrame:
         """Features by how much of the loss they explain beyond the prediction's level.
@@ -174,7 +205,7 @@ class Analysis:
         `explained` is a cross-fitted R², `p_value` is Holm-adjusted, `direction` and `cause` are
         words, and `group` names the strongest feature that says the same thing.
         """
-        return driver_table(find_drivers(self._rows(within)))
+        return driver_table(find_drivers(self._rows(within))).frame()
 
     def contrast(self, selection: Within = None, *, worst: float = 0.1) -> pd.DataFrame:
         """How the selected rows differ from the rest; with no selection, the `worst` share does.
@@ -184,11 +215,11 @@ class Analysis:
         """
         chosen = self._selection(selection)
         rows = (chosen if chosen.clauses else worst_rows(self._record, worst)).rows
-        return contrast_table(self._record, find_differences(rows))
+        return contrast_table(self._record, find_differences(rows)).frame()
 
     def by_pair(self, first: Hashable, second: Hashable, within: Within = None) -> pd.DataFrame:
         """As `by_feature`, with a row for each cell of two columns' bins."""
-        columns = self._record.find(first), self._record.find(second)
+        columns = self._record.columns.find(first), self._record.columns.find(second)
         return pair_table(pair_errors(self._errors(within, *columns), *columns))
 
     def by_group(
@@ -200,7 +231,7 @@ class Analysis:
     @property
     def in_sample(self) -> bool | None:
         """Whether the model was fitted on these rows; None where that cannot be told."""
-        return in_sample(self._unedited.origin)
+        return in_sample(self._unedited)
 
     def influence(self, within: Within = None) -> pd.DataFrame:
         """A line for each row, with the measures that have meaning for this model and these rows.
@@ -220,14 +251,16 @@ class Analysis:
         """
         rows = self._rows(within)
         return check_table(
-            run_checks(rows, default_order(rows) if order is None else self._record.find(order))
+            run_checks(
+                rows, default_order(rows) if order is None else self._record.columns.find(order)
+            )
         )
 
     def tolerance(
         self, within: Within = None, *, relative: float | None = None, absolute: float | None = None
     ) -> float:
         """The share of rows whose error is within one limit. `relative=0.15` is 15%."""
-        return share_of(self._errors(within), is_within(self._record, relative, absolute))
+        return mean_of(self._errors(within), is_within(self._record, relative, absolute))
 
     def tolerance_bands(self, within: Within = None) -> pd.DataFrame:
         """Rows by their percentage error, from 0–5% to over 40%, with cumulative shares."""
@@ -247,11 +280,11 @@ class Analysis:
 
     def confusion(self, within: Within = None) -> pd.DataFrame:
         """Counts, actual classes down and predicted across. Weights count with a mean of 1."""
-        return confusion.confusion_table(self._errors(within))
+        return confusion_table(self._errors(within))
 
     def by_class(self, within: Within = None) -> pd.DataFrame:
         """Each class's `precision`, `recall`, `f1` and `support`."""
-        return confusion.class_table(self._errors(within))
+        return class_table(self._errors(within))
 
     def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
         """Equal-count bins of the probability: `rows`, `predicted`, `observed`, `low` and `high`.
@@ -285,7 +318,7 @@ class Analysis:
         `segments`, `findings` and `by_feature()`.
         """
         return Comparison(
-            self._selection(within), other_model(self._record, other, X, y_proba, name)
+            self._selection(within), other_model_of(self._record, other, X, y_proba, name)
         )
 
     def headroom(self) -> Headroom:
@@ -297,11 +330,11 @@ class Analysis:
 
     def shift(self, within: Within = None) -> pd.DataFrame:
         """Each feature here against `train`: `distance`, `p_value`, `outside`, `unseen_levels`."""
-        return shift_table(self._rows(within))
+        return shift_table(self._rows(within)).frame()
 
     def in_training(self) -> Mask:
         """One boolean for each row of `X`: whether the same row, target and all, is in `train`."""
-        return self._record.widen(shared_rows(self._unedited.origin))
+        return self._record.data.widen(shared_rows(self._unedited))
 
     def against_training(self, within: Within = None) -> TrainTestGap:
         """Some rows' share of each set and their loss in each, with a `verdict` on why they differ.
@@ -322,11 +355,29 @@ class Analysis:
         `disagrees` marks ranks more than three places apart, and `lead` a column that drives the
         error and that the model ignores.
         """
-        return importance(self._rows(within)).run().table.copy()
+        rows = self._rows(within)
+        return importance(rows, shuffles(rows).run()).table.copy()
 
     def findings(self, within: Within = None) -> list[Finding]:
         """Plain sentences, most important first, each with `text`, `advice` and `selection`."""
         return copy.deepcopy(find_findings(self._selection(within)))
+
+    @property
+    def figure_names(self) -> list[str]:
+        """X"""
+        return figure_names(Screen(everything(self._record)))
+
+    def figure(
+        self, name: str, within: Within = None, *, columns: Sequence[Hashable] | None = None
+    ) -> "Figure":
+        """X"""
+        return named_figure(Screen(self._selection(within)), name, columns)
+
+    def save_html(
+        self, path: str | os.PathLike[str], within: Within = None, *, rows: int = 0
+    ) -> None:
+        """X"""
+        save_report(Screen(self._selection(within)), path, rows)
 
     def __repr__(self) -> str:
         return summary(self._unedited)

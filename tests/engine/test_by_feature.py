@@ -77,7 +77,7 @@ def test_weights_from_exposure_give_intervals_near_the_bootstraps():
 def test_joint_tallies_equal_single_ones():
     record = mixed_case(0, 20_000)[0]._record
     rows = Subset(record, record.errors.predicted > 9)
-    binnings = [bin_column(column) for column in record.features[:9]]
+    binnings = [bin_column(column) for column in record.data.features[:9]]
     for binning, joint in zip(binnings, bin_errors(rows, binnings, "loss"), strict=True):
         (single,) = bin_errors(rows, [binning], "loss")
         np.testing.assert_allclose(joint.observed.interval(), single.observed.interval())

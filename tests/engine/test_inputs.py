@@ -114,7 +114,7 @@ def test_a_model_gets_a_tall_mixed_table_as_it_was_given():
         ((X, Y, PREDICTED), {"sample_weight": -Y}, "negative"),
         ((X, Y, PREDICTED), {"extra": {"e": [1, 2]}}, "has 2 rows"),
         ((X, Y, PREDICTED), {"extra": X.sort_index()}, "different order"),
-        ((X, Y, PREDICTED), {"weights": Y}, "not an option"),
+        ((X, Y, PREDICTED), {"weights": Y}, "unexpected keyword"),
     ],
 )
 def test_bad_input_names_its_cause(arguments, options, message):

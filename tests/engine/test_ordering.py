@@ -14,6 +14,6 @@ def test_pages_equal_a_stable_pandas_sort(rows):
         for descending in (False, True):
             order = plain[name][mask].sort_values(ascending=not descending, kind="stable").index
             for start in (0, 10, len(order) // 2, int(0.85 * len(order)), len(order) - 4):
-                values = record.find(name).values
+                values = record.columns.find(name).values
                 page = page_of(Subset(record, mask), values, descending, start, start + 10)
                 np.testing.assert_array_equal(page, order[start : start + 10], name)

@@ -130,7 +130,7 @@ def test_the_beam_finds_the_best_of_all_rules_on_a_small_table(seed):
     inside = [table[0] > 1, table["kind"].isin(["a", "c"]), table[2].between(1, 2)]
     y = rng.normal(size=600) * (1 + 3 * np.all(inside[: 1 + seed % 3], axis=0))
     record, at = Analysis.from_predictions(table, y, np.zeros(600))._record, np.arange(600)
-    space = Space([facet_of(column, at) for column in record.features], at, 4)
+    space = Space([facet_of(column, at) for column in record.data.features], at, 4)
     scores = Scores(excess_targets(record.errors, at)[0], record, at, np.ones(600, dtype=bool))
     beam = Beam(space, scores, 600, np.ones(4))
     sets = [each for size in (1, 2, 3) for each in itertools.combinations(range(4), size)]

@@ -50,7 +50,7 @@ class Driver:
 
     def place(self, title):
         record = self.explorer.analysis._record
-        return record.columns.index(record.find(title))
+        return record.columns.all.index(record.columns.find(title))
 
     def encode(self, channel, title, view="scatter"):
         return self.send("encode", view=view, channel=channel, column=self.place(title))

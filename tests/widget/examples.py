@@ -11,8 +11,8 @@ def table(rows):
     return X, X["a"] + rng.normal(size=rows) * (1 + X["<b>shop</b>"])
 
 
-def explorer_of(task, rows):
+def explorer_of(task, rows, has_training=False):
     X, y = table(rows)
     y = {"regression": y, "binary": y > 0, "classes": np.digitize(y, [-1, 1])}[task]
     model = LinearRegression() if task == "regression" else LogisticRegression()
-    return ErrorExplorer(model.fit(X, y), X, y)
+    return ErrorExplorer(model.fit(X, y), X, y, train=(X, y) if has_training else None)

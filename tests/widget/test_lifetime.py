@@ -1,6 +1,7 @@
 import gc
 import json
 import weakref
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,10 @@ from ipywidgets import Widget
 from sklearn.preprocessing import StandardScaler
 
 from errorexplorer import Analysis, ErrorExplorer
-from errorexplorer._utils import garbage
+from errorexplorer._utils.results import ResultOwner
 from errorexplorer.data import tables
 from errorexplorer.ui.protocol.wire import to_wire
+from tests.widget import examples
 from tests.widget.driver import Driver
 
 VIEW = "application/vnd.jupyter.widget-view+json"
@@ -89,16 +91,48 @@ def test_a_moving_threshold_and_selection_leave_no_columns_behind(panel):
         gc.enable()
 
 
-def test_analyses_made_in_a_loop_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(garbage, "_CELLS_WORTH_IT", 1_000)
-    x, columns = np.random.default_rng(0).normal(size=1_000), []
-    gc.disable()
-    try:
+def test_analyses_made_in_a_loop_do_not_pile_up():
+    x = np.random.default_rng(0).normal(size=1_000)
+    columns = []
+    with no_collector():
         for slope in range(4):
             analysis = Analysis.from_predictions({"x": x}, x**2, slope * x)
-            analysis.metrics()
+            analysis.findings()
             columns.append(weakref.ref(analysis._record.errors.loss))
-        assert [each() is not None for each in columns] == [False, False, True, True]
+        assert [column() is not None for column in columns] == [False, False, False, True]
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "classes"])
+def test_results_form_no_cycles(task, tmp_path):
+    with no_collector():
+        explorer = examples.explorer_of(task, 600, has_training=True)
+        driver = Driver(explorer)
+        analysis = explorer.analysis
+        analysis.headroom(), analysis.learning_curve(), analysis.importance()
+        explorer.compare(analysis.rows()["actual"].to_numpy())
+        explorer.add_column("new", np.arange(600) % 3)
+        if task == "binary":
+            explorer.threshold = 0.3
+        driver.bars("a", 0, 4)
+        explorer.keep("mine")
+        driver.visit_everything()
+        explorer.save_html(tmp_path / "report.html", rows=5)
+        explorer.close()
+        del explorer, driver, analysis
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect()
+        gc.set_debug(0)
+        left = {type(found).__name__ for found in gc.garbage if isinstance(found, ResultOwner)}
+        gc.garbage.clear()
+    assert left == set()
+
+
+@contextmanager
+def no_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        yield
     finally:
         gc.enable()
 

@@ -69,7 +69,7 @@ def test_random_messages(seed):
         message, before = invent(Request, rng), driver.explorer.selection
         reply = driver.post(message)
         if reply and reply["failure"]:
-            assert reply["failure"]["message"].startswith(("ValueError", "ShapeError")), (
+            assert reply["failure"]["message"].startswith(("ValueError", "SchemaError")), (
                 message,
                 reply["failure"]["traceback"],
             )

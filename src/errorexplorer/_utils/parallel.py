@@ -2,12 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -20,7 +20,8 @@ Result = TypeVar("Result")
 
 ROWS_A_BLOCK = 1 << 17
 # numpy frees Python's lock only inside each call, so short calls gain nothing from threads.
-_FEWEST_ROWS_AN_ITEM, _FEWEST_ROWS_IN_ALL = 50_000, 2_000_000
+_FEWEST_ROWS_AN_ITEM = 50_000
+_FEWEST_ROWS_IN_ALL = 2_000_000
 # Memory is the limit beyond this, and each thread holds a column's worth of it.
 _THREADS = min(os.cpu_count() or 1, 4)
 _limiting = threading.RLock()
@@ -55,19 +56,6 @@ def by_row(formula: Callable[..., Array], *columns: Array, dtype: DTypeLike = np
 
     in_blocks(len(result), fill)
     return result
-
-
-def edges_reached(values: Array, edges: Iterable[Any]) -> Array:
-    """How many of up to 255 edges each value is at or above. It beats `searchsorted` threefold."""
-    edges = list(edges)
-
-    def count(block: Array) -> Array:
-        codes = np.zeros(len(block), dtype=np.uint8)
-        for edge in edges:
-            codes += (block >= edge).view(np.uint8)
-        return codes
-
-    return by_row(count, values, dtype=np.uint8)
 
 
 @cache

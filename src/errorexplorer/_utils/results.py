@@ -1,49 +1,48 @@
-"""Results kept on the immutable object that they describe, and freed with it."""
+"""Results are kept by the immutable object that they describe, and are freed with it.
 
+A result never holds its owner strongly. So there are no cycles, and dropping an analysis frees
+its memory at once, with no wait for Python's collector.
+"""
+
+import dataclasses
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
-Owner = TypeVar("Owner")
-Result = TypeVar("Result")
-Rest = ParamSpec("Rest")
-_ABSENT, _PREFIX = object(), "remembered "
+_ABSENT = object()
 _keeping = threading.RLock()
 
 
-class Identity(Generic[Owner]):
-    """Lets an array be a remembered function's argument: it equals only itself."""
+class ResultOwner:
+    @property
+    def results(self) -> "dict[Callable[..., Any], OrderedDict[Hashable, Any]]":
+        """For each remembered function, its results by their arguments."""
+        return vars(self).setdefault("_results", {})  # type: ignore[no-any-return]
 
-    def __init__(self, value: Owner) -> None:
-        self.value = value
+    def __getstate__(self: Any) -> dict[str, Any]:
+        """A pickle holds what was given. All else is worked out again."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
-    def __hash__(self) -> int:
-        return id(self.value)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Identity) and other.value is self.value
+Owner = TypeVar("Owner", bound=ResultOwner)
+Held = TypeVar("Held")
+Result = TypeVar("Result")
+Rest = ParamSpec("Rest")
+OfOwner = Callable[Concatenate[Owner, Rest], Result]
 
 
 def remember(
     last: int = 1,
-) -> Callable[
-    [Callable[Concatenate[Owner, Rest], Result]], Callable[Concatenate[Owner, Rest], Result]
-]:
-    """Cache a function's `last` results on its first argument.
+) -> Callable[[OfOwner[Owner, Rest, Result]], OfOwner[Owner, Rest, Result]]:
+    """Keeps a function's `last` results on its first argument."""
 
-    `functools.lru_cache` would keep a closed explorer's rows alive in a global table.
-    """
-
-    def decorate(
-        compute: Callable[Concatenate[Owner, Rest], Result],
-    ) -> Callable[Concatenate[Owner, Rest], Result]:
-        slot = f"{_PREFIX}{compute.__module__}.{compute.__qualname__}"
-
+    def decorate(compute: OfOwner[Owner, Rest, Result]) -> OfOwner[Owner, Rest, Result]:
         @wraps(compute)
         def cached(owner: Owner, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Result:
-            results: OrderedDict[Hashable, Any] = vars(owner).setdefault(slot, OrderedDict())
+            results = owner.results.setdefault(compute, OrderedDict())
             key = (args, tuple(kwargs.items()))
             if (result := results.get(key, _ABSENT)) is _ABSENT:
                 result = compute(owner, *args, **kwargs)
@@ -60,8 +59,42 @@ def remember(
     return decorate
 
 
-def forget(*owners: object) -> None:
-    """Results refer to their owners, so both would wait for Python's rare full collection."""
-    for kept in map(vars, owners):
-        for slot in [each for each in list(kept) if each.startswith(_PREFIX)]:
-            kept.pop(slot, None)
+def refers_back(name: str) -> Callable[[type[Held]], type[Held]]:
+    """Makes a class's attribute a weak reference, since what it names may own the instance."""
+
+    def read(result: object) -> object:
+        return _alive(vars(result)[name])
+
+    def write(result: object, owner: object) -> None:
+        vars(result)[name] = weakref.ref(owner)
+
+    def decorate(cls: type[Held]) -> type[Held]:
+        setattr(cls, name, property(read, write))
+        return cls
+
+    return decorate
+
+
+def later(compute: Callable[[Owner], Result], owner: Owner) -> Callable[[], Result]:
+    """As `partial`, for a call that the owner itself keeps."""
+    reference = weakref.ref(owner)
+    return lambda: compute(_alive(reference))
+
+
+def _alive(reference: weakref.ref[Held]) -> Held:
+    if (owner := reference()) is None:
+        raise ReferenceError("A result has outlived its owner. Hold on to the owner too.")
+    return owner
+
+
+class Identity(Generic[Held]):
+    """Lets an array be a remembered function's argument: it equals only itself."""
+
+    def __init__(self, value: Held) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Identity) and other.value is self.value

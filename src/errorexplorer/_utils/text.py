@@ -6,7 +6,8 @@ from decimal import Decimal
 
 UNDEFINED = "–"
 # Outside this span, plain digits are longer than scientific notation.
-_PLAIN_FROM, _PLAIN_BELOW = 1e-4, 1e15
+_PLAIN_FROM = 1e-4
+_PLAIN_BELOW = 1e15
 DURATION_UNITS = {86_400: "d", 3_600: "h", 60: "min", 1: "s"}
 
 
@@ -125,3 +126,16 @@ def listing(items: Sequence[str], most: int = 4) -> str:
 
 def shorten(words: str, most: int) -> str:
     return words if len(words) <= most else words[: most - 1] + "…"
+
+
+def estimate(value: float, *, is_share: bool) -> str:
+    return percent(value, 3) if is_share else number(value)
+
+
+def change(value: float, *, is_share: bool) -> str:
+    """A difference of two shares is in points."""
+    return points(value) if is_share else number(value)
+
+
+def whole(amount: float) -> str:
+    return f"{amount:,.0f}"

@@ -4,33 +4,35 @@ import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import ResultOwner, remember
 from errorexplorer.charts.ticks import Ticks, ticks_between
-from errorexplorer.data.columns import Column
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.data.values import Levels, Numbers
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.ranges import Range
 from errorexplorer.selection.stored import StoredColumnClause
-from errorexplorer.tasks.derived import numbers_column
 
 Span = tuple[float, float]
 # As shares of the data's extent: the room around it, and the strip that holds missing values.
-_MARGIN, _STRIP = 0.04, 0.1
+_MARGIN = 0.04
+_STRIP = 0.1
 _JITTER = 0.36
-_OUTERMOST, _BULK_SAMPLE = 0.01, 10_000
+_OUTERMOST = 0.01
+_BULK_SAMPLE = 10_000
 # A brush's edge moves by less than a pixel to reach a round number.
 _EDGE_PRECISION = 1 / 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class NumberAxis:
+class NumberAxis(ResultOwner):
     """Missing values sit in a strip past the high end, and infinite ones in the margins."""
 
     column: Column
@@ -90,7 +92,7 @@ class NumberAxis:
 
 
 @dataclass(frozen=True, eq=False)
-class BandAxis:
+class BandAxis(ResultOwner):
     """A band for each level, with its rows spread across it. A box takes whole bands."""
 
     column: Column
@@ -117,7 +119,7 @@ class BandAxis:
 
 
 @dataclass(frozen=True, eq=False)
-class FixedAxis:
+class FixedAxis(ResultOwner):
     """For a quantity that no row has, such as a count or a rate."""
 
     title: str
@@ -130,7 +132,7 @@ class FixedAxis:
     def column(self) -> Column:
         return numbers_column(
             self.title,
-            lambda: np.array(self.span),
+            partial(np.array, self.span),
             "order",
             style="percent" if self.is_share else "plain",
         )
@@ -152,8 +154,8 @@ class FixedAxis:
 Axis = NumberAxis | BandAxis | FixedAxis
 
 
-@remember()
-def axis_of(column: Column) -> NumberAxis | BandAxis:
+@depends_on("predictions", last=8)
+def axis_of(record: Record, column: Column) -> NumberAxis | BandAxis:
     values = column.values
     # A feature's few values would pile up as hairlines, so they get bands as levels do.
     if isinstance(values, Levels) or (column.cells is not None and bin_column(column).is_discrete):

@@ -16,7 +16,8 @@ Align = Literal["start", "middle", "end"]
 
 # As many as fit across a narrow chart.
 _CHARACTERS = 26
-_MOST_STAGGERED, _MOST_OF_MANY = 12, 4
+_MOST_STAGGERED = 12
+_MOST_OF_MANY = 4
 
 
 class AxisLabel(TypedDict):

@@ -10,7 +10,6 @@ import numpy as np
 from errorexplorer._utils.arrays import Array, Floats, Mask
 from errorexplorer.engine.aggregate.binned_errors import BinErrors
 from errorexplorer.engine.aggregate.binning import Binning
-from errorexplorer.engine.findings.summary import bias_name
 from errorexplorer.tasks.errors import Errors
 
 BarMeasure = Literal["loss", "bias", "rows"]
@@ -96,9 +95,9 @@ def series_of(
         stands_out=shown.stands_out(comparisons),
     )
     if measure == "bias":
-        is_share = errors.labels is not None
+        is_share = errors.task.is_about_events
         return replace(
-            means, name=bias_name(errors), describe=errors.describe_bias, is_share=is_share
+            means, name=errors.task.bias_name, describe=errors.task.describe_bias, is_share=is_share
         )
     return replace(
         means,

@@ -8,10 +8,11 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
 from errorexplorer._utils.parallel import by_row, in_blocks
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import ResultOwner, remember
 from errorexplorer.charts.axis import Axis, FixedAxis, Span
 from errorexplorer.charts.colouring import Colouring
 from errorexplorer.engine.aggregate.sums import sums_by
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
 
 WIDTH, HEIGHT = 320, 180
@@ -33,7 +34,7 @@ class Viewport:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(ResultOwner):
     x: Axis
     y: Axis
     viewport: Viewport
@@ -68,17 +69,11 @@ class Cloud:
         return int(near[np.argmin(offsets[0] ** 2 + offsets[1] ** 2)])
 
 
-def cloud_of(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
-    return _rowless(x, y, viewport) if isinstance(y, FixedAxis) else _cloud(x, y, viewport)
+@depends_on("predictions", last=6)
+def cloud_of(record: Record, x: Axis, y: Axis, viewport: Viewport) -> Cloud:
+    if isinstance(y, FixedAxis):
+        return Cloud(x, y, viewport, np.arange(0), None, 0)
 
-
-@remember(last=2)
-def _rowless(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
-    return Cloud(x, y, viewport, np.arange(0), None, 0)
-
-
-@remember(last=4)
-def _cloud(x: Axis, y: Axis, viewport: Viewport) -> Cloud:
     def cell(across: Floats, up: Floats) -> Array:
         cells = _line(up, viewport.y, HEIGHT) * np.uint16(WIDTH) + _line(across, viewport.x, WIDTH)
         return np.where(within(across, viewport.x) & within(up, viewport.y), cells, _CELLS)

@@ -19,9 +19,11 @@ from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.sums import WEIGHT, sums_by
 from errorexplorer.engine.diagnostics.residuals import normal_band
 
-_MOST_BINS, _MOST_PERIODS = 60, 150
+_MOST_BINS = 60
+_MOST_PERIODS = 150
 # Up to this many times the bins asked for; and the share of a bin that is floating-point error.
-_LEEWAY, _ROUNDING = 1.5, 1e-5
+_LEEWAY = 1.5
+_ROUNDING = 1e-5
 
 
 def equal_bins(cloud: Cloud, rows: int, most: int = _MOST_BINS) -> tuple[Floats, Array]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from errorexplorer.charts.cloud import Cloud
 from errorexplorer.charts.figure import Trace
+from errorexplorer.selection.stored import Clauses
 from errorexplorer.selection.subset import Subset
 
 
@@ -27,7 +27,7 @@ class Mark:
     """None where it spans the plot's height."""
     title: str
     details: list[tuple[str, str]]
-    selection: Callable[[], list[Any]] | None = None
+    selection: Callable[[], Clauses] | None = None
 
 
 @dataclass(frozen=True)

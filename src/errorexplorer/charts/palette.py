@@ -21,7 +21,11 @@ BEHIND = "rgba(140, 148, 162, 0.3)"
 RESULTS = (ACCENT, "#e6a11c", "#c9420a")
 
 # A figure that stands alone has a white page, and no style sheet.
-INK, FADED, BAR, ERROR_BAR, OTHER = "#1b2330", "#b4bbc8", "#86a9ee", "#ec8a4f", "#0a7a66"
+INK = "#1b2330"
+FADED = "#b4bbc8"
+BAR = "#86a9ee"
+ERROR_BAR = "#ec8a4f"
+OTHER = "#0a7a66"
 
 
 def shaded(colour: str, shade: float) -> str:

@@ -9,7 +9,8 @@ from errorexplorer._utils.arrays import Array
 from errorexplorer._utils.parallel import parallel_map
 
 # Neighbouring columns of a row-major array share cache lines, so they are read together.
-_COLUMNS_A_PASS, _ROWS_A_PASS = 4, 1 << 16
+_COLUMNS_A_PASS = 4
+_ROWS_A_PASS = 1 << 16
 # Odd, so that flipping every sign bit does not cancel out.
 _WORDS_A_LINE = 511
 

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Literal, NotRequired, TypedDict
+from functools import cached_property, partial
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 import pandas as pd
 
-from errorexplorer._utils.arrays import Mask
+from errorexplorer._utils.arrays import Array, Mask
+from errorexplorer._utils.results import ResultOwner
 from errorexplorer.data.type_inference import read
-from errorexplorer.data.values import Dates, Levels, Numbers, Values
+from errorexplorer.data.values import Dates, Level, Levels, Numbers, Style, Values
 
 # Fewer distinct values than this are levels even when none repeats.
 _FEWEST_IDENTIFIERS = 20
@@ -48,7 +49,7 @@ def name_of(label: Hashable) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(ResultOwner):
     title: str
     reference: Reference | None
     """None where a selection must list rows instead."""
@@ -80,9 +81,9 @@ class Column:
     def of_cells(cls, cells: "pd.Series[Any]", occurrence: int, role: Role) -> "Column":
         name = name_of(cells.name)
         if occurrence == 0:
-            return cls(name, name, role, lambda: read(cells), cells)
+            return cls(name, name, role, partial(read, cells), cells)
         reference: Reference = {"name": name, "occurrence": occurrence}
-        return cls(f"{name} ({occurrence + 1})", reference, role, lambda: read(cells), cells)
+        return cls(f"{name} ({occurrence + 1})", reference, role, partial(read, cells), cells)
 
     @cached_property
     def values(self) -> Values:
@@ -93,6 +94,12 @@ class Column:
         """The values of a column that is known to be ordered."""
         assert isinstance(self.values, Numbers)
         return self.values
+
+    @property
+    def levels(self) -> list[Level]:
+        """Of a column that is known to be unordered."""
+        assert isinstance(self.values, Levels)
+        return self.values.levels
 
     @cached_property
     def is_identifier(self) -> bool:
@@ -153,4 +160,34 @@ def holds_dates(column: Column) -> bool:
 
 def unlisted(title: str, cells: "pd.Series[Any]") -> Column:
     """A column that is not in the user's table, so that no stored clause can name it."""
-    return Column(title, None, "order", lambda: read(cells))
+    return Column(title, None, "order", partial(read, cells))
+
+
+def numbers_column(
+    title: str, make: Callable[[], Array], role: Role = "outcome", *, style: Style = "plain"
+) -> Column:
+    """Worked out when first read. No stored clause can name it."""
+
+    def load() -> Numbers:
+        data = make()
+        return Numbers(data, np.isnan(data), style=style)
+
+    return Column(title, None, role, load)
+
+
+def derived_column(
+    key: str,
+    make: Callable[[], Array],
+    role: Role = "outcome",
+    *,
+    title: str = "",
+    style: Style = "plain",
+) -> Column:
+    """As `numbers_column`, with a key by which a stored clause names it."""
+    return replace(
+        numbers_column(title or key, make, role, style=style), reference={"derived": key}
+    )
+
+
+def keyed(*derived: Column) -> dict[str, Column]:
+    return {cast(DerivedReference, column.reference)["derived"]: column for column in derived}

@@ -1,5 +1,6 @@
 """The options `groups` and `time`, which say how the rows hang together."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -43,7 +44,7 @@ def as_cells_of(
     return table.iloc[:, marker] if marker < width else extra.iloc[:, marker - width]
 
 
-def as_column(marker: Marker, title: str, features: list[Column], kept: Mask) -> Column | None:
+def as_column(marker: Marker, title: str, features: Sequence[Column], kept: Mask) -> Column | None:
     if not isinstance(marker, pd.Series):
         return None if marker is None else features[marker]
     cells = marker[kept]
@@ -57,7 +58,7 @@ def as_column(marker: Marker, title: str, features: list[Column], kept: Mask) ->
     return unlisted(title if cells.name is None else str(cells.name), cells)
 
 
-def as_time(marker: Marker, features: list[Column], kept: Mask) -> Column | None:
+def as_time(marker: Marker, features: Sequence[Column], kept: Mask) -> Column | None:
     column = as_column(marker, "time", features, kept)
     if column and isinstance(column.values, Levels):
         raise ValueError(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Positions
+from errorexplorer._utils.results import ResultOwner
 from errorexplorer.data.arrow import readable
 from errorexplorer.data.checksums import Checksums
 from errorexplorer.data.copies import own_copy, own_rows
@@ -33,7 +34,7 @@ _MOST_CELLS_COPIED = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(ResultOwner):
     """A snapshot, which later edits of the user's table do not reach unnoticed."""
 
     native: Any
@@ -48,6 +49,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the checksums: a table that is unpickled shares no memory with the user's."""
+        return {"native": self.native, "frame": self.frame}
 
     @property
     def columns(self) -> "list[pd.Series[Any]]":

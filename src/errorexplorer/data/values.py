@@ -15,6 +15,7 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
 from errorexplorer._utils.parallel import in_blocks
+from errorexplorer._utils.results import ResultOwner
 
 Level = str | bool | int | float
 Style = Literal["plain", "percent", "duration"]
@@ -23,7 +24,7 @@ _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms", "us", "ns")
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class Numbers(ResultOwner):
     """Ordered cells. Whole numbers keep their dtype, so that none past 2**53 is rounded."""
 
     data: Array

@@ -88,3 +88,9 @@ def check_same_rows(other: object, name: str, rows: pd.Index, owner: str = "X") 
             f"unclear which rows belong together. To pair them by label, pass "
             f"{name}.loc[{owner}.index]; to pair them by position, pass {name}.to_numpy()."
         )
+
+
+def holds_fractions(values: "pd.Series[Any]") -> bool:
+    if values.dtype.kind != "f":
+        return False
+    return any((part.dropna() % 1).any() for part in (values.iloc[:100], values))

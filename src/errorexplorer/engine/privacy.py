@@ -18,11 +18,13 @@ from errorexplorer.data.values import Dates, Levels, Numbers
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.stats.groups import group_codes, groups_of
-from errorexplorer.record.record import Record
-from errorexplorer.selection import Clause, Selection
+from errorexplorer.record.record import Record, depends_on
+from errorexplorer.selection.clause import Clause
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.ranges import Range
 from errorexplorer.selection.row_set import RowSetClause, store_rows
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import StoredRows
 
 # The fewest rows that the segment search names a level for.
 FEWEST_PEOPLE = 4
@@ -40,7 +42,7 @@ _PERSON = re.compile(
 _EMAIL = re.compile(r"\S+@\S+\.\w+")
 
 
-@remember()
+@depends_on("columns")
 def _people(record: Record) -> Positions | None:
     """The rows with no group may all be one person's."""
     codes, column = group_codes(record), groups_of(record)
@@ -49,7 +51,7 @@ def _people(record: Record) -> Positions | None:
 
 def _is_common(record: Record, matches: Callable[[slice], Mask]) -> bool:
     """Whether enough people have a row that matches."""
-    groups = _people(record.origin)
+    groups = _people(record)
     for rows in (slice(None, None, len(record) // _GLANCE + 1), slice(None)):
         mask = matches(rows)
         people = np.count_nonzero(mask) if groups is None else len(np.unique(groups[rows][mask]))
@@ -150,9 +152,9 @@ def anonymous(selection: Selection) -> Selection:
     """The same rows, in clauses that quote no cell."""
     record = selection.record
 
-    def listed(mask: Mask, on_outcome: bool) -> dict[str, Any]:
+    def listed(mask: Mask, on_outcome: bool) -> StoredRows:
         label = chosen_rows(int(np.count_nonzero(mask)))
-        return {**store_rows(record, mask), "label": label, "outcome": on_outcome}
+        return store_rows(record, mask, label, outcome=on_outcome)
 
     if singles_out(selection):
         rows = selection.rows
@@ -164,8 +166,8 @@ def anonymous(selection: Selection) -> Selection:
     return Selection.from_stored(record, clauses)
 
 
-@remember()
-def redact_bins(binning: Binning, record: Record) -> Binning:
+@depends_on("columns", last=24)
+def redact_bins(record: Record, binning: Binning) -> Binning:
     """With no label for a rare bar, and none for the column's least and greatest value."""
     if binning.column.cells is None:
         return binning

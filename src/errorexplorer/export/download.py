@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from errorexplorer.record.exported_rows import export_rows
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 
 MOST_CELLS = 100_000_000
 """The browser holds the whole file in memory."""
@@ -23,7 +23,7 @@ class Download:
     def __init__(self, selection: Selection) -> None:
         self.id = uuid.uuid4().hex
         self._record, self._positions = selection.record, selection.rows.positions
-        self._width = len(self._record.features) + len(self._record.export_names)
+        self._width = len(self._record.data.features) + len(self._record.columns.export_names)
         self._sent = 0
         if len(self._positions) * self._width > MOST_CELLS:
             raise ValueError(

@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from errorexplorer.models.base import CopyInputs, FitKnowledge, Model, Prediction, Task, comes_from
+from errorexplorer.models.base import (
+    CopyInputs,
+    FitKnowledge,
+    Model,
+    Prediction,
+    TaskName,
+    comes_from,
+)
 from errorexplorer.models.boosters import BOOSTERS
 from errorexplorer.models.outliers import OutlierDetector
 from errorexplorer.models.scikit import Estimator
@@ -14,7 +21,7 @@ __all__ = [
     "Model",
     "Prediction",
     "StatsmodelsFit",
-    "Task",
+    "TaskName",
     "adapt",
     "is_model",
 ]

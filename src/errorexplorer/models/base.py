@@ -13,9 +13,10 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.tables import Table
+from errorexplorer.data.vectors import holds_fractions
 from errorexplorer.models.linear import Linear
 
-Task = Literal["regression", "classification"]
+TaskName = Literal["regression", "classification"]
 _ROWS_GLANCED_AT = 1_000
 _ROWS_PROBED = 4
 
@@ -112,7 +113,7 @@ class Model:
         return None if classes is None or not len(classes) else list(classes)
 
     @property
-    def task(self) -> Task | None:
+    def task(self) -> TaskName | None:
         """None where only the predictions can tell."""
         return "classification" if self.classes else None
 
@@ -149,7 +150,7 @@ class Model:
             return Prediction(
                 values, scores=for_both_classes(fitted.decision_function(features), 0)
             )
-        if task is None and _holds_fractions(values):
+        if task is None and holds_fractions(pd.Series(np.ravel(values[:_ROWS_GLANCED_AT]))):
             # Some libraries give their regressors a predict_proba too.
             return Prediction(values)
         return Prediction(values, for_both_classes(fitted.predict_proba(features), 1))
@@ -305,8 +306,3 @@ def for_both_classes(output: Any, total: float) -> Any:
     if isinstance(output, pd.Series):
         return pd.DataFrame({0: total - output, 1: output})
     return np.column_stack([total - np.asarray(output), output])
-
-
-def _holds_fractions(values: Any) -> bool:
-    cells = np.asarray(values[:_ROWS_GLANCED_AT])
-    return cells.dtype.kind == "f" and bool((cells[np.isfinite(cells)] % 1).any())

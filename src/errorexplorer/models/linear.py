@@ -7,7 +7,7 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Floats, as_dense
 
-Family = Literal["gaussian", "bernoulli", "poisson", "other"]
+Distribution = Literal["gaussian", "bernoulli", "poisson", "other"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Linear:
     design: Design
     pearson: Floats
     """Residuals over their modelled spread, before any dispersion."""
-    family: Family = "gaussian"
+    family: Distribution = "gaussian"
     deviance: Floats | None = None
     """Deviance residuals; None for least squares, where they are the Pearson ones."""
     has_dispersion: bool = True

@@ -6,7 +6,7 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import Prediction, Task
+from errorexplorer.models.base import Prediction, TaskName
 from errorexplorer.models.scikit import Estimator, estimator_type
 
 _INLIER, _OUTLIER = 1, -1
@@ -18,7 +18,7 @@ class OutlierDetector(Estimator):
         return Estimator.accepts(model) and estimator_type(model) == "outlier_detector"
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return "classification"
 
     @property

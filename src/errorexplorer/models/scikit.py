@@ -8,7 +8,7 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Floats, Positions, as_dense
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, Model, Task, comes_from, importances_of
+from errorexplorer.models.base import CopyInputs, Model, TaskName, comes_from, importances_of
 from errorexplorer.models.boosters import Booster, booster_of
 from errorexplorer.models.cloning import is_seeded, parts_of, unfitted_copy
 from errorexplorer.models.linear import Design, Linear
@@ -67,7 +67,7 @@ class Estimator(Model):
         return type(self._final).__name__
 
     @property
-    def task(self) -> Task | None:
+    def task(self) -> TaskName | None:
         kind = estimator_type(self.fitted)
         if kind in ("clusterer", "density_estimator", "DensityEstimator"):
             raise TypeError(f"{self.name} predicts no target. Pass a regressor or a classifier.")

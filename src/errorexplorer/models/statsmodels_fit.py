@@ -10,7 +10,14 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, FitKnowledge, Model, Prediction, Task, comes_from
+from errorexplorer.models.base import (
+    CopyInputs,
+    FitKnowledge,
+    Model,
+    Prediction,
+    TaskName,
+    comes_from,
+)
 from errorexplorer.models.linear import Linear
 from errorexplorer.models.statsmodels_copy import fit_like
 from errorexplorer.models.statsmodels_design import Designer
@@ -118,7 +125,7 @@ class StatsmodelsFit(Model):
         return list(pd.Categorical(cells).categories)
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return "classification" if self.classes else "regression"
 
     def own_rows(self) -> tuple[pd.DataFrame, "pd.Series[Any]"]:

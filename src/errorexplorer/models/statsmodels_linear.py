@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats
-from errorexplorer.models.linear import Design, Family, Linear
+from errorexplorer.models.linear import Design, Distribution, Linear
 from errorexplorer.models.statsmodels_design import Inputs
 
 _LEAST_SQUARES = ("OLS", "WLS", "GLS", "GLSAR")
@@ -71,7 +71,7 @@ def as_linear(
     is_least_squares = name == "Gaussian" and type(family.link).__name__.lower() == "identity"
     scale = getattr(model, "scaletype", None)
     has_dispersion = name not in _OF_UNIT_SCALE if scale is None else isinstance(scale, str)
-    kind: Family = "other"
+    kind: Distribution = "other"
     if is_least_squares:
         kind = "gaussian"
     elif is_binary:

@@ -13,7 +13,7 @@ from errorexplorer.record.record import Record
 def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
     """A new frame, whose editing changes nothing else; but `slice(None)` may share its cells."""
     at, added = _in_table(record, positions), _added(record, positions)
-    table = record.table if isinstance(at, slice) else own_rows(record.table, at)
+    table = record.data.frame if isinstance(at, slice) else own_rows(record.data.frame, at)
     labels = [*table.columns, *(cells.name for cells in added)]
     # Joined on positions: the user's labels may repeat.
     parts = [
@@ -28,7 +28,7 @@ def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
 
 def native_rows(record: Record, positions: Positions) -> Any:
     """In the user's own dataframe library; pandas for arrays."""
-    table = as_narwhals(record.source.table.native, "X")
+    table = as_narwhals(record.data.table.native, "X")
     if not is_frame(table):
         return export_rows(record, positions)
     return with_columns(
@@ -37,15 +37,15 @@ def native_rows(record: Record, positions: Positions) -> Any:
 
 
 def _in_table(record: Record, positions: Positions | slice) -> Any:
-    return record.kept_positions[positions] if record.left_out else positions
+    return record.data.kept_positions[positions] if record.data.left_out else positions
 
 
 def _added(record: Record, positions: Positions | slice) -> "list[pd.Series[Any]]":
-    extra = (column.cells for column in record.features if column.role == "extra")
+    extra = (column.cells for column in record.data.features if column.role == "extra")
     return [
         *(cells.iloc[positions] for cells in extra if cells is not None),
         *(
-            pd.Series(record.exported(key, positions), name=name)
-            for key, name in record.export_names.items()
+            pd.Series(record.task.exported(record.derived[key], positions), name=name)
+            for key, name in record.columns.export_names.items()
         ),
     ]

@@ -10,11 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from errorexplorer._utils.arrays import Floats, Positions, ratio
+from errorexplorer._utils.arrays import Floats, Positions
 from errorexplorer.data.columns import Column, MadeFrom
-from errorexplorer.data.values import Dates, Levels, Numbers
-from errorexplorer.record.exact_relations import (
-    FEW_VALUES,
+from errorexplorer.data.exact_relations import (
     Relation,
     are_equal,
     class_relation,
@@ -23,12 +21,13 @@ from errorexplorer.record.exact_relations import (
     may_be_related,
     may_follow,
 )
+from errorexplorer.data.values import Dates, Levels, Numbers
 from errorexplorer.tasks.errors import Errors
-from errorexplorer.tasks.outputs.class_order import sample_of_each
 
 _ROWS = 2_000
 # Nearly every column is ruled out by this many rows.
-_PROBES, _CLASS_PROBES = 24, 96
+_PROBES = 24
+_CLASS_PROBES = 96
 _PREDICTION_NAME = re.compile(r"pred|prob|y_?hat|fitted|forecast|score|estimate", re.IGNORECASE)
 _MOST_OTHER_PREDICTIONS = 4
 _ERROR_NAME = re.compile(
@@ -62,11 +61,8 @@ class OutcomeColumns:
     ) -> None:
         """`inputs` are the columns that the model is known to use."""
         self._errors, self._features, self._inputs = errors, features, set(inputs)
-        labels = errors.labels
-        if labels:
-            self._rows = sample_of_each(labels.actual, len(labels.classes))
-        else:
-            self._rows = np.arange(0, len(errors), len(errors) // _ROWS + 1)
+        self._rows = errors.task.sample_rows(_ROWS)
+        self._discrete = errors.task.discrete_outcomes(self._rows)
         self._found: dict[Column, MadeFrom | None] = {}
 
     def made_from(self, column: Column) -> MadeFrom | None:
@@ -117,19 +113,20 @@ class OutcomeColumns:
         return np.where(values.missing[rows], np.inf, cells) if values.has_missing else cells
 
     def _repeats_prediction(self, column: Column) -> bool:
-        cells, labels = self._cells(column), self._errors.labels
-        if labels and class_relation(cells, labels.predicted[self._rows], ordered=False) == "same":
+        cells = self._cells(column)
+        codes = self._discrete.predicted
+        if codes is not None and class_relation(cells, codes, ordered=False) == "same":
             return True
         return are_equal(cells, self._errors.predicted[self._rows], rounded=True)
 
     @cached_property
     def _classes(self) -> list[_Classes]:
-        rows, labels = self._rows, self._errors.labels
-        if labels is None:
-            distinct, codes = np.unique(self._errors.actual[rows], return_inverse=True)
-            return [_Classes("target", codes)] if len(distinct) <= FEW_VALUES else []
-        actual, predicted = labels.actual[rows], labels.predicted[rows]
-        cell = np.unique(actual * len(labels.classes) + predicted, return_inverse=True)[1]
+        actual, predicted = self._discrete.actual, self._discrete.predicted
+        if actual is None:
+            return []
+        if predicted is None or self._discrete.is_right is None:
+            return [_Classes("target", actual)]
+        cell = np.unique(actual * (predicted.max() + 1) + predicted, return_inverse=True)[1]
         return [_Classes("target", actual), _Classes("error", cell)]
 
     def _of_classes(self, column: Column) -> MadeFrom | None:
@@ -157,32 +154,15 @@ class OutcomeColumns:
         """Of the mistakes, only a flag is a copy: a feature that sorts them is a finding."""
         if outcome.made_from == "target":
             return True
-        labels = self._errors.labels
-        assert labels
-        is_right = labels.actual[self._rows] == labels.predicted[self._rows]
-        return relation == "coarser" and len(np.unique(cells[is_right])) == 1
+        return relation == "coarser" and len(np.unique(cells[self._discrete.is_right])) == 1
 
     @cached_property
     def _amounts(self) -> list[tuple[MadeFrom, Floats]]:
-        errors, rows = self._errors, self._rows
-        actual, labels = errors.actual[rows], errors.labels
-        residuals = [errors.residual[rows]]
-        if labels is None or labels.positive is not None:
-            residuals += [actual - self._cells(column) for column in self._other_predictions]
-        if labels is None:
-            predicted = np.abs(errors.predicted[rows])
-            scaled = [
-                ratio(residuals[0], scale)
-                for scale in (predicted, np.sqrt(predicted), predicted + np.abs(actual))
-            ]
-            residuals += [*(ratio(residual, np.abs(actual)) for residual in residuals), *scaled]
-        measures = [*residuals, *map(np.abs, residuals), errors.loss[rows]]
-        if labels and labels.probabilities is not None:
-            measures.append(
-                labels.probabilities[rows, labels.actual[rows].clip(max=labels.known - 1)]
-            )
-        target: list[tuple[MadeFrom, Floats]] = [] if labels else [("target", actual)]
-        return [*target, *(("error", measure) for measure in measures)]
+        task = self._errors.task
+        others = [self._cells(column) for column in self._other_predictions]
+        measures = [*task.error_measures(self._rows, others), self._errors.loss[self._rows]]
+        amounts: list[tuple[MadeFrom, Floats]] = [("error", measure) for measure in measures]
+        return [("target", task.actual[self._rows]), *amounts] if task.has_spread else amounts
 
     @property
     def _other_predictions(self) -> list[Column]:
@@ -224,12 +204,7 @@ class OutcomeColumns:
         """Whether the model reads the column, as it says itself or as its predictions show."""
         if column in self._inputs:
             return True
-        errors, is_ordered = self._errors, type(column.values) is Numbers
-        predicted = errors.predicted[self._rows]
-        if errors.labels:
-            codes = errors.labels.predicted[self._rows]
-        else:
-            codes = np.unique(predicted, return_inverse=True)[1]
-        if errors.labels or codes.max() < FEW_VALUES:
+        is_ordered = type(column.values) is Numbers
+        if (codes := self._discrete.predicted) is not None:
             return class_relation(cells, codes, ordered=is_ordered) is not None
-        return follows_exactly(cells, predicted, ordered=is_ordered)
+        return follows_exactly(cells, self._errors.predicted[self._rows], ordered=is_ordered)

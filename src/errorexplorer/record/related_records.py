@@ -11,36 +11,33 @@ from errorexplorer.models import Prediction, adapt, is_model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
 from errorexplorer.record.validation import Options, build, is_name
-from errorexplorer.tasks.outputs import misreads, scales
+from errorexplorer.tasks.inference import Judge
 
 
 def training_of(record: Record, *, with_model: bool) -> Record:
     """The training rows, under the same model or with only their features meaning anything."""
-    source, labels = record.source, record.errors.labels
-    assert source.training
-    table, target = source.training.table, source.training.target
+    data, task = record.data, record.task
+    if data.training is None:
+        raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
+    table, target = data.training.table, data.training.target
     table.check_unedited()
-    options: Options = {
-        "task": "classification" if labels else "regression",
-        "random_state": record.random_state,
-    }
+    options: Options = {"task": task.name, "random_state": data.random_state}
     carried = {
-        "groups": record.groups.label if record.groups else None,
-        "time": record.declared_time.label if record.declared_time else None,
-        "sample_weight": source.weights_label if with_model else None,
+        "groups": record.data.groups.label if record.data.groups else None,
+        "time": record.data.declared_time.label if record.data.declared_time else None,
+        "sample_weight": data.weights_label if with_model else None,
     }
     for name, label in carried.items():
         if label is not None and label in table.frame.columns:
             options[name] = table.frame[label]  # type: ignore[literal-required]
-    if not record.is_ordered:
+    if not record.data.is_ordered:
         options["time"] = False
     try:
         if not with_model:
             return build(None, table, target, Prediction(target), None, options, is_users=False)
-        options |= {"loss": record.errors.loss_option, "pos_label": record.errors.positive_label}
-        classes = labels.classes[: labels.known].tolist() if labels else None
+        options |= {"loss": record.errors.loss_option, "pos_label": record.task.positive_label}
         model = unchanged_model(record)
-        return build(model, table, target, None, classes, options, is_users=False)
+        return build(model, table, target, None, task.known_classes, options, is_users=False)
     except ModelChanged:
         raise
     except ValueError as error:
@@ -49,19 +46,19 @@ def training_of(record: Record, *, with_model: bool) -> Record:
 
 def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     """Another model, or its predictions, on exactly the same rows."""
-    origin, everything = record.origin, np.arange(len(record))
-    source, rows = origin.source, origin.kept_positions
+    record = record.as_built
+    data = record.data
+    everything = np.arange(len(record))
     if is_model(other):
-        model, table = adapt(other), source.table
-        model.hidden = source.model.hidden if source.model else None
+        model, table = adapt(other), data.table
+        model.hidden = record.model.hidden if record.model else None
         if X is not None:
-            check_same_rows(X, "The other X", origin.table.index)
-            check_length(len(table := as_table(X)), "The other X", len(source.table))
-        if model.task not in (None, "classification" if origin.errors.labels else "regression"):
-            raise ValueError(f"{model.name} does {model.task}, and this model does not.")
-        model.check_target(table, source.target)
-        judged = origin.with_predictions(
-            model.predict(table, rows), everything, model, is_users=True
+            check_same_rows(X, "The other X", record.data.frame.index)
+            check_length(len(table := as_table(X)), "The other X", len(data.table))
+        Judge.like(record.errors, model, is_users=True)
+        model.check_target(table, data.target)
+        judged = record.with_predictions(
+            model.predict(table, data.kept_positions), everything, model, is_users=True
         )
     else:
         if X is not None or (other is None and y_proba is None):
@@ -69,11 +66,12 @@ def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
                 "Pass a model, with X= if it takes other columns; or its predictions, with "
                 "y_proba=."
             )
-        judged = origin.with_predictions(
-            _given_for(origin, other, y_proba), everything, is_users=True
+        judged = record.with_predictions(
+            _given_for(record, other, y_proba), everything, is_users=True
         )
-    _check_other(judged, is_bare=not is_model(other))
-    if lacking := len(origin) - len(judged):
+    # Its task and its classes' order were taken from this model, so they too are a guess.
+    judged.task.check_as_other_model(is_order_guessed=not judged.model or not judged.model.classes)
+    if lacking := len(record) - len(judged):
         raise ValueError(
             f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
             "A comparison needs both on the same rows, so leave those out of X and y."
@@ -87,20 +85,11 @@ def _given_for(record: Record, values: Any, probabilities: Any) -> Prediction:
     def of_kept_rows(given: Any, name: str) -> Any:
         if given is None:
             return None
-        given = record.table[given] if is_name(given) and given in record.table else given
+        given = record.data.frame[given] if is_name(given) and given in record.data.frame else given
         table = as_table(given, name)
         is_whole = len(table) != len(record)
-        check_same_rows(given, name, record.table.index if is_whole else record.index)
-        check_length(len(table), name, len(record.table) if is_whole else len(record))
-        return table.for_model(record.kept_positions if is_whole else None)
+        check_same_rows(given, name, record.data.frame.index if is_whole else record.data.index)
+        check_length(len(table), name, len(record.data.frame) if is_whole else len(record))
+        return table.for_model(record.data.kept_positions if is_whole else None)
 
     return Prediction(of_kept_rows(values, "other"), of_kept_rows(probabilities, "y_proba"))
-
-
-def _check_other(other_model: Record, *, is_bare: bool) -> None:
-    """Its task and its classes' order were taken from this model, so they too are a guess."""
-    errors, model = other_model.errors, other_model.source.model
-    if errors.labels is None:
-        scales.check_scale(errors.actual, errors.predicted, is_regressor=True, anyway="")
-    elif (is_bare or (model and model.classes is None)) and not errors.labels.has_named_columns:
-        misreads.check_other_order(errors.labels)

@@ -5,7 +5,6 @@ import numpy as np
 from errorexplorer._utils.arrays import Array, Positions
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.errors import Errors
 
 _ROWS = 8
 _TOLERANCE = 1e-4
@@ -16,16 +15,16 @@ class ModelChanged(ValueError):
 
 
 def unchanged_model(record: Record) -> Model:
-    record = record.origin
-    if not (model := record.source.model):
+    record = record.as_built
+    if not (model := record.model):
         raise ValueError("This needs the model itself. Pass it in place of its predictions.")
     some = np.unique(np.linspace(0, len(record) - 1, _ROWS).astype(np.intp))
-    if _agree(_predicted(record, model, some), _outputs(record.errors)[some]):
+    if _agree(_predicted(record, model, some), record.task.outputs[some]):
         return model
     # A model may read a row in the light of the others, or be unable to predict a few alone.
     everything = np.arange(len(record))
     first = _predicted(record, model, everything)
-    if _agree(first, _outputs(record.errors)):
+    if _agree(first, record.task.outputs):
         return model
     if first is not None and not _agree(_predicted(record, model, everything), first):
         raise ModelChanged(
@@ -41,16 +40,9 @@ def unchanged_model(record: Record) -> Model:
 def _predicted(record: Record, model: Model, at: Positions) -> Array | None:
     """None where the model can no longer read the table, or gives another kind of output."""
     try:
-        return _outputs(record.predicted_by(model, at).errors)
+        return record.predicted_by(model, at).task.outputs
     except ValueError:
         return None
-
-
-def _outputs(errors: Errors) -> Array:
-    if errors.labels is None:
-        return errors.predicted
-    ranking = errors.labels.ranking
-    return errors.labels.predicted if ranking is None else ranking
 
 
 def _agree(now: Array | None, before: Array) -> bool:

@@ -1,9 +1,8 @@
 """Checks what the user passed and builds the Record."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -11,20 +10,21 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
 from errorexplorer.data import groups_and_time
-from errorexplorer.data.columns import MadeFrom, columns_of, kept_columns
+from errorexplorer.data.columns import MadeFrom
+from errorexplorer.data.dataset import Dataset, Training
 from errorexplorer.data.tables import Table, as_extra, as_table, check_width
 from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
-from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, Task, adapt
-from errorexplorer.record.record import Record, Source, Training
-from errorexplorer.tasks import inference
-from errorexplorer.tasks.derived import derived_columns
-from errorexplorer.tasks.errors import LossOption
+from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, TaskName, adapt
+from errorexplorer.record.record import Record
+from errorexplorer.tasks.inference import Judge
+from errorexplorer.tasks.losses import LossOption
+from errorexplorer.tasks.task import Task
 
 _TRAINING_ROWS_TRIED = 8
 
 
 class Options(TypedDict, total=False):
-    task: Task | None
+    task: TaskName | None
     loss: LossOption | None
     sample_weight: Any
     pos_label: Any
@@ -34,6 +34,11 @@ class Options(TypedDict, total=False):
     train: tuple[Any, Any] | None
     in_sample: bool | None
     random_state: int
+
+
+def options_among(arguments: Mapping[str, Any]) -> Options:
+    """Picks them from a constructor's `locals()`."""
+    return cast(Options, {name: arguments[name] for name in Options.__annotations__})
 
 
 def from_model(fitted: Any, X: Any, y: Any, options: Options) -> Record:
@@ -85,10 +90,10 @@ def build(
         model.hidden = y if is_name(y) else model.hidden
         model.check_target(table, target)
         known = model.knowledge(table)
-    request = inference.Judge(
+    judge = Judge(
         model, classes, options.get("task"), options.get("loss"), options.get("pos_label"), is_users
     )
-    request.check(target)
+    judge.check(target)
 
     made_from: dict[Hashable, MadeFrom] = {}
     frequencies = known.frequencies if weights is None else None
@@ -115,51 +120,40 @@ def build(
         )
         made_from |= dict.fromkeys(filter(is_name, parts.values()), "prediction")
         made_from |= dict.fromkeys(filter(is_name, [y]), "target")
-    kept, target, errors = request.measure(target, prediction, weights)
+    kept, target, errors = judge.measure(target, prediction, weights)
     if frequencies is not None and weights is not None:
         errors = replace(errors, cases_a_row=float(weights[kept].mean()))
     if known.precisions is not None and np.isfinite(known.precisions[kept]).all():
         errors = replace(errors, precisions=known.precisions[kept])
     if training:
-        _try_training(model, training, is_regression=errors.labels is None)
+        _try_training(model, training, errors.task)
 
-    seen: Counter[str] = Counter()
-    own = table.columns if kept.all() else kept_columns(table.frame, kept)
-    features = [
-        *columns_of(own, "feature", seen, made_from),
-        *columns_of(kept_columns(extra, kept), "extra", seen, made_from),
-    ]
-    source = Source(
-        model,
+    data = Dataset(
         table,
         target,
-        training,
-        options.get("in_sample"),
-        weights,
-        _column_label(options.get("sample_weight"), table),
-        groups_and_time.as_cells_of(groups, table.frame, extra),
-        tuple(model.known_inputs(table)) if model else (),
-    )
-    return Record(
-        source,
         kept,
-        errors,
-        tuple(features),
-        derived_columns(errors),
-        options.get("random_state", 0),
-        groups_and_time.as_column(groups, "group", features, kept),
-        groups_and_time.as_time(time, features, kept),
+        extra,
+        made_from,
+        training,
+        weights,
+        weights_label=_column_label(options.get("sample_weight"), table),
+        groups_marker=groups,
+        time_marker=time,
         is_ordered=options.get("time") is not False,
+        random_state=options.get("random_state", 0),
     )
+    # Read now, so that a time that holds no dates or numbers is refused now.
+    _ = data.groups, data.declared_time
+    inputs = tuple(model.known_inputs(table)) if model else ()
+    return Record(data, errors, model, inputs, options.get("in_sample"))
 
 
-def _try_training(model: Model | None, training: Training, *, is_regression: bool) -> None:
+def _try_training(model: Model | None, training: Training, task: Task) -> None:
     """On a few rows, so that a table that the model cannot read is refused now and not later."""
     try:
         if model:
             model.predict(training.table, np.arange(min(len(training.table), _TRAINING_ROWS_TRIED)))
-        if is_regression:
-            as_numbers(training.target, "y_train", len(training.table))
+        task.check_target(training.target, "y_train")
     except ValueError as error:
         raise ValueError(f"In train=: {error}") from error
 
@@ -209,12 +203,6 @@ def _training(given: Any) -> Training | None:
 
 
 def _check_options(options: Options) -> None:
-    for name in options:
-        if name not in Options.__annotations__:
-            known = ", ".join(Options.__annotations__)
-            raise TypeError(f"{name!r} is not an option. The options are: {known}.")
-    if options.get("task") not in (None, "regression", "classification"):
-        raise ValueError(f"task is {options['task']!r}. Use 'regression' or 'classification'.")
     if not isinstance(options.get("in_sample"), bool | np.bool_ | None):
         raise TypeError(f"in_sample is {options['in_sample']!r}. Use True, False or None.")
     seed: object = options.get("random_state", 0)

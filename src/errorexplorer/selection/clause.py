@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 from errorexplorer._utils.arrays import Mask
+from errorexplorer._utils.results import ResultOwner, refers_back
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Values
 from errorexplorer.record.record import Record
 from errorexplorer.selection.stored import StoredClause
 
 
-class Clause(ABC):
+@refers_back("record")
+class Clause(ResultOwner, ABC):
     """A stored clause, checked against one Record. Negation is the exact complement."""
 
     columns: tuple[Column, ...] = ()
@@ -53,22 +55,22 @@ def column_code(record: Record, column: Column, values: Values) -> str:
         return _derived_code(record, column)
     if column.parts:
         flags = ", ".join(f"{column_code(record, part, part.values)} == 1" for part in column.parts)
-        *levels, dropped = values.levels  # type: ignore[union-attr]
+        *levels, dropped = column.levels
         return f"pd.Series(np.select([{flags}], {levels!r}, {dropped!r}), df.index)"
     label = column.cells.name
     if type(label) in (str, int) and sum(str(label) == str(name) for name in _labels(record)) == 1:
         cells = f"df[{label!r}]"
     else:
-        cells = f"df.iloc[:, {record.features.index(column)}]"
+        cells = f"df.iloc[:, {record.data.features.index(column)}]"
     return values.reading.format(cells)
 
 
 def _labels(record: Record) -> list[object]:
-    return [column.cells.name for column in record.features if column.cells is not None]
+    return [column.cells.name for column in record.data.features if column.cells is not None]
 
 
 def _derived_code(record: Record, column: Column) -> str:
-    exported = {key: f"df[{name!r}]" for key, name in record.export_names.items()}
+    exported = {key: f"df[{name!r}]" for key, name in record.columns.export_names.items()}
     residual, actual = exported.get("residual"), exported["actual"]
     relative = f"({residual} / {actual}.abs().replace(0, np.nan))"
     codes = exported | {

@@ -20,7 +20,7 @@ _FEW_LEVELS = 8
 class ColumnClause(Clause):
     def __init__(self, record: Record, stored: StoredColumnClause) -> None:
         super().__init__(record, stored)
-        self.column = record.resolve(stored["column"])
+        self.column = record.columns.resolve(stored["column"])
         self.columns = (self.column,)
         self.values = _as_asked(self.column.values, stored)
         self.missing = stored.get("missing", False)
@@ -89,7 +89,7 @@ class ColumnClause(Clause):
 
     @property
     def text(self) -> str:
-        name, values = self.record.title(self.column), self.values
+        name, values = self.record.columns.title(self.column), self.values
         if isinstance(values, Levels):
             choices = [values.describe(level) for level in self.levels]
         elif len(self.ranges) == 1 and not (self.negated and self.missing):

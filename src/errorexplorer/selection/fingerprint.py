@@ -11,27 +11,28 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Array
-from errorexplorer._utils.results import remember
-from errorexplorer.record.record import Source
+from errorexplorer.record.record import Record, depends_on
 
 _PREFIX = "2:"
 # Numbers are read whole in a table of up to this many cells. Otherwise, and for any other kind
 # of cell, evenly spaced rows stand for the table.
-_MOST_WHOLE, _CELLS_SAMPLED = 20_000_000, 200_000
-_FIRST_FORMAT_ROWS, _FIRST_FORMAT_COLUMNS = 1_000, 100
+_MOST_WHOLE = 20_000_000
+_CELLS_SAMPLED = 200_000
+_FIRST_FORMAT_ROWS = 1_000
+_FIRST_FORMAT_COLUMNS = 100
 
 
-def fits(stored: str, source: Source) -> bool:
-    return stored == (fingerprint(source) if stored.startswith(_PREFIX) else _first_format(source))
+def fits(stored: str, record: Record) -> bool:
+    return stored == (fingerprint(record) if stored.startswith(_PREFIX) else _first_format(record))
 
 
-@remember()
-def fingerprint(source: Source) -> str:
+@depends_on("predictions")
+def fingerprint(record: Record) -> str:
     """Of all of y and of X, whichever library, dtype or model goes with them."""
-    frame, native = source.table.frame, source.table.native
-    checksums = [len(frame), _checksum(source.target)]
+    frame, native = record.data.table.frame, record.data.table.native
+    checksums = [len(frame), _checksum(record.data.target)]
     step = max(frame.size // _CELLS_SAMPLED, 1)
-    for cells in source.table.columns:
+    for cells in record.data.table.columns:
         is_whole = frame.size <= _MOST_WHOLE and _holds_numbers(cells)
         checksums.append(_checksum(cells if is_whole else cells.iloc[::step]))
     if frame.columns.empty and hasattr(native, "sum"):
@@ -81,13 +82,13 @@ def _one_nan(floats: Array) -> Array:
     return np.ascontiguousarray(np.where(is_nan, np.nan, floats) if is_nan.any() else floats, "<f8")
 
 
-@remember()
-def _first_format(source: Source) -> str:
+@depends_on("predictions")
+def _first_format(record: Record) -> str:
     """Of y, and of the numbers and text in some rows. It is read, and no longer written."""
-    table = source.table.frame
+    table = record.data.table.frame
     sample = table.iloc[:: -(-len(table) // _FIRST_FORMAT_ROWS), :_FIRST_FORMAT_COLUMNS]
     digest = hashlib.sha256()
-    for cells in (source.target, *(cells for _, cells in sample.items())):
+    for cells in (record.data.target, *(cells for _, cells in sample.items())):
         if cells.dtype.kind in "biuf":
             digest.update(_one_nan(cells.to_numpy("<f8", na_value=np.nan)).tobytes())
         else:

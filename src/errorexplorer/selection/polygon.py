@@ -20,7 +20,7 @@ _OUTSIDE, _INSIDE, _ON_EDGE = 0, 1, 2
 class PolygonClause(Clause):
     def __init__(self, record: Record, stored: StoredPolygon) -> None:
         super().__init__(record, stored)
-        self.x, self.y = record.resolve(stored["x"]), record.resolve(stored["y"])
+        self.x, self.y = record.columns.resolve(stored["x"]), record.columns.resolve(stored["y"])
         self.columns = self.x, self.y
         self.vertices = np.array(stored["polygon"], dtype=np.float64)
         if not 3 <= len(self.vertices) <= MOST_VERTICES:
@@ -46,7 +46,7 @@ class PolygonClause(Clause):
 
     @property
     def text(self) -> str:
-        names = f"{self.record.title(self.x)} and {self.record.title(self.y)}"
+        names = f"{self.record.columns.title(self.x)} and {self.record.columns.title(self.y)}"
         return f"{'outside ' * self.negated}lasso on {names}"
 
 

@@ -20,11 +20,11 @@ from errorexplorer.selection.stored import StoredRows
 def from_mask(record: Record, mask: Any) -> StoredRows:
     rows = _as_mask(record, mask, "The mask")
     label = f"mask of {text.count(int(rows.sum()), 'row')}"
-    return {**store_rows(record, rows), "label": label}
+    return store_rows(record, rows, label)
 
 
 def from_query(record: Record, query: str) -> StoredRows:
-    record.check_unedited(column for column in record.features if column.title in query)
+    record.data.check_unedited(column for column in record.data.features if column.title in query)
     variables = _caller_variables()
     frame = export_rows(record, slice(None))
     try:
@@ -36,7 +36,7 @@ def from_query(record: Record, query: str) -> StoredRows:
         ) from error
     rows = _as_mask(record, result, f"The result of the query {query!r}")
     outcome = _may_use_outcome(record, query, variables)
-    return {**store_rows(record, rows), "label": query, "outcome": outcome}
+    return store_rows(record, rows, query, outcome=outcome)
 
 
 def _as_mask(record: Record, mask: Any, name: str) -> Mask:
@@ -48,15 +48,15 @@ def _as_mask(record: Record, mask: Any, name: str) -> Mask:
             f"{name} must hold one True or False for each row, as a comparison such as "
             "`residual > 0` does. For positions, pass np.isin(np.arange(len(X)), positions)."
         )
-    if shape[0] not in (len(record), len(record.kept)):
-        lengths = f"X has {len(record.kept):,}" + f" and rows() {len(record):,}" * bool(
-            record.left_out
+    if shape[0] not in (len(record), len(record.data.kept)):
+        lengths = f"X has {len(record.data.kept):,}" + f" and rows() {len(record):,}" * bool(
+            record.data.left_out
         )
         raise ValueError(f"{name} has {text.count(shape[0], 'value')}, but {lengths} rows.")
     over_kept = shape[0] == len(record)
-    check_same_rows(mask, "mask", record.index if over_kept else record.table.index)
+    check_same_rows(mask, "mask", record.data.index if over_kept else record.data.frame.index)
     rows: Mask = flags.to_numpy(bool, na_value=False)
-    return rows if over_kept else rows[record.kept]
+    return rows if over_kept else rows[record.data.kept]
 
 
 def _as_flags(mask: Any) -> "pd.Series[Any]":
@@ -74,11 +74,13 @@ def _caller_variables() -> dict[str, Any]:
 def _may_use_outcome(record: Record, query: str, variables: dict[str, Any]) -> bool:
     """True if it names an outcome column, or a variable that could hold a value for each row."""
     outcomes = {
-        name for key, name in record.export_names.items() if record.is_outcome(record.derived[key])
+        name
+        for key, name in record.columns.export_names.items()
+        if record.is_outcome(record.derived[key])
     }
     outcomes |= {
         column.title
-        for column in record.features
+        for column in record.data.features
         if column.title in query and record.is_outcome(column)
     }
     if any(re.search(rf"(?<![@\w]){re.escape(name)}(?!\w)", query) for name in outcomes):

@@ -18,15 +18,15 @@ _MOST_LISTED = 1_000
 class RowSetClause(Clause):
     def __init__(self, record: Record, stored: StoredRows) -> None:
         super().__init__(record, stored)
-        if not fits(stored["fingerprint"], record.source):
+        if not fits(stored["fingerprint"], record):
             raise ValueError(
                 "This selection lists rows of another table by position, so it has no meaning "
                 "here. Pass the same X and y, or select by column values, which carry over."
             )
         self.on_outcome = stored.get("outcome", True)
         self._label = stored.get("label")
-        listed = _decode(stored, len(record.kept))
-        self._listed = listed[record.kept] if record.left_out else listed
+        listed = _decode(stored, len(record.data.kept))
+        self._listed = listed[record.data.kept] if record.data.left_out else listed
 
     def _matches(self) -> Mask:
         return self._listed
@@ -45,13 +45,24 @@ class RowSetClause(Clause):
         return f"without {label}" if self.negated else label
 
 
-def store_rows(record: Record, mask: Mask) -> StoredRows:
-    """`mask` has one entry for each row kept; the stored positions count rows of X."""
-    wide = record.widen(mask)
+def store_rows(
+    record: Record, mask: Mask, label: str | None = None, *, outcome: bool | None = None
+) -> StoredRows:
+    """`mask` has one entry for each row kept; the stored positions count rows of X.
+
+    `outcome` says whether they were chosen by their error, which is assumed.
+    """
+    wide = record.data.widen(mask)
+    stored: StoredRows = {"fingerprint": fingerprint(record)}
     if np.count_nonzero(wide) <= _MOST_LISTED:
-        return {"rows": np.flatnonzero(wide).tolist(), "fingerprint": fingerprint(record.source)}
-    bitmap = base64.b64encode(np.packbits(wide).tobytes()).decode()
-    return {"bitmap": bitmap, "fingerprint": fingerprint(record.source)}
+        stored["rows"] = np.flatnonzero(wide).tolist()
+    else:
+        stored["bitmap"] = base64.b64encode(np.packbits(wide).tobytes()).decode()
+    if label is not None:
+        stored["label"] = label
+    if outcome is not None:
+        stored["outcome"] = outcome
+    return stored
 
 
 def _decode(stored: StoredRows, rows: int) -> Mask:

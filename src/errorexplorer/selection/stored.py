@@ -1,6 +1,7 @@
 """The selection as users store it. docs/selections.md is its manual; old ones must keep opening."""
 
-from typing import Literal, NotRequired, TypedDict
+from collections.abc import Sequence
+from typing import Literal, NotRequired, TypedDict, cast
 
 from errorexplorer.data.columns import Reference
 from errorexplorer.data.values import Level
@@ -41,3 +42,11 @@ class StoredRows(_Common):
 
 
 StoredClause = StoredColumnClause | StoredPolygon | StoredRows
+Clauses = Sequence[StoredClause]
+
+WHOLE_BINS = "deciles"
+"""The `view` of a clause that names whole bins of a column, as `by_feature` cuts it."""
+
+
+def tagged_with(view: str, clauses: Clauses) -> list[StoredClause]:
+    return [cast(StoredClause, {**clause, "view": view}) for clause in clauses]

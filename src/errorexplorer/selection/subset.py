@@ -6,28 +6,34 @@ from functools import cached_property
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import ResultOwner, refers_back, remember
 from errorexplorer.record.record import Record
 from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.task import Task
 
 
+@refers_back("record")
 @dataclass(frozen=True, eq=False)
-class Subset:
+class Subset(ResultOwner):
     record: Record
     mask: Mask | None = None
     """None for all rows."""
     on_outcome: bool = False
     """Rows chosen by their error carry no intervals: the choice itself decides the result."""
     unthresholded: "Subset | None" = None
-    """The same rows of the record's origin, on which what no threshold changes is kept."""
-    is_dragged: bool = False
-    """Made by a gesture, so that its sums may follow from those of the last few."""
+    """The same rows with the model's own labels, which keep what no threshold changes."""
+    is_incremental: bool = False
+    """One of a run of similar sets, so that its sums may follow from those of the last few."""
     is_within_clusters: bool = False
     """Whether the question is about these very groups or periods, so that only their rows vary."""
 
     @property
     def errors(self) -> Errors:
         return self.record.errors
+
+    @property
+    def task(self) -> Task:
+        return self.record.task
 
     @cached_property
     def positions(self) -> Positions:
@@ -59,7 +65,7 @@ class Subset:
 
     def sample(self, most: int) -> Positions:
         """At most this many rows, in random order. The same call gives the same rows."""
-        rng = np.random.default_rng(self.record.random_state)
+        rng = np.random.default_rng(self.record.data.random_state)
         drawn = rng.choice(len(self), min(most, len(self)), replace=False)
         return drawn if self.mask is None else self.positions[drawn]
 
@@ -103,6 +109,5 @@ class Subset:
 @remember()
 def all_rows(record: Record) -> Subset:
     """Always the same object, so that what is worked out for all rows is worked out once."""
-    return Subset(
-        record, unthresholded=None if record is record.origin else all_rows(record.origin)
-    )
+    parent = record.unthresholded
+    return Subset(record, unthresholded=None if parent is record else all_rows(parent))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, ratio
-from errorexplorer._utils.parallel import by_row, edges_reached, in_blocks
+from errorexplorer._utils.parallel import by_row, in_blocks
+from errorexplorer._utils.quantiles import edges_reached, quantile_edges
 from errorexplorer._utils.results import remember
-from errorexplorer.tasks.errors import ABSOLUTE, Errors
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.losses import ABSOLUTE
 
 _MOST_LEVELS = 20
 # A level of fewer rows follows those rows' own noise.
@@ -28,7 +30,7 @@ class PredictionBins:
 
 @remember()
 def prediction_bins(errors: Errors) -> PredictionBins:
-    return _levels(errors.level)
+    return _levels(errors.task.level)
 
 
 def _levels(values: Floats) -> PredictionBins:
@@ -40,25 +42,27 @@ def _levels(values: Floats) -> PredictionBins:
     while tail >= max(_FEWEST_ROWS, _NARROWEST * rows):
         ranks |= {tail, rows - tail}
         tail //= 2
-    edges = np.unique(np.sort(values)[sorted(ranks)])
+    edges = quantile_edges(np.sort(values), sorted(ranks))
     return PredictionBins(edges_reached(values, edges[1:]), len(edges))
 
 
 @remember()
 def expected_loss(errors: Errors) -> Floats:
-    return _expected(errors, errors.loss) if errors.implied_loss is None else errors.implied_loss
+    return (
+        _expected(errors, errors.loss) if errors.losses.implied is None else errors.losses.implied
+    )
 
 
 @remember()
 def expected_size(errors: Errors) -> Floats:
     """The absolute residual to expect, whatever the loss."""
-    is_loss = errors.loss_kind is ABSOLUTE
+    is_loss = errors.loss_kind == ABSOLUTE
     return expected_loss(errors) if is_loss else _expected(errors, np.abs(errors.residual))
 
 
 def _expected(errors: Errors, values: Floats) -> Floats:
     """By the prediction and then, where the fit has variance weights, by those."""
-    line = _smooth(values, errors.level, prediction_bins(errors), errors.weights)
+    line = _smooth(values, errors.task.level, prediction_bins(errors), errors.weights)
     if (precisions := errors.precisions) is None:
         return line
     line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)
@@ -97,7 +101,7 @@ def _smooth(
 @remember()
 def scaled_errors(errors: Errors) -> Array:
     """Each residual over its expected size, clipped. Where errors have no direction, the loss."""
-    if not errors.has_bias:
+    if not errors.task.has_bias:
         return errors.loss.clip(max=3).astype(np.float32)
     return by_row(
         lambda residual, size: ratio(residual, size, 0).clip(-3, 3),

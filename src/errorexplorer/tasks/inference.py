@@ -9,13 +9,18 @@ import pandas as pd
 from errorexplorer._utils.arrays import Floats, Mask
 from errorexplorer.data.type_inference import read
 from errorexplorer.data.values import Levels
-from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
-from errorexplorer.models import Model, Prediction, Task
-from errorexplorer.tasks import errors
-from errorexplorer.tasks.errors import CLASSIFICATION_LOSSES, REGRESSION_LOSSES, Errors, LossOption
+from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows, holds_fractions
+from errorexplorer.models import Model, Prediction, TaskName
+from errorexplorer.tasks.binary import Binary
+from errorexplorer.tasks.classification import Classification
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.losses import LossOption, loss_named
+from errorexplorer.tasks.mean import Mean
+from errorexplorer.tasks.multiclass import Multiclass
 from errorexplorer.tasks.outputs import misreads, scales
 from errorexplorer.tasks.outputs.class_columns import ClassColumns
 from errorexplorer.tasks.outputs.labels import Labels, check_class_count, read_labels
+from errorexplorer.tasks.task import Task
 
 # With no model to ask, whole numbers are classes only if they are this few.
 _MOST_GUESSED_CLASSES = 20
@@ -25,11 +30,21 @@ _MOST_GUESSED_CLASSES = 20
 class Judge:
     model: Model | None
     classes: Any
-    task: Task | None
+    task: TaskName | None
     loss: LossOption | None
     pos_label: Any
     is_users: bool = True
     """False for our own copies and shuffles, whose output is read as the user's model's was."""
+
+    @classmethod
+    def like(cls, errors: Errors, model: Model | None, *, is_users: bool) -> "Judge":
+        """For other predictions of the same target, by the same loss."""
+        task = errors.task
+        if is_users and model and model.task not in (None, task.name):
+            raise ValueError(f"{model.name} does {model.task}, and this model does not.")
+        return cls(
+            model, task.known_classes, task.name, errors.loss_option, task.positive_label, is_users
+        )
 
     @property
     def _classes(self) -> Any:
@@ -39,7 +54,7 @@ class Judge:
             return self.classes
         return own
 
-    def _declared_task(self) -> Task | None:
+    def _declared_task(self) -> TaskName | None:
         """The model comes first: whole-number prices look like classes."""
         known = self.model.task if self.model else None
         if self.task and known == "regression" != self.task:
@@ -53,16 +68,18 @@ class Judge:
         if (
             self.classes is not None
             or self.pos_label is not None
-            or (is_named and self.loss in CLASSIFICATION_LOSSES)
+            or (is_named and self.loss in Classification.losses)
         ):
             return "classification"
-        return "regression" if is_named and self.loss in REGRESSION_LOSSES else None
+        return "regression" if is_named and self.loss in Mean.losses else None
 
     def check(self, target: "pd.Series[Any]") -> None:
         """What can be refused before the model predicts."""
+        if self.task not in (None, "regression", "classification"):
+            raise ValueError(f"task is {self.task!r}. Use 'regression' or 'classification'.")
         task = self._declared_task()
         if task == "classification":
-            errors.loss_kind(self.loss, CLASSIFICATION_LOSSES)
+            loss_named(self.loss, Classification.losses)
             classes = self._classes
             if classes is not None and np.ndim(next(iter(classes), 0)):
                 raise ValueError(
@@ -70,11 +87,11 @@ class Judge:
                 )
             check_class_count(max(target.nunique(), 0 if classes is None else len(classes)))
         elif task == "regression":
-            errors.loss_kind(self.loss, REGRESSION_LOSSES)
+            loss_named(self.loss, Mean.losses)
             if self.pos_label is not None:
                 raise ValueError("pos_label is for classifiers, and this is a regression.")
         elif isinstance(self.loss, str):
-            errors.loss_kind(self.loss, REGRESSION_LOSSES | CLASSIFICATION_LOSSES)
+            loss_named(self.loss, {**Mean.losses, **Classification.losses})
 
     def measure(
         self, target: "pd.Series[Any]", prediction: Prediction, weights: Floats | None
@@ -99,17 +116,19 @@ class Judge:
             if self.is_users and self.task is None:
                 misreads.check_codes(*judged)
                 scales.check_scale(*judged, is_regressor=self._declared_task() is not None)
-            measured = errors.regression_errors(
-                *judged, self.loss, None if weights is None else weights[kept]
-            )
-            return kept, pd.Series(actual, rows, name=target.name, copy=False), measured
-
-        labels = self._labels(target, values, prediction)
-        kept = _some(labels.is_complete)
-        measured = errors.classification_errors(
-            labels.take(kept), self.loss, None if weights is None else weights[kept]
+            measured: Task = Mean.of(*judged)
+            target = pd.Series(actual, rows, name=target.name, copy=False)
+        else:
+            labels = self._labels(target, values, prediction)
+            kept = _some(labels.is_complete)
+            labels = labels.take(kept)
+            positive = labels.positive
+            measured = Multiclass.of(labels) if positive is None else Binary.of(labels, positive)
+        return (
+            kept,
+            target,
+            Errors.of(measured, self.loss, None if weights is None else weights[kept]),
         )
-        return kept, target, measured
 
     @property
     def _name(self) -> str:
@@ -172,7 +191,7 @@ class Judge:
                 if not values.min() < 0 < values.max() and self.is_users:
                     raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
                 values, scores = None, values
-        if values is not None and _holds_fractions(values) and not values.isin(target).any():
+        if values is not None and holds_fractions(values) and not values.isin(target).any():
             raise ValueError(
                 f"{self._name} holds fractions, but y holds classes. Pass labels as y_pred, and "
                 "probabilities as y_proba=."
@@ -208,12 +227,6 @@ def _some(kept: Mask) -> Mask:
     return kept
 
 
-def _holds_fractions(values: "pd.Series[Any]") -> bool:
-    if values.dtype.kind != "f":
-        return False
-    return any((part.dropna() % 1).any() for part in (values.iloc[:100], values))
-
-
 def _two_classes(target: "pd.Series[Any]", classes: Any) -> set[Any] | None:
     if classes is None and target.iloc[:100].nunique() > 2:
         return None
@@ -226,7 +239,7 @@ def _are_probabilities(
 ) -> bool:
     if values.dtype.kind != "f" or not (labels := _two_classes(target, classes)):
         return False
-    if not (0 <= values.min() <= values.max() <= 1 and _holds_fractions(values)):
+    if not (0 <= values.min() <= values.max() <= 1 and holds_fractions(values)):
         return False
     # Predictions that lie between two amounts, such as 0 and 5, may estimate their mean.
     is_numeric = target.dtype.kind in "iuf" and classes is None
@@ -236,15 +249,15 @@ def _are_probabilities(
 def _are_margins(target: "pd.Series[Any]", values: "pd.Series[Any]", classes: Any = None) -> bool:
     if values.dtype.kind != "f" or not _two_classes(target, classes):
         return False
-    return _holds_fractions(values) and not values.isin(target).all()
+    return holds_fractions(values) and not values.isin(target).all()
 
 
 def _may_be_classes(target: "pd.Series[Any]", most: int) -> bool:
     """Allowing for a label or two that the model never saw."""
-    return not _holds_fractions(target) and target.nunique() <= most + 2
+    return not holds_fractions(target) and target.nunique() <= most + 2
 
 
-def _task_of_words(cells: "pd.Series[Any]") -> Task:
+def _task_of_words(cells: "pd.Series[Any]") -> TaskName:
     """Numbers in another spelling, such as 1,200, are refused as numbers, not taken for classes."""
     values = read(cells)
     is_labels = isinstance(values, Levels) and not (
@@ -253,7 +266,7 @@ def _task_of_words(cells: "pd.Series[Any]") -> Task:
     return "classification" if is_labels else "regression"
 
 
-def _guess(target: "pd.Series[Any]", values: "pd.Series[Any]") -> Task:
+def _guess(target: "pd.Series[Any]", values: "pd.Series[Any]") -> TaskName:
     if values.dtype.kind not in "iuf":
         return _task_of_words(values)
     if _are_probabilities(target, values):

@@ -2,13 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from errorexplorer.selection import everything
+from errorexplorer.selection.selection import everything
+from errorexplorer.ui.components.view import GridView, TableView, find_view
 from errorexplorer.ui.plots import plot_gestures
-from errorexplorer.ui.protocol.requests import AdvanceJob, Encode, Gesture, Remove, SetControl
+from errorexplorer.ui.protocol.requests import (
+    ChooseCells,
+    ChooseLine,
+    Encode,
+    Gesture,
+    Remove,
+    SetControl,
+    SortListing,
+)
 from errorexplorer.ui.state.screen import Screen
-from errorexplorer.ui.views import grids, navigation, panels
+from errorexplorer.ui.views import navigation
 from errorexplorer.ui.views.explore import deciles, heatmap, rows, segments
 from errorexplorer.ui.views.explore.header import chip
 
@@ -20,24 +30,42 @@ def _remove(screen: Screen, gesture: Remove) -> Screen:
 
 def _set(screen: Screen, gesture: SetControl) -> Screen:
     page = navigation.page(screen)
-    cards = [*page.cards, panels.panel_card(screen)]
-    for control in (*page.controls, *(each for card in cards for each in card.controls)):
+    views = [*page.views, navigation.current_panel(screen)]
+    for control in chain(page.controls, *(shown.controls(screen) for shown in views)):
         if control.key == gesture["key"]:
             return control.apply(screen, gesture["value"]) if control.is_enabled else screen
     raise ValueError(f"There is no control {gesture['key']!r} on screen.")
 
 
-def _work(screen: Screen, gesture: AdvanceJob) -> Screen:
-    return (
-        screen
-        if gesture["goes_on"] and screen.job and screen.job.advance()
-        else replace(screen, job=None)
-    )
-
-
 def _encode(screen: Screen, gesture: Encode) -> Screen:
     encode = heatmap.encode if gesture["view"] == heatmap.VIEW else plot_gestures.encode
     return encode(screen, gesture)
+
+
+def _sort(screen: Screen, gesture: SortListing) -> Screen:
+    shown = find_view(screen, TableView, gesture["view"])
+    title = gesture["key"]
+    before = screen.sorts.get(shown.key)
+    is_numeric = any(field.write for field in shown.table(screen).columns if field.title == title)
+    descending = not before[1] if before and before[0] == title else is_numeric
+    return replace(screen, sorts={**screen.sorts, shown.key: (title, descending)})
+
+
+def _choose_line(screen: Screen, gesture: ChooseLine) -> Screen:
+    shown = find_view(screen, TableView, gesture["view"])
+    table = shown.table(screen)
+    item = next((item for item in table.items if table.name_of(item) == gesture["key"]), None)
+    if item is None or not (selection := table.selection(item)):
+        raise ValueError("That line is no longer in the table.")
+    clauses = [] if table.is_current(item) else selection()
+    if shown.adds_clause:
+        return screen.filtering(shown.key, clauses)
+    return screen.selecting(screen.selection.replacing(lambda _: True, clauses))
+
+
+def _choose_cells(screen: Screen, gesture: ChooseCells) -> Screen:
+    shown = find_view(screen, GridView, gesture["view"])
+    return screen.toggling(shown.key, shown.clauses(screen, gesture))
 
 
 _HANDLERS: dict[str, Callable[[Screen, Any], Screen]] = {
@@ -51,10 +79,10 @@ _HANDLERS: dict[str, Callable[[Screen, Any], Screen]] = {
     "pick": rows.pick,
     "open": navigation.open_tab,
     "complete": lambda screen, _: screen,
-    "work": _work,
-    "sort": panels.sort_listing,
-    "line": panels.choose_line,
-    "cells": grids.choose_cells,
+    "work": lambda screen, gesture: screen if gesture["goes_on"] else replace(screen, job=None),
+    "sort": _sort,
+    "line": _choose_line,
+    "cells": _choose_cells,
     "tap": plot_gestures.tap,
     "keep": segments.keep,
     "forget": segments.forget,

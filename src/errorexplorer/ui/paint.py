@@ -1,21 +1,18 @@
 """A screen as one frame, for the views now visible."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-from errorexplorer._utils.glossary import meaning_of
-from errorexplorer.ui.components.cards import Card
+from errorexplorer.ui.components.glossary import meaning_of
 from errorexplorer.ui.components.listing import listing
+from errorexplorer.ui.components.view import BarsView, GridView, PlotView, RowsView, TableView, View
 from errorexplorer.ui.plots.plot_frames import plot, plot_backdrop
 from errorexplorer.ui.plots.shown_plot import resolve
 from errorexplorer.ui.protocol.frames import Backdrop, CardState, Frame, Tab
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views import navigation
-from errorexplorer.ui.views.explore.deciles import beside, deciles
 from errorexplorer.ui.views.explore.header import header
-from errorexplorer.ui.views.explore.rows import rows
 from errorexplorer.ui.views.explore.segments import headline
-from errorexplorer.ui.views.grids import GRIDS
-from errorexplorer.ui.views.panels import LISTINGS, panel_card, panels
 
 
 def tabs(titles: dict[str, str], alarms: Collection[str] = ()) -> list[Tab]:
@@ -25,57 +22,62 @@ def tabs(titles: dict[str, str], alarms: Collection[str] = ()) -> list[Tab]:
     ]
 
 
-def _card(card: Card) -> CardState:
+def _card(screen: Screen, shown: View, title: str) -> CardState:
+    controls = [] if screen.is_report else shown.controls(screen)
     return {
-        "kind": card.kind,
-        "view": card.view,
-        "title": card.title,
-        "help": meaning_of(card.title),
-        "controls": [each.state() for each in card.controls],
+        "kind": shown.kind,
+        "view": shown.key,
+        "title": title,
+        "help": meaning_of(title),
+        "controls": [control.state() for control in controls],
     }
 
 
 def paint(screen: Screen) -> tuple[Backdrop, Frame]:
-    selection, page, panel = screen.selection, navigation.page(screen), panel_card(screen)
-    cards = [*page.cards, *([] if screen.is_first_paint else [panel])]
-    views = {
-        kind: [card.view for card in cards if card.kind == kind]
-        for kind in ("plot", "listing", "grid", "deciles", "rows")
-    }
+    page = navigation.page(screen)
+    panel = navigation.current_panel(screen)
+    views = [*page.views] if screen.is_first_paint else [*page.views, panel]
+    if screen.is_report:
+        # It holds the tables and the bars apart from the frame, in each order and on each page.
+        views = [shown for shown in views if isinstance(shown, PlotView | GridView)]
     topics = navigation.topics(screen)
-    plots = [resolve(screen, view) for view in views["plot"]]
-    backdrop: Backdrop = {
-        "plots": {each.view: plot_backdrop(screen.record, each) for each in plots}
-    }
+    topic = navigation.current_topic(screen)
+    # A saved frame gives way to the live one, whose tabs must not jump.
+    panels = navigation.panels(screen if screen.is_report else replace(screen, audience="user"))
+    plots = [resolve(screen, shown.key) for shown in views if isinstance(shown, PlotView)]
+    backdrop: Backdrop = {"plots": {shown.view: plot_backdrop(screen, shown) for shown in plots}}
     return backdrop, {
         "answers": None,
         "is_partial": screen.is_first_paint,
-        "selected_rows": len(selection.rows),
+        "selected_rows": len(screen.selection.rows),
         "header": header(screen, "All rows" if screen.is_first_paint else headline(screen)),
         "can_undo": bool(screen.history.earlier),
         "can_redo": bool(screen.history.later),
         "page": screen.page,
-        "pages": tabs(navigation.PAGES),
-        "topic": navigation.current_topic(screen),
+        "pages": [] if screen.is_report else tabs(navigation.PAGES),
+        "topic": topic.key if topic else None,
         "topics": tabs(
-            {key: each.title for key, each in topics.items()},
-            [key for key, each in topics.items() if each.is_alarm],
+            {key: other.title for key, other in topics.items()},
+            [key for key, other in topics.items() if other.is_alarm(screen)],
         ),
         "verdict": page.verdict,
-        "controls": [each.state() for each in page.controls],
-        "cards": list(map(_card, page.cards)),
+        "controls": [control.state() for control in page.controls],
+        "cards": [_card(screen, shown, shown.title_on(screen)) for shown in page.views],
         "placeholder": page.placeholder,
-        "job": {"name": screen.job.name, "progress": screen.job.progress} if screen.job else None,
-        "panel": _card(panel),
-        "panels": tabs(panels(screen)),
-        "plots": {each.view: plot(selection, each) for each in plots},
-        "deciles": deciles(selection, screen.bars, beside(screen), screen.is_shared)
-        if views["deciles"]
+        "job": {"name": screen.job.work.name, "progress": screen.job.progress}
+        if screen.job
         else None,
-        "rows": rows(screen) if views["rows"] else None,
+        "panel": _card(screen, panel, ""),
+        "panels": tabs({key: shown.title_on(screen) for key, shown in panels.items()}),
+        "plots": {shown.view: plot(screen.selection, shown) for shown in plots},
+        "deciles": next(
+            (shown.build(screen) for shown in views if isinstance(shown, BarsView)), None
+        ),
+        "rows": next((shown.build(screen) for shown in views if isinstance(shown, RowsView)), None),
         "listings": {
-            view: listing(LISTINGS[view](screen), screen.sorts.get(view))
-            for view in views["listing"]
+            shown.key: listing(shown.table(screen), screen.sorts.get(shown.key))
+            for shown in views
+            if isinstance(shown, TableView)
         },
-        "grids": {view: GRIDS[view][0](screen) for view in views["grid"]},
+        "grids": {shown.key: shown.build(screen) for shown in views if isinstance(shown, GridView)},
     }

@@ -1,5 +1,1 @@
 """ErrorExplorer: the only Python that knows anywidget."""
-
-from errorexplorer.widget.explorer import ErrorExplorer
-
-__all__ = ["ErrorExplorer"]

@@ -14,7 +14,7 @@ from IPython.core.getipython import get_ipython
 from errorexplorer._utils.bundle import bundle
 from errorexplorer._utils.schema import conform
 from errorexplorer.export.download import Download
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 from errorexplorer.ui import gestures
 from errorexplorer.ui.paint import paint
 from errorexplorer.ui.plots.plot_frames import hover
@@ -23,6 +23,7 @@ from errorexplorer.ui.protocol.requests import AskCsv, Request
 from errorexplorer.ui.protocol.wire import to_wire
 from errorexplorer.ui.state.saved_screen import saved_screen
 from errorexplorer.ui.state.screen import Screen
+from errorexplorer.widget.job_runner import JobRunner
 from errorexplorer.widget.plotly_loader import PlotlyLoader
 
 # In a host that does not count its cells, the table is checked before these requests.
@@ -55,6 +56,7 @@ class BrowserLink(anywidget.AnyWidget):
     def _connect(self, screen: Screen, plotly: PlotlyLoader) -> None:
         self._shown: Screen | None = screen
         self._download: Download | None = None
+        self._jobs = JobRunner()
         self._revision = 0
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
@@ -78,7 +80,7 @@ class BrowserLink(anywidget.AnyWidget):
     @property
     def _unedited(self) -> Screen:
         """For what may read any column of the user's table."""
-        self._screen.record.check_unedited()
+        self._screen.record.data.check_unedited()
         return self._screen
 
     def _show(self, screen: Screen, asked: tuple[str, float] | None = None) -> None:
@@ -168,6 +170,8 @@ class BrowserLink(anywidget.AnyWidget):
         else:
             asked = request["id"], monotonic()
             screen = gestures.apply(self._screen, body)
+            if body["type"] == "work":
+                screen = self._jobs.advanced(screen)
             continues = request.get("continues", False)
             self._show(screen.following(self._screen, continues=continues), asked)
 
@@ -175,7 +179,7 @@ class BrowserLink(anywidget.AnyWidget):
         """Only the user's code can overwrite the table, so once after each cell is enough."""
         cell = _cell_number()
         if (request in _READ_NEW_CELLS) if cell is None else cell != self._checked_in_cell:
-            self._screen.record.check_unedited()
+            self._screen.record.data.check_unedited()
             self._checked_in_cell = cell
 
     def _send_csv(self, question: AskCsv, reply: Reply) -> None:

@@ -3,19 +3,25 @@
 import os
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from errorexplorer._utils import garbage
+from errorexplorer._utils.arrays import TableLike, Vector
 from errorexplorer.analysis import Analysis
-from errorexplorer.engine.compare.comparison import Comparison, other_model
-from errorexplorer.export import figures, report
+from errorexplorer.comparison import Comparison
+from errorexplorer.engine.compare.comparison import other_model_of
+from errorexplorer.export.figures.named import figure_names, named_figure
+from errorexplorer.export.report.file import save_report
+from errorexplorer.models.base import TaskName
 from errorexplorer.record.exported_rows import native_rows
-from errorexplorer.record.validation import Options
-from errorexplorer.selection import Selection, Within, everything
+from errorexplorer.record.validation import Options, options_among
+from errorexplorer.selection.selection import Selection, Within, everything
+from errorexplorer.selection.stored import StoredClause
+from errorexplorer.tasks.losses import LossOption
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views.explore import segments
 from errorexplorer.widget import static_repr
 from errorexplorer.widget.browser_link import BrowserLink
+from errorexplorer.widget.job_runner import JobRunner
 from errorexplorer.widget.plotly_loader import PlotlyLoader
 
 if TYPE_CHECKING:
@@ -23,8 +29,6 @@ if TYPE_CHECKING:
 
 # Past this the search would hold up the first paint, so it runs afterwards.
 _MOST_CELLS_SEARCHED_FIRST = 100_000
-# Below this, a collection would take longer than its memory is worth.
-_FEWEST_ROWS_COLLECTED = 100_000
 
 
 class ErrorExplorer(BrowserLink):
@@ -38,20 +42,49 @@ class ErrorExplorer(BrowserLink):
     """
 
     def __init__(
-        self, model: Any, X: Any = None, y: Any = None, **options: Unpack[Options]
+        self,
+        model: Any,
+        X: TableLike = None,
+        y: Vector | None = None,
+        *,
+        task: TaskName | None = None,
+        loss: LossOption | None = None,
+        sample_weight: Vector | None = None,
+        pos_label: Hashable | None = None,
+        extra: TableLike | None = None,
+        groups: Vector | None = None,
+        time: Vector | Literal[False] | None = None,
+        train: tuple[TableLike, Vector] | None = None,
+        in_sample: bool | None = None,
+        random_state: int = 0,
     ) -> None:
-        self._open(lambda: Analysis(model, X, y, **options))
+        options = options_among(locals())
+        if not isinstance(model, Analysis):
+            self._open(lambda: Analysis(model, X, y, **options))
+        elif X is None and y is None and not _has_any(options):
+            self._open(lambda: model)
+        else:
+            raise TypeError("An Analysis has its rows and options already. Pass it alone.")
 
     @classmethod
     def from_predictions(
         cls,
-        X: Any,
-        y: Any,
-        y_pred: Any = None,
+        X: TableLike,
+        y: Vector,
+        y_pred: Vector | None = None,
         *,
-        y_proba: Any = None,
-        classes: Any = None,
-        **options: Unpack[Options],
+        y_proba: Vector | TableLike = None,
+        classes: Sequence[Hashable] | None = None,
+        task: TaskName | None = None,
+        loss: LossOption | None = None,
+        sample_weight: Vector | None = None,
+        pos_label: Hashable | None = None,
+        extra: TableLike | None = None,
+        groups: Vector | None = None,
+        time: Vector | Literal[False] | None = None,
+        train: tuple[TableLike, Vector] | None = None,
+        in_sample: bool | None = None,
+        random_state: int = 0,
     ) -> Self:
         """As the constructor, from predictions of shape (n,) in place of a model.
 
@@ -59,6 +92,7 @@ class ErrorExplorer(BrowserLink):
         each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
         otherwise the default `classes` are the sorted labels.
         """
+        options = options_among(locals())
         explorer = cls.__new__(cls)
         explorer._open(
             lambda: Analysis.from_predictions(
@@ -72,7 +106,7 @@ class ErrorExplorer(BrowserLink):
         plotly = PlotlyLoader.shared()
         self._analysis: Analysis | None = analyse()
         record = self._analysis._record
-        is_large = len(record) * len(record.features) > _MOST_CELLS_SEARCHED_FIRST
+        is_large = len(record) * len(record.data.features) > _MOST_CELLS_SEARCHED_FIRST
         self._connect(Screen(everything(record), is_first_paint=is_large), plotly)
 
     @property
@@ -89,7 +123,7 @@ class ErrorExplorer(BrowserLink):
 
         None, the default, means the model's own `predict`.
         """
-        return self._screen.record.errors.threshold
+        return self._screen.record.task.threshold
 
     @threshold.setter
     def threshold(self, threshold: float | None) -> None:
@@ -127,21 +161,21 @@ class ErrorExplorer(BrowserLink):
     @property
     def figure_names(self) -> list[str]:
         """The charts that `figure` can draw now."""
-        return figures.names(self._screen)
+        return figure_names(self._screen)
 
     def figure(self, name: str, *, columns: Sequence[Hashable] | None = None) -> "Figure":
         """A chart under the present selection, as a Plotly figure that stands alone.
 
         For "deciles", `columns` chooses the charts; the default is the 12 most telling.
         """
-        return figures.figure(self._unedited, name, columns)
+        return named_figure(self._unedited, name, columns)
 
     def save_html(self, path: str | os.PathLike[str], *, rows: int = 0) -> None:
         """Write a report that opens with no kernel and no network.
 
         It holds no row's features or index label, unless `rows` adds that many of the worst.
         """
-        report.save(self._unedited, path, rows)
+        save_report(self._unedited, path, rows)
 
     def add_column(self, name: Hashable, values: Any) -> None:
         """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
@@ -154,7 +188,7 @@ class ErrorExplorer(BrowserLink):
         """As `Analysis.compare`, and shows the comparison in the Model tab and in the bars."""
         with self._lock:
             screen = self._unedited
-            theirs = other_model(screen.record, other, X, y_proba, name)
+            theirs = other_model_of(screen.record, other, X, y_proba, name)
             self._show(
                 replace(
                     screen,
@@ -168,7 +202,7 @@ class ErrorExplorer(BrowserLink):
             return Comparison(everything(screen.record), theirs)
 
     @property
-    def kept(self) -> dict[str, list[Any]]:
+    def kept(self) -> dict[str, list[StoredClause]]:
         """The user's own segments: each name's selection, ready to store."""
         return {name: selection.stored for name, selection in self._screen.kept.items()}
 
@@ -180,12 +214,9 @@ class ErrorExplorer(BrowserLink):
     def close(self) -> None:
         """Remove the explorer from the page and give its memory back. `selection` stays."""
         super().close()
-        shown = getattr(self, "_shown", None)
-        is_large = shown is not None and len(shown.record) >= _FEWEST_ROWS_COLLECTED
         # The notebook's output history would otherwise hold the rows for good.
-        self._shown = self._analysis = self._download = self._sent_backdrop = shown = None
-        if is_large:
-            garbage.collect()
+        self._shown = self._analysis = self._download = self._sent_backdrop = None
+        self._jobs = JobRunner()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self._save()
@@ -204,3 +235,8 @@ class ErrorExplorer(BrowserLink):
             self._save()
         # Where widgets work, this output is the hidden one.
         static_repr.show(self._plotly, findings)
+
+
+def _has_any(options: Options) -> bool:
+    given = {name for name, value in options.items() if value is not None}
+    return given != {"random_state"} or options["random_state"] != 0

@@ -10,7 +10,7 @@ from errorexplorer.engine.findings.gather import leading_findings
 from errorexplorer.engine.findings.summary import facts, headline_figures
 from errorexplorer.engine.privacy import is_shareable
 from errorexplorer.record.record import Record
-from errorexplorer.selection import everything
+from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
 
 StaticRepr = dict[str, str]

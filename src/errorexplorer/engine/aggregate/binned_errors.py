@@ -12,15 +12,17 @@ from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats, Means
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.aggregate.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term
-from errorexplorer.engine.stats.significance import ALPHA
+from errorexplorer.engine.stats.criteria import (
+    ALPHA,
+    FEWEST_ROWS_IN_A_BIN,
+    NOTABLE_BIAS,
+    NOTABLE_EXCESS,
+)
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import MISTAKE, Errors
+from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.expected import expected_loss
 
 Measure = Literal["loss", "bias"]
-_FEWEST_TO_JUDGE = 10
-_NOTABLE_EXCESS = 1.1
-_NOTABLE_BIAS = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,11 @@ class BinErrors:
     def stands_out(self, comparisons: int) -> Mask:
         """Bins that depart from the expected by enough to matter, beyond chance among all bins."""
         low, high = self.observed.interval(ALPHA / comparisons)
-        judged = self.observed.freedom >= _FEWEST_TO_JUDGE - 1
+        judged = self.observed.freedom >= FEWEST_ROWS_IN_A_BIN - 1
         if self.spread is None:
-            sizeable = self.observed.mean > _NOTABLE_EXCESS * self.expected
+            sizeable = self.observed.mean > NOTABLE_EXCESS * self.expected
             return judged & sizeable & (low > self.expected)
-        sizeable = np.abs(self.observed.mean) > _NOTABLE_BIAS * self.spread
+        sizeable = np.abs(self.observed.mean) > NOTABLE_BIAS * self.spread
         return judged & sizeable & ((low > 0) | (high < 0))
 
 
@@ -49,14 +51,9 @@ def _false_negatives(errors: Errors) -> Mask:
     return np.asarray((errors.loss == 1) & (errors.actual == 1))
 
 
-def _is_rate(rows: Subset) -> bool:
-    return rows.errors.loss_kind is MISTAKE
-
-
 def splits_errors(errors: Errors) -> bool:
     """Whether the loss is made of false positives and false negatives."""
-    labels = errors.labels
-    return errors.loss_kind is MISTAKE and labels is not None and labels.positive is not None
+    return errors.loss_kind.is_rate and errors.task.has_base_rate
 
 
 def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> list[BinErrors]:
@@ -71,12 +68,14 @@ def errors_in_bins(stats: BinnedStats, measure: Measure) -> list[BinErrors]:
             for each in stats.means(errors.residual)
         ]
     beside = [expected_loss(errors), *([_false_negatives(errors)] if splits_errors(errors) else [])]
-    squares = [] if rows.on_outcome or _is_rate(rows) else [Term(errors.loss, np.square)]
+    squares = (
+        [] if rows.on_outcome or rows.errors.loss_kind.is_rate else [Term(errors.loss, np.square)]
+    )
     if errors.weights is not None and not rows.on_outcome:
         squares.append(Term(errors.loss, weighting=2))
     # All in one pass: the calls below find their sums ready.
     stats.sums(COUNT, WEIGHT, SQUARED_WEIGHT, *squares, *map(Term, [errors.loss, *beside]))
-    observed = stats.means(errors.loss, floor=0, is_rate=_is_rate(rows))
+    observed = stats.means(errors.loss, floor=0, is_rate=rows.errors.loss_kind.is_rate)
     return [
         BinErrors(means, expected, None, *missed)
         for means, expected, *missed in zip(observed, *map(stats.averages, beside), strict=True)
@@ -106,7 +105,7 @@ def estimate(
 @remember(last=2)
 def overall(rows: Subset, measure: Measure) -> Estimate:
     return (
-        estimate(rows, rows.errors.loss, floor=0, is_rate=_is_rate(rows))
+        estimate(rows, rows.errors.loss, floor=0, is_rate=rows.errors.loss_kind.is_rate)
         if measure == "loss"
         else estimate(rows, rows.errors.residual)
     )

@@ -9,7 +9,6 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, ratio
 from errorexplorer._utils.parallel import parallel_map
-from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.aggregate.joint_codes import WHOLE, JointCodes, joint_codes_of
 from errorexplorer.engine.aggregate.sums import (
@@ -22,10 +21,10 @@ from errorexplorer.engine.aggregate.sums import (
     sums_by,
 )
 from errorexplorer.engine.stats.clusters import Clusters, clusters_of
+from errorexplorer.engine.stats.criteria import ALPHA
 from errorexplorer.engine.stats.design_effect import cluster_cells
-from errorexplorer.engine.stats.significance import ALPHA
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset, all_rows
-from errorexplorer.tasks.errors import Errors
 
 # A variance this far below the mean square has lost its digits to a large mean.
 _SWAMPED = 1e-3
@@ -72,7 +71,7 @@ class BinnedStats:
 
     @classmethod
     def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "BinnedStats":
-        joints = _joint_codes(rows.record.origin.errors, tuple(binnings))
+        joints = _joint_codes(rows.record, tuple(binnings))
         return cls(rows, joints, [each.codes for each in binnings])
 
     @classmethod
@@ -81,7 +80,7 @@ class BinnedStats:
 
     @classmethod
     def whole(cls, rows: Subset) -> "BinnedStats":
-        return cls(rows, [WHOLE], [_one_bin(rows.record.origin.errors)])
+        return cls(rows, [WHOLE], [_one_bin(rows.record)])
 
     def sums(self, *terms: Term) -> list[list[Array]]:
         """Terms asked for together share one pass."""
@@ -203,11 +202,11 @@ class BinnedStats:
         )
 
 
-@remember(last=8)
-def _joint_codes(errors: Errors, binnings: tuple[Binning, ...]) -> list[JointCodes]:
+@depends_on("predictions", last=8)
+def _joint_codes(record: Record, binnings: tuple[Binning, ...]) -> list[JointCodes]:
     return list(joint_codes_of((each.codes, len(each)) for each in binnings))
 
 
-@remember()
-def _one_bin(errors: Errors) -> Array:
-    return np.broadcast_to(np.uint8(0), len(errors))
+@depends_on("predictions")
+def _one_bin(record: Record) -> Array:
+    return np.broadcast_to(np.uint8(0), len(record))

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Mask
-from errorexplorer._utils.parallel import by_row, edges_reached
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.parallel import by_row
+from errorexplorer._utils.quantiles import edges_reached, first_distinct
+from errorexplorer._utils.results import ResultOwner, refers_back, remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Level, Levels, Numbers
 from errorexplorer.selection.ranges import Range
-from errorexplorer.selection.stored import StoredColumnClause
+from errorexplorer.selection.stored import WHOLE_BINS, StoredColumnClause
 
 MOST_BARS = 31
 """The days of a month."""
@@ -40,8 +41,9 @@ class Bin:
         return self.range is None and self.level is None and not self.is_other
 
 
+@refers_back("column")
 @dataclass(frozen=True, eq=False)
-class Binning:
+class Binning(ResultOwner):
     column: Column
     bins: tuple[Bin, ...]
     codes: Array
@@ -74,6 +76,9 @@ class Binning:
         if any(self.bins[at].is_missing for at in chosen):
             stored["missing"] = True
         return stored
+
+    def whole_bins(self, chosen: Collection[int]) -> StoredColumnClause:
+        return {**self.clause(chosen), "view": WHOLE_BINS}
 
     def labels(self, chosen: Collection[int]) -> list[str]:
         """With neighbouring ranges joined."""
@@ -138,7 +143,7 @@ def _ranges(values: Numbers, most_values: int, quantiles: int) -> list[Range]:
     ordered = np.sort(values.present())
     if not len(ordered):
         return []
-    distinct = _first_distinct(ordered, most_values + 1)
+    distinct = first_distinct(ordered, most_values + 1)
     is_few = len(distinct) <= most_values and np.isfinite(distinct).all()
     if is_few and (len(distinct) <= DECILES or (distinct % 1 == 0).all()):
         return [Range(values.item(value), values.item(value)) for value in distinct]
@@ -160,15 +165,6 @@ def _ranges(values: Numbers, most_values: int, quantiles: int) -> list[Range]:
         targets = (start + round((stop - start) * part / parts) for part in range(1, parts))
         cuts |= {round_cut(values, ordered, target, slack) for target in targets}
     return ranges_between(values, ordered, cuts)
-
-
-def _first_distinct(ordered: Array, most: int) -> Array:
-    ranks = [0]
-    while len(ranks) < most and (after := ordered.searchsorted(ordered[ranks[-1]], "right")) < len(
-        ordered
-    ):
-        ranks.append(int(after))
-    return ordered[ranks]
 
 
 def round_cut(values: Numbers, ordered: Array, target: int, slack: int) -> int:

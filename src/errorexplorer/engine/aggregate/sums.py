@@ -1,4 +1,4 @@
-"""Sums by bin over some rows. During a drag they follow from the rows that came and went."""
+"""Sums by bin over some rows. For a run of similar sets, by the rows that came and went."""
 
 import weakref
 from collections import deque
@@ -17,12 +17,13 @@ from errorexplorer.selection.subset import Subset, all_rows
 
 # Fewer rows are summed afresh in a millisecond.
 FEWEST_TO_ADJUST = 100_000
-# The selection, and the rows behind the few charts that leave out a clause of their own.
+# A set of rows, and a few variants of it that each leave out a clause.
 _TRAIL = 6
 # A sum this far below what has passed through it has lost too many digits, and is taken afresh.
 _CANCELLED = 1e-6
 # Sums with nearly a bin for each row are as large as a column, and are not kept.
-_ALWAYS_KEPT, _ROWS_A_KEPT_BIN = 20_000, 8
+_ALWAYS_KEPT = 20_000
+_ROWS_A_KEPT_BIN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,11 @@ class Term:
     form: Callable[[Array], Array] | None = None
     centre: float = 0
     weighting: int = 1
+
+    def among(self, rows: Subset) -> Floats:
+        """Without the weights."""
+        values = rows.take(np.asarray(self.values)).astype(np.float64)
+        return self.form(values - self.centre) if self.form else values
 
 
 COUNT, WEIGHT, SQUARED_WEIGHT = Term(weighting=0), Term(), Term(weighting=2)
@@ -105,7 +111,7 @@ def mean_of(rows: Subset, values: Array, form: Callable[[Array], Array] | None =
 def _ledger(rows: Subset) -> _Ledger:
     mask = np.broadcast_to(True, len(rows)) if rows.mask is None else rows.mask
     ledger = _Ledger(mask)
-    if rows.is_dragged and len(rows) >= FEWEST_TO_ADJUST:
+    if rows.is_incremental and len(rows) >= FEWEST_TO_ADJUST:
         _trail(rows.record).append(ledger)
     return ledger
 
@@ -134,7 +140,7 @@ def _fresh(rows: Subset, jobs: _Jobs) -> dict[Hashable, _Entry]:
 
 def _adjusted(rows: Subset, jobs: _Jobs) -> dict[Hashable, _Entry] | None:
     """From the nearest rows that have these sums already; None where that is slower or inexact."""
-    if not rows.is_dragged or len(rows) < FEWEST_TO_ADJUST:
+    if not rows.is_incremental or len(rows) < FEWEST_TO_ADJUST:
         return None
     ledgers = (*_trail(rows.record), _ledger(all_rows(rows.record)))
     known = [each for each in ledgers if all(map(each.get, jobs))]

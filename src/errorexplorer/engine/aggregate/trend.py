@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats
-from errorexplorer._utils.parallel import edges_reached
+from errorexplorer._utils.quantiles import edges_reached, quantile_edges
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.selection.subset import Subset
 
@@ -31,8 +31,8 @@ def _equal_count_edges(rows: Subset, x: Floats) -> Floats:
         # Finer at the ends, where few rows span much of the axis.
         ends = np.array([0.25, 0.5]) / bins
         shares = np.concatenate([ends, shares, 1 - ends])
-    sample = x[rows.spaced(_SAMPLE)]
-    return np.unique(np.quantile(sample, shares, method="higher")) if count else sample
+    ordered = np.sort(x[rows.spaced(_SAMPLE)])
+    return quantile_edges(ordered, np.ceil(shares * max(len(ordered) - 1, 0)))
 
 
 def binned_mean(rows: Subset, x: Floats, y: Floats, codes: Array | None = None) -> Trend:

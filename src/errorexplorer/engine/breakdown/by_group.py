@@ -1,7 +1,6 @@
 """The groups, or the days, that hold the most error beyond the expected."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,10 @@ from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Dates, Levels
 from errorexplorer.engine.stats.groups import groups_of
 from errorexplorer.engine.stats.intraclass import distinct_codes
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.ranges import Range
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.stored import Clauses
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.expected import expected_loss
 
@@ -34,17 +34,11 @@ class Grouping:
         words = values.describe(values.item(values.data[row]))
         return words.partition(" ")[0] if self.is_daily else words.replace(",", "")
 
-    def selection(self, record: Record, row: int) -> list[Any]:
+    def selection(self, record: Record, row: int) -> Clauses:
         values, reference = self.column.values, self.column.reference
         if reference is None:
             label = f"{self.column.title} = {self.label(row)}"
-            return [
-                {
-                    **store_rows(record, self.codes == self.codes[row]),
-                    "label": label,
-                    "outcome": False,
-                }
-            ]
+            return [store_rows(record, self.codes == self.codes[row], label, outcome=False)]
         if isinstance(values, Levels):
             return [{"column": reference, "levels": [values.levels[values.codes[row]]]}]
         value = values.item(values.data[row])
@@ -56,9 +50,9 @@ class Grouping:
         return [{"column": reference, "ranges": [extent.store(values)]}]
 
 
-@remember(last=2)
+@depends_on("columns", last=2)
 def grouping_of(record: Record, by: str) -> Grouping | None:
-    column = groups_of(record) if by == "groups" else record.time
+    column = groups_of(record) if by == "groups" else record.data.time
     if column is None:
         return None
     values = column.values

@@ -11,11 +11,13 @@ from errorexplorer.data.columns import Column
 from errorexplorer.engine.aggregate.binned_errors import BinErrors, errors_in_bins
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.stored import StoredColumnClause
 from errorexplorer.selection.subset import Subset
 
 # Fewer bins than a bar chart has, since the rows are spread over their product.
-_DOWN, _ACROSS = (8, 6), (24, 10)
+_DOWN = (8, 6)
+_ACROSS = (24, 10)
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class PairErrors:
         return [self.down.clause(rows), self.across.clause(columns)]
 
 
-@remember()
-def _joint(first: Binning, second: Binning) -> Array:
+@depends_on("predictions")
+def _joint(record: Record, first: Binning, second: Binning) -> Array:
     return first.codes * np.uint16(len(second)) + second.codes
 
 
@@ -38,7 +40,7 @@ def _joint(first: Binning, second: Binning) -> Array:
 def pair_errors(rows: Subset, down: Column, across: Column) -> PairErrors:
     first, second = bin_column(down, *_DOWN), bin_column(across, *_ACROSS)
     (cells,) = errors_in_bins(
-        BinnedStats.by(rows, _joint(first, second), len(first) * len(second)), "loss"
+        BinnedStats.by(rows, _joint(rows.record, first, second), len(first) * len(second)), "loss"
     )
     return PairErrors(first, second, cells)
 

@@ -1,47 +1,41 @@
 """Another model on the same rows: where it is better, and where it is worse."""
 
-import copy
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats, Positions, ratio
 from errorexplorer._utils.parallel import one_blas_thread
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_errors import Estimate, estimate
-from errorexplorer.engine.aggregate.binned_stats import BinnedStats
-from errorexplorer.engine.aggregate.binning import bin_column
-from errorexplorer.engine.breakdown.by_feature import by_feature
-from errorexplorer.engine.compare.paired import paired_metrics
-from errorexplorer.engine.findings import Finding
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.find import STAGES
 from errorexplorer.engine.segments.scores import Target
 from errorexplorer.engine.segments.search import Search
+from errorexplorer.engine.stats.criteria import (
+    CHANGE_SEARCH_ALPHA,
+    CLEAR_T,
+    NEGLIGIBLE_DIFFERENCE,
+    NOTABLE_CHANGE,
+)
 from errorexplorer.record.record import Record
 from errorexplorer.record.related_records import other_record
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import MISTAKE
 from errorexplorer.tasks.expected import expected_loss, prediction_bins
 
-# For each of the two searches.
-_SEARCH_ALPHA = 0.01
-_MOST_SIZES, _CLEAR_T = 4, 3
-# As a share of the loss: a difference that is surely smaller than this is none.
-_NEGLIGIBLE = 0.05
-# As a share of the larger of the two losses there.
-_NOTABLE_CHANGE = 0.1
+_MOST_SIZES = 4
 # Of each kind, so that many gains cannot crowd out one loss.
-_MOST_OF_A_KIND, _MOST_TOLD = 4, 2
-_MOST_TRIES, _MOST_LEADS = 8, 2
+_MOST_OF_A_KIND = 4
+_MOST_TOLD = 2
+_MOST_TRIES = 8
+_MOST_LEADS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +52,11 @@ class OtherModel:
         return _beside(ours, self)
 
 
-def other_model(record: Record, other: Any, X: Any, y_proba: Any, name: str | None) -> OtherModel:
+def other_model_of(
+    record: Record, other: Any, X: Any, y_proba: Any, name: str | None
+) -> OtherModel:
     theirs = other_record(record, other, X, y_proba)
-    is_distinct = theirs.source.model and theirs.model_name != record.model_name
+    is_distinct = theirs.model and theirs.model_name != record.model_name
     return OtherModel(
         str(name or (theirs.model_name if is_distinct else "The other model")), theirs
     )
@@ -87,6 +83,10 @@ class Change:
     confirmed: bool
 
     @property
+    def other_loss(self) -> float:
+        return self.loss + self.difference.value
+
+    @property
     def kind(self) -> str:
         return "better" if self.difference.value < 0 else "worse"
 
@@ -94,7 +94,7 @@ class Change:
 def _targets(record: Record, other_model: OtherModel, at: Positions) -> list[Target]:
     """Never ranks, which would mistake a wider spread of differences for a shift."""
     change = loss_difference(record, other_model)[at]
-    if not record.errors.labels:
+    if record.task.has_spread:
         scale = (
             expected_loss(record.errors)[at] + expected_loss(other_model.beside(record).errors)[at]
         )
@@ -106,7 +106,7 @@ def _targets(record: Record, other_model: OtherModel, at: Positions) -> list[Tar
             f"change {side}",
             change.clip(-reach, reach),
             levels,
-            _SEARCH_ALPHA,
+            CHANGE_SEARCH_ALPHA,
             signed=True,
             centred_by_level=False,
             side=side,
@@ -148,14 +148,14 @@ def _changes(
         selection = within.narrowed(rule)
         rows = selection.rows
         loss, change = metric(rows, "loss"), estimate(rows, difference)
-        if record.errors.loss_kind is MISTAKE:
+        if record.errors.loss_kind.is_rate:
             change = replace(change, low=max(change.low, -1), high=min(change.high, 1))
-        is_clear = rows.on_outcome or abs(change.t) >= _CLEAR_T
+        is_clear = rows.on_outcome or abs(change.t) >= CLEAR_T
         is_new = min(difference[each.new_rows].sum() * target.side, change.value * target.side) > 0
         if (
             is_clear
             and is_new
-            and abs(change.value) >= _NOTABLE_CHANGE * max(loss, loss + change.value)
+            and abs(change.value) >= NOTABLE_CHANGE * max(loss, loss + change.value)
         ):
             found.append(
                 Change(
@@ -181,7 +181,7 @@ def _strongest(changes: list[Change], most: int) -> list[Change]:
     ]
 
 
-def verdict(rows: Subset, other_model: OtherModel) -> Finding:
+def overall_verdict(rows: Subset, other_model: OtherModel) -> Finding:
     kind, loss = rows.errors.loss_kind, metric(rows, "loss")
     change = estimate(rows, loss_difference(rows.record, other_model))
     figures = f"{kind.mean_name} {kind.describe(loss + change.value)} against {kind.describe(loss)}"
@@ -196,13 +196,13 @@ def verdict(rows: Subset, other_model: OtherModel) -> Finding:
         f"({kind.describe_change(change.low)} to {kind.describe_change(change.high)})"
     )
     if not change.low * change.high > 0:
-        if max(-change.low, change.high) <= _NEGLIGIBLE * loss:
+        if max(-change.low, change.high) <= NEGLIGIBLE_DIFFERENCE * loss:
             return Finding(
                 f"{other_model.name} is no better or worse beyond chance: {figures}.",
                 "Keep the simpler of the two.",
             )
         margin = (change.high - change.low) / 2
-        times = (margin / max(abs(change.value), _NEGLIGIBLE * loss / 2, 1e-300)) ** 2
+        times = (margin / max(abs(change.value), NEGLIGIBLE_DIFFERENCE * loss / 2, 1e-300)) ** 2
         amount = (
             f"About {text.number(max(2 * times, 2), 1)} times as many"
             if math.isfinite(times)
@@ -226,12 +226,12 @@ def verdict(rows: Subset, other_model: OtherModel) -> Finding:
 def comparison_findings(within: Selection, other_model: OtherModel) -> list[Finding]:
     kind = within.record.errors.loss_kind
     return [
-        verdict(within.rows, other_model),
+        overall_verdict(within.rows, other_model),
         *(
             Finding(
                 f"Where {each.rule}, {other_model.in_a_sentence} is "
                 f"{each.kind}: {kind.mean_name} "
-                f"{kind.describe(each.loss + each.difference.value)} against "
+                f"{kind.describe(each.other_loss)} against "
                 f"{kind.describe(each.loss)}; {text.count(len(each.rows), 'row')}.",
                 "Keep what mended these rows."
                 if each.kind == "better"
@@ -241,72 +241,3 @@ def comparison_findings(within: Selection, other_model: OtherModel) -> list[Find
             for each in _strongest(find_changes(within, other_model), _MOST_TOLD)
         ),
     ]
-
-
-class Comparison:
-    """Two models on the same rows. Every difference is the other's figure minus this one's."""
-
-    def __init__(self, within: Selection, other_model: OtherModel) -> None:
-        self._within, self._other_model = within, other_model
-        self.name = other_model.name
-
-    @property
-    def metrics(self) -> pd.DataFrame:
-        """`this`, `other`, and their `difference` with a paired 95% interval, `low` to `high`."""
-        return paired_metrics(
-            self._within.rows, self._other_model.beside(self._within.record)
-        ).copy()
-
-    @property
-    def segments(self) -> pd.DataFrame:
-        """Rules for where the other model is "better" or "worse". Unconfirmed leads come last."""
-        lines = [
-            (
-                each.rule,
-                len(each.rows),
-                each.loss,
-                each.loss + (d := each.difference).value,
-                d.value,
-                d.low,
-                d.high,
-                each.kind,
-                each.confirmed,
-                each.selection.stored,
-            )
-            for each in find_changes(self._within, self._other_model)
-        ]
-        names = [
-            "rule",
-            "rows",
-            "loss",
-            "other_loss",
-            "difference",
-            "low",
-            "high",
-            "kind",
-            "confirmed",
-            "selection",
-        ]
-        return pd.DataFrame(lines, columns=names).astype({"confirmed": bool})
-
-    @property
-    def findings(self) -> list[Finding]:
-        return copy.deepcopy(comparison_findings(self._within, self._other_model))
-
-    def by_feature(self, column: Hashable) -> pd.DataFrame:
-        """Both models' loss in each bin, with an interval for the difference."""
-        rows, found = self._within.rows, self._within.record.find(column)
-        (change,) = BinnedStats.of(rows, [bin_column(found)]).means(
-            loss_difference(rows.record, self._other_model)
-        )
-        table, (low, high) = by_feature(rows, found), change.interval()
-        figures: dict[str, Any] = {
-            "other_loss": table["loss"] + change.mean,
-            "difference": change.mean,
-            "low": low,
-            "high": high,
-        }
-        return table[["bin", "rows", "loss"]].assign(**figures, selection=table["selection"])
-
-    def __repr__(self) -> str:
-        return "\n".join(each.text for each in self.findings)

@@ -8,10 +8,9 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
-from errorexplorer._utils.results import remember
 from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
 from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
-from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.of_model import of_unidentified
 from errorexplorer.engine.improve.model_copies import (
     HOW_TO_MEND,
@@ -19,7 +18,7 @@ from errorexplorer.engine.improve.model_copies import (
     UnfaithfulCopy,
     copier_for_training_rows,
 )
-from errorexplorer.engine.metrics.metric import metric_series
+from errorexplorer.engine.metrics.registry import metric_series
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
@@ -48,13 +47,12 @@ class Refit:
     """Why some coefficients are not identified, if any is not."""
 
 
-@remember()
 def refit_without(without: Subset) -> Refit:
     record, model = without.record, unchanged_model(without.record)
     kept = Subset(record, ~without.as_mask())
     if not len(kept):
         raise ValueError("That would leave no row to fit on. Select the rows to leave out.")
-    copier = _copier(record.origin)
+    copier = _copier(record.as_built)
     _check_enough_rows(kept)
     try:
         refitted = copier.fit(kept.positions)

@@ -1,15 +1,16 @@
 """The residual that suits the model: near a standard normal when the model is right."""
 
+from functools import partial
+
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats
-from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column
+from errorexplorer._utils.results import later
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
 from errorexplorer.models.linear import Linear
-from errorexplorer.record.record import Record
-from errorexplorer.tasks.derived import numbers_column
+from errorexplorer.record.record import Record, depends_on
 
 # Keeps a quantile residual finite where the model gives the outcome no chance at all.
 _LEAST_CHANCE = 1e-15
@@ -24,23 +25,29 @@ def pearson_residual(record: Record) -> Floats:
     return residual if precisions is None else residual * np.sqrt(precisions)
 
 
-@remember()
+@depends_on("predictions")
 def scaled_residual(record: Record) -> Column:
     fit, trained = fit_of(record), deletion_fit(record)
     if fit and fit.linear.family in ("bernoulli", "poisson"):
-        return numbers_column("quantile residual", lambda: _quantile_residual(record, fit.linear))
+        return numbers_column(
+            "quantile residual", later(partial(_quantile_residual, fit.linear), record)
+        )
     if fit and (deviance := fit.linear.deviance) is not None:
         return numbers_column("deviance residual", lambda: _over_spread(deviance))
     if trained:
         return numbers_column("standardised residual", lambda: classical(trained).standardized)
-    return numbers_column("standardised residual", lambda: _over_spread(pearson_residual(record)))
+    return numbers_column("standardised residual", later(_scaled_pearson, record))
+
+
+def _scaled_pearson(record: Record) -> Floats:
+    return _over_spread(pearson_residual(record))
 
 
 def _over_spread(residual: Floats) -> Floats:
     return np.asarray((residual - residual.mean()) / (residual.std() or 1))
 
 
-def _quantile_residual(record: Record, linear: Linear) -> Floats:
+def _quantile_residual(linear: Linear, record: Record) -> Floats:
     """Dunn and Smyth's: a random place within the outcome's step of the fitted distribution."""
     from scipy.special import ndtri, pdtr
 
@@ -54,7 +61,7 @@ def _quantile_residual(record: Record, linear: Linear) -> Floats:
             np.where(count >= 1, pdtr(np.maximum(count - 1, 0), mean), 0),
             pdtr(count, mean),
         )
-    place = below + (up_to - below) * np.random.default_rng([record.random_state, 1]).random(
+    place = below + (up_to - below) * np.random.default_rng([record.data.random_state, 1]).random(
         len(count)
     )
     return np.asarray(ndtri(place.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)), dtype=np.float64)

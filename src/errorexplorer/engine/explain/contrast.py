@@ -3,21 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Floats
+from errorexplorer._utils.quantiles import quantile
 from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column, feature_index
+from errorexplorer.data.columns import Column
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
 from errorexplorer.engine.explain.explained_share import Score
 from errorexplorer.engine.explain.ranking import why_no_chart
-from errorexplorer.engine.metrics.metric import quantile
 from errorexplorer.engine.stats.clusters import clusters_of
 from errorexplorer.engine.stats.significance import chi_squared_tail, holm
 from errorexplorer.record.record import Record
-from errorexplorer.selection import Selection
 from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset, all_rows
 
 _FEWEST_FOR_CHI_SQUARED = 5
@@ -124,16 +123,3 @@ def _gathering(binning: Binning, gap: Floats) -> set[int]:
     if ordered < len(gap) and gap[-1] > running[stop] - running[first]:
         return {ordered}
     return set(range(first, stop))
-
-
-def contrast_table(record: Record, differences: list[Difference]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "effect": [each.effect for each in differences],
-            "p_value": [each.p_value for each in differences],
-            "rule": [each.rule(record) for each in differences],
-            "share_selected": [each.share(each.selected) for each in differences],
-            "share_rest": [each.share(each.rest) for each in differences],
-        },
-        index=feature_index([each.column for each in differences]),
-    )

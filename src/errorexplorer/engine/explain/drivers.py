@@ -4,18 +4,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from errorexplorer._utils.arrays import Floats
 from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column, feature_index
+from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
-from errorexplorer.engine.breakdown.by_feature import bar_clause
 from errorexplorer.engine.explain.explained_share import Score, signed_score
 from errorexplorer.engine.explain.patterns import Pattern, pattern_of
 from errorexplorer.engine.explain.ranking import explanations
-from errorexplorer.engine.stats.significance import ALPHA, holm
+from errorexplorer.engine.stats.criteria import ALPHA, CLEAR_P, NOTABLE_DRIVER_SHARE
+from errorexplorer.engine.stats.significance import holm
 from errorexplorer.selection.stored import StoredColumnClause
 from errorexplorer.selection.subset import Subset
 
@@ -27,12 +26,11 @@ Cause = Literal[
     "spread that grows",
     "spread that shrinks",
 ]
-_NOTABLE_SHARE = 0.001
 # A feature repeats a stronger one if this little of its share is left after that one.
 _LEFT_AFTER_LEADER = 0.3
 _MOST_GROUPED = 30
 _RARE = 0.03
-_BIAS_P, _BIAS_SHARE = 0.001, 0.01
+_BIAS_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Driver:
 
     @property
     def selection(self) -> list[StoredColumnClause]:
-        return [bar_clause(bin_column(self.column), self.pattern.highest)] if self.pattern else []
+        return [bin_column(self.column).whole_bins(self.pattern.highest)] if self.pattern else []
 
 
 @remember()
@@ -65,7 +63,7 @@ def find_drivers(rows: Subset) -> list[Driver]:
     confirmed = [
         column
         for (column, each), p in zip(found.items(), p_values, strict=True)
-        if p < ALPHA and each.share > _NOTABLE_SHARE
+        if p < ALPHA and each.share > NOTABLE_DRIVER_SHARE
     ]
     leaders = _leaders(rows, confirmed[:_MOST_GROUPED])
     drivers = []
@@ -109,8 +107,8 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
     own, bias = explanations(rows)[binning.column], signed_score(rows).explained_by(binning)
     is_level = isinstance(binning.column.values, Levels)
     if (
-        bias.share > max(_BIAS_SHARE, 0 if rows.errors.labels else own.share / 4)
-        and signed_score(rows).p_value(binning, bias) < _BIAS_P
+        bias.share > max(_BIAS_SHARE, 0 if rows.task.is_about_events else own.share / 4)
+        and signed_score(rows).p_value(binning, bias) < CLEAR_P
     ):
         is_straight = len(binning) <= 2 or pattern_of(binning, bias).shape in ("rising", "falling")
         return (
@@ -118,7 +116,7 @@ def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
         )
     if is_level and all(_is_rare(binning, at, own.weight) for at in pattern.highest):
         return "rare levels"
-    if rows.errors.labels:
+    if not rows.task.has_spread:
         return None
     if pattern.shape == "rising":
         return "spread that grows"
@@ -137,20 +135,3 @@ def _is_rare(binning: Binning, at: int, weight: Floats) -> bool:
         else weight[at] / weight.sum() * sizes.sum()
     )
     return bool(size < _RARE * sizes.sum() and size < sizes[-1] / 3)
-
-
-def driver_table(drivers: list[Driver]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "explained": [each.explained for each in drivers],
-            "p_value": [each.p_value for each in drivers],
-            "confirmed": np.array([each.confirmed for each in drivers], dtype=bool),
-            "direction": [
-                each.pattern.words if each.pattern else "no clear effect" for each in drivers
-            ],
-            "cause": [each.cause for each in drivers],
-            "group": [each.leader.label for each in drivers],
-            "selection": [each.selection for each in drivers],
-        },
-        index=feature_index([each.column for each in drivers]),
-    )

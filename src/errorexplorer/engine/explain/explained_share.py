@@ -16,16 +16,16 @@ from errorexplorer.engine.aggregate.sums import WEIGHT, Term, mean_of, sums
 from errorexplorer.engine.stats.clusters import clusters_of
 from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.significance import chi_squared_tail
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import MISTAKE
 from errorexplorer.tasks.expected import expected_loss, expected_size, prediction_bins
 
 _FOLDS = 5
 # A bin's mean leans towards 0 by this many rows' worth.
 _PRIOR_ROWS = 10
 # One catastrophic row would otherwise decide the order.
-_MOST_EXCESS, _MOST_SIZES = 8, 4
+_MOST_EXCESS = 8
+_MOST_SIZES = 4
 _ROWS_FOR_DEPENDENCE = 100_000
 
 
@@ -44,7 +44,7 @@ class Score:
 
     def __init__(self, rows: Subset, values: Floats) -> None:
         # A copy, since `rows` remembers this, and the cycle would keep a column in memory.
-        self.rows = replace(rows, is_dragged=False)
+        self.rows = replace(rows, is_incremental=False)
         stats = BinnedStats.whole(rows)
         ((variance,),), ((mean,),) = stats.variances(values), stats.averages(values)
         is_flat = not np.sqrt(variance) > 1e-9 * abs(mean)
@@ -57,7 +57,7 @@ class Score:
     def explained_by_each(self, binnings: Sequence[Binning]) -> list[Explained]:
         rows, found = self.rows, []
         columns = ((each.codes, len(each)) for each in binnings)
-        for joint in joint_codes_of(columns, (_folds(rows.record.origin), _FOLDS)):
+        for joint in joint_codes_of(columns, (_folds(rows.record), _FOLDS)):
             for by_fold in zip(*sums(rows, [joint], [WEIGHT, Term(self.values)]), strict=True):
                 weight, totals = (each.reshape(_FOLDS, -1) for each in by_fold)
                 in_all, total = weight.sum(axis=0).astype(np.float64), totals.sum(axis=0)
@@ -90,20 +90,20 @@ class Score:
         return DesignEffect(self.rows.record, self._thinned, self.values[self._thinned])
 
 
-@remember()
+@depends_on("columns")
 def _folds(record: Record) -> Array:
     """Random folds that keep each unit whole."""
-    rng = np.random.default_rng(record.random_state)
-    if not (all_units := clusters_of(record)):
+    rng = np.random.default_rng(record.data.random_state)
+    if not (all_clusters := clusters_of(record)):
         return rng.integers(_FOLDS, size=len(record), dtype=np.uint8)
-    clusters = min(all_units, key=lambda each: each.count)
+    clusters = min(all_clusters, key=lambda each: each.count)
     runs = np.arange(clusters.count) // max(clusters.reach, 1)
     return (rng.permutation(clusters.count) % _FOLDS).astype(np.uint8)[runs][clusters.codes]
 
 
 def loss_score(rows: Subset) -> Score:
     loss = rows.errors.loss
-    if rows.errors.loss_kind is MISTAKE:
+    if rows.errors.loss_kind.is_rate:
         return Score(rows, loss)
     return _capped(rows, loss, np.broadcast_to(mean_of(rows, loss), len(loss)))
 
@@ -113,7 +113,7 @@ def excess_score(rows: Subset) -> Score:
 
     A calibrated classifier has none, and its user wants to know where the mistakes fall.
     """
-    if rows.errors.labels:
+    if not rows.task.has_spread:
         return loss_score(rows)
     return _capped(rows, rows.errors.loss, expected_loss(rows.errors))
 
@@ -145,7 +145,7 @@ def _capped(rows: Subset, sizes: Floats, expected: Floats) -> Score:
 @remember()
 def signed_score(rows: Subset) -> Score:
     errors = rows.errors
-    if errors.labels:
+    if errors.task.is_about_events:
         return Score(rows, errors.residual)
 
     def in_sizes(residual: Floats, size: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Permutation importance on the raw columns, beside the model's built-in importance."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils import text
-from errorexplorer._utils.arrays import Array, Floats
-from errorexplorer.data.columns import feature_index
+from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer._utils.results import remember
+from errorexplorer.data.columns import Column, feature_index
 from errorexplorer.data.tables import Table
 from errorexplorer.engine.explain.drivers import find_drivers
-from errorexplorer.engine.findings import Finding
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.work import Steps, Work
 from errorexplorer.models import Model
+from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
 from errorexplorer.selection.subset import Subset
 
-REPEATS, MOST_ROWS = 5, 50_000
+REPEATS = 5
+MOST_SHUFFLED = 50_000
 _RANKS_APART = 3
 # As a share of the loss: shuffling a column that the model ignores adds less than this.
 _IGNORED = 0.005
@@ -32,26 +35,41 @@ class Importance:
     findings: list[Finding]
 
 
-def importance(rows: Subset) -> Work[Importance]:
-    return Work("Importance", rows, partial(_steps, rows))
+@dataclass(frozen=True, eq=False)
+class Shuffles:
+    """The slow part, which no added column changes. It has a line for each column of X."""
+
+    loss: float
+    rises: Floats
+    built_in: Floats
 
 
-def _steps(rows: Subset) -> Steps[Importance]:
-    record, rng = rows.record, np.random.default_rng(rows.record.random_state)
-    model, columns = (
-        unchanged_model(record),
-        [each for each in record.features if each.role == "feature"],
-    )
+def shuffles(rows: Subset) -> Work[Shuffles]:
+    record = rows.record
+    chosen = None if rows.mask is None else hashlib.sha256(np.packbits(rows.mask).data).digest()
+    key = chosen, record.task.threshold
+    return Work("Importance", record.as_built, partial(_steps, record, rows.mask), key)
+
+
+def _own_columns(record: Record) -> list[Column]:
+    return [column for column in record.data.features if column.role == "feature"]
+
+
+def _steps(record: Record, mask: Mask | None) -> Steps[Shuffles]:
+    rows = Subset(record, mask)
+    rng = np.random.default_rng(record.data.random_state)
+    model = unchanged_model(record)
+    columns = _own_columns(record)
     if not columns or len(rows) < 2:
         raise ValueError(
             "Importance needs two rows or more, and a table with columns: X is sparse, or the "
             "selection too small."
         )
-    at = np.sort(rows.sample(MOST_ROWS))
-    table = record.source.table.take(record.kept_positions[at])
+    at = np.sort(rows.sample(MOST_SHUFFLED))
+    table = record.data.table.take(record.data.kept_positions[at])
 
     def loss(changed: Table) -> float:
-        return metric(Subset(record.with_predictions(model.predict(changed), at, model)), "loss")
+        return record.with_predictions(model.predict(changed), at, model).errors.mean_loss
 
     base, used = loss(table), model.used_columns(table)
     rises = np.zeros((len(columns), REPEATS))
@@ -60,6 +78,19 @@ def _steps(rows: Subset) -> Steps[Importance]:
             yield (done + repeat / REPEATS) / len(used)
             rises[place, repeat] = loss(table.shuffled(place, rng.permutation(len(at)))) - base
 
+    return Shuffles(base, rises, _built_in(model, table, used, rng))
+
+
+def finished_importance(rows: Subset) -> Importance | None:
+    shuffled = shuffles(rows).result
+    return importance(rows, shuffled) if shuffled else None
+
+
+@remember()
+def importance(rows: Subset, shuffled: Shuffles) -> Importance:
+    columns = _own_columns(rows.record)
+    rises = shuffled.rises
+    ignored = _IGNORED * shuffled.loss
     drivers = {
         part: each for each in find_drivers(rows) for part in each.column.parts or [each.column]
     }
@@ -67,7 +98,7 @@ def _steps(rows: Subset) -> Steps[Importance]:
         {
             "permutation": rises.mean(axis=1),
             "permutation_sd": rises.std(axis=1),
-            "built_in": _built_in(model, table, used, rng),
+            "built_in": shuffled.built_in,
             "explains_error": [
                 drivers[each].explained if each in drivers else np.nan for each in columns
             ],
@@ -75,13 +106,13 @@ def _steps(rows: Subset) -> Steps[Importance]:
                 each in drivers and drivers[each].confirmed and not drivers[each].column.parts
                 for each in columns
             ]
-            & (rises.mean(axis=1) < _IGNORED * base),
+            & (rises.mean(axis=1) < ignored),
         },
         feature_index(columns),
     )
     ranks = found[["permutation", "built_in"]].rank(ascending=False)
     # Among columns that matter to neither measure, ranks are noise.
-    matters = (found["permutation"] > _IGNORED * base) | (found["built_in"] > 1 / len(found))
+    matters = (found["permutation"] > ignored) | (found["built_in"] > 1 / len(found))
     found.insert(
         3, "disagrees", ((ranks["permutation"] - ranks["built_in"]).abs() > _RANKS_APART) & matters
     )

@@ -15,11 +15,13 @@ from errorexplorer.engine.explain.explained_share import (
     signed_score,
     spread_score,
 )
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset, all_rows
 
-_MOST_BIASED, _MASKING_BIAS = 3, 0.05
-_ROWS_A_FINE_BIN, _MOST_FINE_BINS = 100, 40
+_MOST_BIASED = 3
+_MASKING_BIAS = 0.05
+_ROWS_A_FINE_BIN = 100
+_MOST_FINE_BINS = 40
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
 
     found = explained(excess_score(rows), binnings)
     strongest = sorted(found, key=lambda each: -found[each].share)[:_MOST_BIASED]
-    biases = {} if rows.errors.labels else explained(signed_score(rows), strongest)
+    biases = {} if rows.task.is_about_events else explained(signed_score(rows), strongest)
     if biased := [column for column, each in biases.items() if each.share > _MASKING_BIAS]:
         # A large bias along one column hides how the spread varies with the others.
         fine = min(max(len(rows) // _ROWS_A_FINE_BIN, DECILES), _MOST_FINE_BINS)
@@ -53,14 +55,12 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
-@remember()
+@depends_on("columns")
 def rank_columns(record: Record) -> Ranking:
     """The drivers' order, with the prediction placed by how much of the loss it explains."""
-    if record.unthresholded:
-        return rank_columns(record.origin)
     rows, predicted = all_rows(record), record.level
     shares = {column: each.share for column, each in explanations(rows).items()}
-    reasons = {column: why_no_chart(column) for column in (predicted, *record.sliceable)}
+    reasons = {column: why_no_chart(column) for column in (predicted, *record.data.sliceable)}
     if not reasons[predicted]:
         shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share
     charted = [column for column, reason in reasons.items() if not reason]
@@ -71,11 +71,13 @@ def rank_columns(record: Record) -> Ranking:
     )
 
 
-@remember()
+@depends_on("columns")
 def plottable(record: Record) -> list[Column]:
     """The features that have a chart. Each is read and binned here, for the first time."""
-    reasons = parallel_map(why_no_chart, record.sliceable, len(record))
-    return [column for column, reason in zip(record.sliceable, reasons, strict=True) if not reason]
+    reasons = parallel_map(why_no_chart, record.data.sliceable, len(record))
+    return [
+        column for column, reason in zip(record.data.sliceable, reasons, strict=True) if not reason
+    ]
 
 
 def why_no_chart(column: Column) -> str | None:

@@ -9,20 +9,22 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
 from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column, feature_index
+from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Dates, Levels, Numbers
 from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.explain.contrast import difference
 from errorexplorer.engine.explain.training import training_codes, training_features
-from errorexplorer.engine.findings import Finding
+from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.stats.clusters import combine, count_clusters
+from errorexplorer.engine.stats.criteria import ALPHA, NOTABLE_SHIFT
 from errorexplorer.engine.stats.intraclass import distinct_codes
-from errorexplorer.engine.stats.significance import ALPHA, holm
-from errorexplorer.record.record import Record
+from errorexplorer.engine.stats.significance import holm
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.stored import StoredClause
 from errorexplorer.selection.subset import Subset, all_rows
 
-_NOTABLE_DISTANCE, _NOTABLE_SHARE = 0.1, 0.01
+_NOTABLE_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Shift:
 
 @remember()
 def find_shifts(rows: Subset) -> list[Shift]:
-    record, trained, found = rows.record, training_features(rows.record.origin), []
+    record, trained, found = rows.record, training_features(rows.record), []
     # A few customers with many rows each say less than their count.
     repeats = len(record) / count_clusters(all_rows(record))
     for column in record.explanatory if len(rows) else ():
@@ -51,7 +53,9 @@ def find_shifts(rows: Subset) -> list[Shift]:
             for each in (rows.take(binning.codes), codes)
         )
         gap = difference(binning, here, train)
-        unseen, outside = _novelty(column.values, trained.resolve(column.stored_name).values)
+        unseen, outside = _novelty(
+            column.values, trained.columns.resolve(column.stored_name).values
+        )
         found.append(
             Shift(
                 column,
@@ -88,33 +92,20 @@ def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[obje
     return [], ((here.data < low) | (here.data > high)) & ~here.missing
 
 
-def shift_table(rows: Subset) -> pd.DataFrame:
-    found = find_shifts(rows)
-    return pd.DataFrame(
-        {
-            "distance": [each.distance for each in found],
-            "p_value": [each.p_value for each in found],
-            "outside": [each.outside.sum() / len(rows) for each in found],
-            "unseen_levels": [each.unseen for each in found],
-        },
-        feature_index([each.column for each in found]),
-    )
-
-
-@remember()
+@depends_on("predictions")
 def shared_rows(record: Record) -> Mask:
     """Rows whose features and target also occur in the training set."""
-    trained = training_features(record.origin)
-    by_name = {str(column.reference): column.cells for column in trained.features}
+    trained = training_features(record)
+    by_name = {str(column.reference): column.cells for column in trained.data.features}
     pairs = [
         (each.cells, other)
-        for each in record.features
+        for each in record.data.features
         if each.role == "feature" and each.cells is not None and not record.made_from(each)
         if (other := by_name.get(str(each.reference))) is not None
     ]
     if not pairs:
         return np.zeros(len(record), dtype=bool)
-    targets = record.source.target[record.kept], trained.source.target[trained.kept]
+    targets = record.data.target[record.data.kept], trained.data.target[trained.data.kept]
     here, there = np.arange(len(record)), np.arange(len(trained))
     codes = np.zeros(len(here) + len(there), dtype=np.intp)
     # Each column rules out more rows, and the next is read for the rest alone.
@@ -152,7 +143,7 @@ def _as_words(cells: "pd.Series[Any]") -> Array:
     return (cells.astype(str) if is_text else cells.astype(object).map(str)).to_numpy(object)
 
 
-@remember()
+@depends_on("columns")
 def shift_findings(record: Record) -> list[Finding]:
     shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
     trained = training_features(record)
@@ -163,11 +154,11 @@ def shift_findings(record: Record) -> list[Finding]:
                 f"{text.count(int(shared.sum()), 'row')} ({text.percent(shared.mean())}) also "
                 "occur in the training set, which flatters the model.",
                 "Remove duplicates before the split, or split by group.",
-                [{**store_rows(record, shared), "label": "also in training", "outcome": False}],
+                [store_rows(record, shared, "also in training", outcome=False)],
             )
         )
     if moved := [
-        each for each in shifts if each.p_value < ALPHA / 10 and each.distance > _NOTABLE_DISTANCE
+        each for each in shifts if each.p_value < ALPHA / 10 and each.distance > NOTABLE_SHIFT
     ]:
         names = text.listing([f"{each.column.title} ({each.distance:.2f})" for each in moved])
         findings.append(
@@ -184,12 +175,8 @@ def shift_findings(record: Record) -> list[Finding]:
                 if each.unseen
                 else f"{each.column.title} outside its training range"
             )
-            selection = [
-                {
-                    **store_rows(record, each.outside),
-                    "label": f"new {each.column.title}",
-                    "outcome": False,
-                }
+            selection: list[StoredClause] = [
+                store_rows(record, each.outside, f"new {each.column.title}", outcome=False)
             ]
             findings.append(
                 Finding(
@@ -203,9 +190,9 @@ def shift_findings(record: Record) -> list[Finding]:
 
 
 def _is_fine_grained(trained: Record) -> bool:
-    rng = np.random.default_rng(trained.random_state)
+    rng = np.random.default_rng(trained.data.random_state)
     codes = np.zeros(len(trained), dtype=np.intp)
-    for column in (each for each in trained.features if each.role == "feature"):
+    for column in (each for each in trained.data.features if each.role == "feature"):
         codes = combine([codes, rng.permutation(distinct_codes(column))])
         if codes.max() + 1 > 0.99 * len(trained):
             return True

@@ -15,7 +15,8 @@ _CODE = re.compile(r"0|-1|-?9{2,}(\.9+)?|-9")
 _FEWEST_DISTINCT = 12
 _MOST_SHARE = 0.2
 # How far a value lies from the next one: a code, in interquartile ranges; any other, in ranges.
-_CODE_GAP, _SLIP_GAP = 0.75, 1.5
+_CODE_GAP = 0.75
+_SLIP_GAP = 1.5
 _SUSPECT_EXCESS = 3
 _WORST_SHARE = 0.002
 _SAMPLE = 20_000
@@ -49,7 +50,7 @@ def find_suspects(rows: Subset) -> list[Suspect]:
                 continue
             excess = holders.mean(holders.loss) / expected
             # A few rows may be far off by chance, unless one is among the very worst.
-            is_clear = (holders.loss.max() >= worst and not rows.errors.labels) or (
+            is_clear = (holders.loss.max() >= worst and rows.task.has_spread) or (
                 is_code and (excess - 1) * np.sqrt(len(holders)) > 6
             )
             if is_clear and excess >= (1.5 if is_code and len(holders) > 10 else _SUSPECT_EXCESS):

@@ -9,42 +9,35 @@ from errorexplorer._utils.arrays import Array, Floats, ratio
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_errors import overall
 from errorexplorer.engine.aggregate.binning import Binning
-from errorexplorer.engine.metrics.metric import metric
-from errorexplorer.record.record import Record
+from errorexplorer.engine.metrics.registry import metric
+from errorexplorer.engine.stats.criteria import OVERFITTED
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.related_records import training_of
-from errorexplorer.selection import Selection
 from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset, all_rows
 
-_RARE, _HARD = 0.5, 1.2
-OVERFITTED = 1.5
-"""Times the training loss. The learning curve goes by the same."""
+_RARE = 0.5
+_HARD = 1.2
 
 
 @remember()
 def training_record(record: Record) -> Record:
     """With the model's errors on them. For bare predictions, as `training_features`."""
-    if not record.source.model:
-        return training_features(record.origin)
-    return _predicted_training(record.origin).with_threshold(record.errors.threshold)
+    if not record.model:
+        return training_features(record)
+    return _predicted_training(record).with_threshold(record.task.threshold)
 
 
-@remember()
+@depends_on("predictions")
 def _predicted_training(record: Record) -> Record:
-    _check_given(record)
     return training_of(record, with_model=True)
 
 
-@remember()
+@depends_on("predictions")
 def training_features(record: Record) -> Record:
     """Needs no model, so it outlasts one that is fitted again. Its errors mean nothing."""
-    _check_given(record)
     return training_of(record, with_model=False)
-
-
-def _check_given(record: Record) -> None:
-    if record.source.training is None:
-        raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
 
 
 @remember(last=16)
@@ -107,7 +100,7 @@ def train_test_gap(rows: Subset, trained: Subset) -> TrainTestGap:
     share, train_share = len(rows) / len(record), len(trained) / len(trained.record)
     loss, fitted = (
         metric(rows, "loss"),
-        metric(trained, "loss") if record.source.model else math.nan,
+        metric(trained, "loss") if record.model else math.nan,
     )
     # Counts, as if Poisson: the training set must fall short by more than chance.
     due = share * len(trained.record)
@@ -120,12 +113,12 @@ def train_test_gap(rows: Subset, trained: Subset) -> TrainTestGap:
     elif is_rare:
         verdict = "rare in training"
     elif loss > OVERFITTED * fitted and low > fitted:
-        is_by_design = record.source.model is not None and record.source.model.is_ensemble
+        is_by_design = record.model is not None and record.model.is_ensemble
         verdict = "closer in training" if is_by_design else "overfitted"
     elif low > metric(all_rows(record), "loss") and fitted > _HARD * metric(
         all_rows(trained.record), "loss"
     ):
         verdict = "hard everywhere"
     else:
-        verdict = "as in training" if record.source.model else "not rare in training"
+        verdict = "as in training" if record.model else "not rare in training"
     return TrainTestGap(share, train_share, loss, fitted, verdict)

@@ -1,18 +1,20 @@
 """What every finding has, and the bar that it must clear."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import wraps
 
-ALPHA = 0.002
-"""The segment search spends 4%. Each other kind of finding gets this much of the last 1%."""
-FEWEST_TO_JUDGE = 50
+from errorexplorer._utils.results import remember
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import StoredClause
+from errorexplorer.tasks.task import Family
 
 
 @dataclass(frozen=True)
 class Finding:
     text: str
     advice: str
-    selection: list[Any] = field(default_factory=list)
+    selection: list[StoredClause] = field(default_factory=list)
     """The rows that it is about; [] for all."""
     quotes_cells: bool = field(default=False, repr=False)
     """Whether its text may quote a single row's cell, which keeps it out of a saved report."""
@@ -21,3 +23,20 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}"
+
+
+Finder = Callable[[Selection], Iterable[Finding]]
+
+
+def finder(family: Family) -> Callable[[Finder], Callable[[Selection], list[Finding]]]:
+    """Declares for which tasks a function's findings have meaning, and keeps them."""
+
+    def decorate(find: Finder) -> Callable[[Selection], list[Finding]]:
+        @remember()
+        @wraps(find)
+        def found(within: Selection) -> list[Finding]:
+            return list(find(within)) if family in within.record.task.families else []
+
+        return found
+
+    return decorate

@@ -11,33 +11,33 @@ from errorexplorer.engine.findings import (
 )
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.segments.find import Segment, find_segments
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 
 _MOST_SEGMENTS = 4
 
 
 def _failures(within: Selection) -> list[Segment]:
     found = find_segments(within)
-    return [each for each in found if each.confirmed and each.kind != "expected"][:_MOST_SEGMENTS]
+    return [each for each in found if each.is_failure][:_MOST_SEGMENTS]
 
 
 def _hardest(within: Selection) -> list[Finding]:
     hard = [each for each in find_segments(within) if each.confirmed and each.kind == "expected"]
-    return list(map(of_segments.of_segment, hard[: within.record.errors.has_probabilities]))
+    return (
+        list(map(of_segments.of_segment, hard[:1])) if within.record.task.has_probabilities else []
+    )
 
 
-@remember()
 def _plainest(within: Selection) -> list[Finding]:
     """Faults that need no search, and that come before any segment."""
-    if not within.record.errors.labels:
-        return of_extremes.plain_faults(within)
-    return [*of_classes.misordered_classes(within), *of_classes.never_predicted(within)]
+    return [
+        *of_extremes.plain_faults(within),
+        *of_classes.misordered_classes(within),
+        *of_classes.never_predicted(within),
+    ]
 
 
-@remember()
 def _of_mistakes(within: Selection) -> list[Finding]:
-    if not within.record.errors.labels:
-        return []
     return [*of_classes.blind_spots(within), *of_classes.doubtful_labels(within)]
 
 
@@ -64,30 +64,26 @@ def find_findings(within: Selection) -> list[Finding]:
         return [Finding(reason, "Read the contrast, or select by features or by the prediction.")]
     failures = _failures(within)
     findings = [
-        *of_data.total_row(within.record),
+        *of_classes.unseen_labels(within),
+        *of_data.total_row(within),
         *_plainest(within),
         *of_model.caveats(within),
         *of_segments.overall_bias(within),
         *map(of_segments.of_segment, failures),
         *of_extremes.worst_levels(within, failures),
-    ]
-    if rows.errors.labels:
-        findings = [
-            *of_classes.unseen_labels(within),
-            *findings,
-            *_of_mistakes(within),
-        ]
-        context = _hardest(within)
-    else:
-        context = list(of_features.growth(within))
-    findings += [
+        *_of_mistakes(within),
         *of_data.untidy_columns(within.record),
         *of_features.suspect_values(within),
         *of_features.drivers_of(within, failures),
         *of_model.failed_checks(within),
         *of_segments.unclear_bias(within),
-        *of_model.unidentified_terms(within.record.origin),
+        *of_model.unidentified_terms(within.record),
     ]
     if not failures:
         findings.append(of_segments.of_no_segment(within))
-    return [*findings, *context, *of_data.outcome_columns(within.record)]
+    return [
+        *findings,
+        *_hardest(within),
+        *of_features.growth(within),
+        *of_data.outcome_columns(within.record),
+    ]

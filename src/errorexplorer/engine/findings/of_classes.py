@@ -10,26 +10,33 @@ from errorexplorer._utils.arrays import Floats, Mask
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.explain.ranking import rank_columns
-from errorexplorer.engine.findings.finding import ALPHA, Finding
+from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.metrics.confusion import class_totals
-from errorexplorer.engine.metrics.curves import labels_of
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.stats.clusters import count_clusters
-from errorexplorer.selection import Selection
+from errorexplorer.engine.stats.criteria import FINDING_ALPHA, LIKELY_Z, NOTABLE_SURE_MISTAKES
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import StoredClause
+from errorexplorer.tasks.classification import labels_of
 from errorexplorer.tasks.outputs.misreads import misordered
 
-_MOST_COLUMNS, _MOST_BLIND_SPOTS = 20, 2
-_FEWEST_EVENTS, _FEWEST_IGNORED = 10, 5
-_BLIND_RECALL, _USEFUL_AUC = 0.05, 0.6
-_CONFIDENT, _NOTABLE_EXCESS = 0.9, 1.25
-_FAIRLY_SURE, _TOO_SURE, _LIKELY_Z = 0.7, 1.4, 2
+_MOST_COLUMNS = 20
+_MOST_BLIND_SPOTS = 2
+_FEWEST_EVENTS = 10
+_FEWEST_IGNORED = 5
+_BLIND_RECALL = 0.05
+_USEFUL_AUC = 0.6
+_CONFIDENT = 0.9
+_FAIRLY_SURE = 0.7
+_TOO_SURE = 1.4
 
 
+@finder("two classes")
 def blind_spots(within: Selection) -> Iterator[Finding]:
     """Rows whose accuracy looks good only because the positive class is rare there."""
     rows, labels = within.rows, labels_of(within.record.errors)
-    if labels.positive is None or rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
+    if rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
         return
     if metric(rows, "recall") <= _BLIND_RECALL:
         yield _blind(within, "On all these rows")
@@ -49,7 +56,7 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
         # With the usual recall, chance must be unable to miss so many in any set of these bins.
         is_clear = missed * -math.log1p(-min(metric(rows, "recall"), 0.99)) * 0.7 > len(
             binning
-        ) * math.log(2) + math.log(len(binnings) / ALPHA)
+        ) * math.log(2) + math.log(len(binnings) / FINDING_ALPHA)
         if missed > _FEWEST_EVENTS and is_clear and (told := told + 1) <= _MOST_BLIND_SPOTS:
             rule = Selection.from_stored(
                 within.record, [binning.clause(set(np.flatnonzero(is_blind).tolist()))]
@@ -88,12 +95,13 @@ def _blind(selection: Selection, place: str) -> Finding:
     )
 
 
+@finder("classes")
 def doubtful_labels(within: Selection) -> Iterator[Finding]:
     """Confident mistakes, but only beyond the number that the probabilities themselves predict."""
     from scipy.special import gammainc
 
     record, rows = within.record, within.rows
-    labels = labels_of(record.origin.errors)
+    labels = labels_of(record.unthresholded.errors)
     if labels.probabilities is None:
         return
     confidence = labels.output_for(labels.predicted)
@@ -107,10 +115,12 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
         int((labels.actual != labels.predicted)[is_unsure].sum()),
         float((1 - confidence[is_unsure]).sum()),
     )
-    is_too_sure = others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < ALPHA
+    is_too_sure = (
+        others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < FINDING_ALPHA
+    )
     is_excess = (
-        count > max(_NOTABLE_EXCESS * expected, 2)
-        and gammainc(count / repeats, expected / repeats) < ALPHA
+        count > max(NOTABLE_SURE_MISTAKES * expected, 2)
+        and gammainc(count / repeats, expected / repeats) < FINDING_ALPHA
     )
     # What as many wrong labels would add among the rows that it is less sure of.
     flipped = (
@@ -118,7 +128,7 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
         / max(int(is_sure.sum()), 1)
         * float((2 * confidence[is_unsure] - 1).sum())
     )
-    is_unexplained = others > due + flipped + _LIKELY_Z * math.sqrt(repeats * (due + abs(flipped)))
+    is_unexplained = others > due + flipped + LIKELY_Z * math.sqrt(repeats * (due + abs(flipped)))
     if is_too_sure or (
         is_excess
         and (is_unexplained or _falls_with_confidence(suspects[is_sure], confidence[is_sure]))
@@ -135,7 +145,7 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
             f"probabilities allow for {expected:,.0f}. Up to {count - expected:,.0f} are likely "
             "label errors, unless the model is too sure throughout.",
             "Check these rows' labels. If they are right, recalibrate the model.",
-            [{**store_rows(record, suspects), "label": "confident mistakes"}],
+            [store_rows(record, suspects, "confident mistakes")],
         )
 
 
@@ -146,6 +156,7 @@ def _falls_with_confidence(is_wrong: Mask, confidence: Floats) -> bool:
     return bool(gap > max(surest.sum(), 2 * np.sqrt(is_wrong.sum())))
 
 
+@finder("several classes")
 def never_predicted(within: Selection) -> Iterator[Finding]:
     """Among several classes. With two, `blind_spots` says more."""
     labels, totals = labels_of(within.record.errors), class_totals(within.rows)
@@ -155,10 +166,12 @@ def never_predicted(within: Selection) -> Iterator[Finding]:
         for code in np.argsort(-totals.actual).tolist()
         if is_ignored[code] and code < labels.known
     ]
-    if labels.positive is not None or not codes or within.clauses:
+    if not codes or within.clauses:
         return
-    levels = within.record.derived["actual"].values.levels  # type: ignore[union-attr]
-    selection = [{"column": {"derived": "actual"}, "levels": [levels[code] for code in codes]}]
+    levels = within.record.derived["actual"].levels
+    selection: list[StoredClause] = [
+        {"column": {"derived": "actual"}, "levels": [levels[code] for code in codes]}
+    ]
     count = len(Selection.from_stored(within.record, selection).rows)
     claim = f"The model never predicts {text.listing([labels.name(code) for code in codes])}"
     yield Finding(
@@ -169,6 +182,7 @@ def never_predicted(within: Selection) -> Iterator[Finding]:
     )
 
 
+@finder("classes")
 def unseen_labels(within: Selection) -> Iterator[Finding]:
     labels = labels_of(within.record.errors)
     if count := int((within.rows.take(labels.actual) >= labels.known).sum()):
@@ -176,18 +190,14 @@ def unseen_labels(within: Selection) -> Iterator[Finding]:
             f"The model never saw the label {text.listing(labels.unseen)}, so it must miss "
             f"{text.count(count, 'row')}.",
             "Check the label's spelling, or train on rows that have it.",
-            [
-                {
-                    **store_rows(within.record, labels.actual >= labels.known),
-                    "label": "unseen labels",
-                }
-            ],
+            [store_rows(within.record, labels.actual >= labels.known, "unseen labels")],
         )
 
 
+@finder("classes")
 def misordered_classes(within: Selection) -> Iterator[Finding]:
-    """Where the classes' order was stated, so that the door could not refuse it."""
-    labels = labels_of(within.record.origin.errors)
+    """Where the classes' order was stated, so that it could not be refused at the start."""
+    labels = labels_of(within.record.unthresholded.errors)
     if order := misordered(labels):
         moved = [
             f"{labels.name(output)} where the class is {labels.name(actual)}"

@@ -10,11 +10,13 @@ from errorexplorer._utils import text
 from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels
-from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.record.record import Record
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.selection import Selection
 
-_MOST_COLUMNS, _MOST_LEVELS = 3, 5_000
+_MOST_COLUMNS = 3
+_MOST_LEVELS = 5_000
 _FEWEST_TO_ADD_UP = 6
 
 
@@ -39,9 +41,11 @@ def _plain(level: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(level)).casefold().split()).rstrip(".")
 
 
-def total_row(record: Record) -> Iterator[Finding]:
+@finder("amounts")
+def total_row(within: Selection) -> Iterator[Finding]:
+    record = within.record
     actual = record.errors.actual
-    if record.errors.labels or len(actual) < _FEWEST_TO_ADD_UP:
+    if len(actual) < _FEWEST_TO_ADD_UP:
         return
     # Only a target of one sign: among residuals, one row may well equal the others' sum.
     if (
@@ -53,12 +57,12 @@ def total_row(record: Record) -> Iterator[Finding]:
         yield Finding(
             "The last row's target is the sum of all the others, so it is a row of totals.",
             "Drop it from X and y: it counts in every figure here.",
-            [{**store_rows(record, last), "label": "the row of totals"}],
+            [store_rows(record, last, "the row of totals")],
         )
 
 
 def untidy_columns(record: Record) -> Iterator[Finding]:
-    odd = [(column, remark) for column in record.features if (remark := untidiness(column))]
+    odd = [(column, remark) for column in record.data.features if (remark := untidiness(column))]
     for column, remark in odd[:_MOST_COLUMNS]:
         yield Finding(
             f"{column.title} {text.shorten(remark, 200)}.",
@@ -70,7 +74,7 @@ def untidy_columns(record: Record) -> Iterator[Finding]:
 def outcome_note(record: Record) -> str | None:
     """On the columns that were found to be made from the outcome; the user knows of the others."""
     by_source: dict[str, list[str]] = {}
-    for column in record.sliceable:
+    for column in record.data.sliceable:
         if not column.made_from and (source := record.made_from(column)):
             by_source.setdefault(source, []).append(text.shorten(column.title, 40))
     claims = [

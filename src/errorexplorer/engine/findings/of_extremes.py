@@ -12,13 +12,15 @@ from errorexplorer.data.values import Level, Levels
 from errorexplorer.engine.aggregate.binning import MOST_BARS
 from errorexplorer.engine.aggregate.sums import Term, mean_of, sums_by
 from errorexplorer.engine.explain.suspects import codes_at_the_ends
-from errorexplorer.engine.findings.finding import ALPHA, Finding
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.findings.finding import Finding, finder
+from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.stats.criteria import FINDING_ALPHA
 from errorexplorer.engine.stats.groups import groups_of
-from errorexplorer.selection import Selection
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import StoredClause
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.expected import expected_loss
 
@@ -26,18 +28,22 @@ _FEWEST_ROWS = 20
 _MOST = 0.5
 # How many times the next error the last of a few must be. Under Student's t with 3 degrees of
 # freedom, chance gives either in under 0.3% of tables.
-_LONE_GAP, _SHARED_GAP = 7, 3
-_FEW_SHARE, _MOST_FEW = 0.02, 1_000
+_LONE_GAP = 7
+_SHARED_GAP = 3
+_FEW_SHARE = 0.02
+_MOST_FEW = 1_000
 _CODE_EXCESS = 3
 # The worst of many levels: its share of the loss, and that over the expected.
-_LEVEL_SHARE, _LEVEL_EXCESS, _FEWEST_OF_A_LEVEL = 0.05, 3, 4
+_LEVEL_SHARE = 0.05
+_LEVEL_EXCESS = 3
+_FEWEST_OF_A_LEVEL = 4
 
 
-@remember()
+@finder("amounts")
 def plain_faults(within: Selection) -> list[Finding]:
     """Each on rows that no earlier one has named."""
     rows = within.rows
-    if rows.errors.labels or len(rows) < _FEWEST_ROWS or not metric(rows, "rmse"):
+    if len(rows) < _FEWEST_ROWS or not metric(rows, "rmse"):
         return []
     found: list[Finding] = []
     named: Mask | None = None
@@ -96,7 +102,7 @@ def _wild_predictions(within: Selection) -> Iterator[Finding]:
         f"{count} {'lies' if len(wild) == 1 else 'lie'} far beyond any actual value, as far as "
         f"{text.number(furthest)}. That is {_holding(wild, rows)}.",
         "Look for an extreme feature in these rows, which the model extrapolates from.",
-        [{**store_rows(record, wild.as_mask()), "label": "far-out predictions", "outcome": False}],
+        [store_rows(record, wild.as_mask(), "far-out predictions", outcome=False)],
         headline=f"{count} far beyond any actual value: {_holding(wild, rows)}",
     )
 
@@ -119,6 +125,10 @@ def dominant_rows(rows: Subset) -> Subset | None:
     return rows.narrowed(rows.widen(sizes >= top[int(stands_apart.argmax())]))
 
 
+def largest_errors(few: Subset) -> list[StoredClause]:
+    return [store_rows(few.record, few.as_mask(), "the largest errors")]
+
+
 def _few_rows(within: Selection) -> Iterator[Finding]:
     rows = within.rows
     if (few := dominant_rows(rows)) is None:
@@ -130,7 +140,7 @@ def _few_rows(within: Selection) -> Iterator[Finding]:
         f"{claim}. Without {'it' if len(few) == 1 else 'them'}, RMSE is "
         f"{text.number(metric(others, 'rmse'))} and not {text.number(metric(rows, 'rmse'))}.",
         "Check these rows' target and features for a slip.",
-        [{**store_rows(within.record, few.as_mask()), "label": "the largest errors"}],
+        largest_errors(few),
         headline=claim,
     )
 
@@ -178,9 +188,9 @@ def _worst_level(
     # Counted, so that one wild row cannot make its level the worst.
     is_far = errors.loss > _LEVEL_EXCESS * expected_loss(errors)
     chance = bdtrc(int(own.take(is_far).sum()) - 1, len(own), float(rows.take(is_far).mean()))
-    if chance * len(values.levels) * columns > ALPHA:
+    if chance * len(values.levels) * columns > FINDING_ALPHA:
         return None
-    clause = {"column": column.stored_name, "levels": [values.levels[code]]}
+    clause: StoredClause = {"column": column.stored_name, "levels": [values.levels[code]]}
     return Finding(
         f"Of the {np.count_nonzero(values.counts):,} levels of {column.title}, "
         f"{values.describe(values.levels[code])} holds the most error: "

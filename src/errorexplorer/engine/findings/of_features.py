@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from errorexplorer._utils import text
 from errorexplorer.engine.aggregate.binned_errors import bin_errors
 from errorexplorer.engine.aggregate.binning import bin_column
-from errorexplorer.engine.breakdown.by_feature import bar_clause
 from errorexplorer.engine.explain.drivers import Cause, Driver, find_drivers
 from errorexplorer.engine.explain.explained_share import loss_score
 from errorexplorer.engine.explain.patterns import pattern_of
 from errorexplorer.engine.explain.suspects import find_suspects
-from errorexplorer.engine.findings.finding import ALPHA, Finding
+from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.segments.find import Segment
-from errorexplorer.selection import Selection
+from errorexplorer.engine.stats.criteria import DRIVER_SHARE_TO_TELL, FINDING_ALPHA, NOTABLE_GROWTH
 from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.selection import Selection
 
-_MOST_DRIVERS, _MOST_SUSPECTS = 3, 2
-_NOTABLE_GROWTH, _NOTABLE_DRIVER = 1.5, 0.004
+_MOST_DRIVERS = 3
+_MOST_SUSPECTS = 2
 
 _DRIVER_ADVICE: dict[Cause | None, str] = {
     "missing values": "Check how {} is imputed, and give the model a flag for its being missing.",
@@ -58,9 +58,9 @@ def drivers_of(within: Selection, told: list[Segment]) -> Iterator[Finding]:
         each
         for each in drivers
         if each.leader is each.column
-        and each.p_value < ALPHA
-        and each.explained > _NOTABLE_DRIVER
-        and (each.cause or not (each.column in covered or within.record.errors.labels))
+        and each.p_value < FINDING_ALPHA
+        and each.explained > DRIVER_SHARE_TO_TELL
+        and (each.cause or (each.column not in covered and within.record.task.has_spread))
     ]
     for driver in strong[:_MOST_DRIVERS]:
         yield _of_driver(
@@ -87,18 +87,19 @@ def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Findin
     )
 
 
+@finder("amounts")
 def growth(within: Selection) -> Iterator[Finding]:
     rows, kind = within.rows, within.record.errors.loss_kind
     binning = bin_column(within.record.derived["predicted"])
     explained = loss_score(rows).explained_by(binning)
-    if not explained.score.p_value(binning, explained) < ALPHA:
+    if not explained.score.p_value(binning, explained) < FINDING_ALPHA:
         return
     (errors,) = bin_errors(rows, [binning], "loss")
     means = {
         at: mean for at, mean in enumerate(errors.observed.mean.tolist()) if not math.isnan(mean)
     }
     least, most = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
-    if means[most] < _NOTABLE_GROWTH * means[least]:
+    if means[most] < NOTABLE_GROWTH * means[least]:
         return
     pattern = pattern_of(binning, explained)
     is_steady = pattern.shape in ("rising", "falling", "step") or len(means) == 2
@@ -111,5 +112,5 @@ def growth(within: Selection) -> Iterator[Finding]:
         "If relative errors are what matter, model the log of the target or use loss='percent'."
         if how == "grows" and not kind.is_share
         else "Let prediction intervals follow the prediction's level.",
-        [*within.stored, bar_clause(binning, {most})],
+        [*within.stored, binning.whole_bins({most})],
     )

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils import text
-from errorexplorer._utils.results import remember
 from errorexplorer.engine.diagnostics.checks.verdicts import default_order, run_checks
 from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
 from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
 from errorexplorer.engine.diagnostics.influence.table import caveat
-from errorexplorer.engine.findings.finding import ALPHA, FEWEST_TO_JUDGE, Finding
-from errorexplorer.record.record import Record
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.stats.criteria import FEWEST_ROWS_TO_JUDGE, FINDING_ALPHA
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 
 _NAMES = {
     "linearity": "The model misses a term.",
@@ -31,28 +31,28 @@ def failed_checks(within: Selection) -> list[Finding]:
         Finding(f"{_NAMES[name]} {check.outcome.evidence}", check.advice, within.stored)
         for name, check in run_checks(rows, default_order(rows)).items()
         if check.is_alarm
-        and check.adjusted_p < 2 * ALPHA
+        and check.adjusted_p < 2 * FINDING_ALPHA
         and (name != "normality" or (fit and fit.linear.assumes_normality))
     ]
 
 
 def caveats(within: Selection) -> Iterator[Finding]:
     record, fit = within.record, fit_of(within.record)
-    if not within.rows.loss.any() and len(within.rows) >= FEWEST_TO_JUDGE:
+    if not within.rows.loss.any() and len(within.rows) >= FEWEST_ROWS_TO_JUDGE:
         yield Finding(
             "The model makes no error on these rows.",
             "Make sure that it has not seen them, and that no feature gives the target away.",
         )
-    elif fit and fit.lost_rank and in_sample(record.origin):
+    elif fit and fit.lost_rank and in_sample(record):
         yield Finding(str(caveat(record)), "Or lower its tol, or fit with statsmodels.")
-    elif fit is None and in_sample(record.origin):
+    elif fit is None and in_sample(record):
         yield Finding(
             "These are the training rows, on which a flexible model flatters itself.",
             "Explore held-out rows, or predictions from cross_val_predict.",
         )
 
 
-@remember()
+@depends_on("predictions")
 def unidentified_terms(record: Record) -> list[Finding]:
     fit = training_fit(record)
     if fit is None or fit.linear.penalty is not None:

@@ -7,25 +7,29 @@ import numpy as np
 
 from errorexplorer._utils import text
 from errorexplorer.engine.aggregate.binned_errors import Estimate, overall
-from errorexplorer.engine.findings.finding import FEWEST_TO_JUDGE, Finding
-from errorexplorer.engine.metrics.metric import metric, share_of_loss
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.metrics.registry import metric, share_of_loss
 from errorexplorer.engine.segments.find import Segment
 from errorexplorer.engine.stats.clusters import count_clusters
+from errorexplorer.engine.stats.criteria import (
+    CLEAR_BIAS_T,
+    CLEAR_BIAS_T_OF_GROUPS,
+    CLEAR_P,
+    CLEAR_T,
+    FEW_CLUSTERS,
+    FEWEST_ROWS_TO_JUDGE,
+    LARGE_BIAS,
+    NOTABLE_BIAS,
+)
 from errorexplorer.engine.stats.groups import group_codes
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.errors import Errors
-
-_CLEAR_T, _NOTABLE_BIAS = 3.3, 0.1
-_FEW_UNITS = 30
-# Among groups, for a bias that the rows alone make clear.
-_CLEAR_T_OF_GROUPS, _LARGE_BIAS = 2.5, 0.4
-_CLEAR_P = 0.001
 
 
 def of_no_segment(within: Selection) -> Finding:
     advice = "Try columns that the model has not seen, as extra=."
-    if len(within.rows) < FEWEST_TO_JUDGE:
+    if len(within.rows) < FEWEST_ROWS_TO_JUDGE:
         advice = "A few hundred rows would settle it: predict more, by cross-validation if need be."
     elif _has_few_clusters(within):
         advice = "More groups, or a longer stretch of time, would settle it."
@@ -33,11 +37,11 @@ def of_no_segment(within: Selection) -> Finding:
 
 
 def _has_few_clusters(within: Selection) -> bool:
-    return count_clusters(within.rows) < min(_FEW_UNITS, len(within.rows) / 2)
+    return count_clusters(within.rows) < min(FEW_CLUSTERS, len(within.rows) / 2)
 
 
 def no_segment(within: Selection) -> str:
-    if len(within.rows) < FEWEST_TO_JUDGE:
+    if len(within.rows) < FEWEST_ROWS_TO_JUDGE:
         rows = text.count(len(within.rows), "row")
         return f"Cannot tell whether a segment stands out: {rows} would be too few to show most."
     if _has_few_clusters(within):
@@ -48,29 +52,19 @@ def no_segment(within: Selection) -> str:
     return "No segment stands out beyond chance."
 
 
-def is_off(errors: Errors, bias: Estimate) -> str:
-    """Such as "predictions are too low"."""
-    labels, is_low = errors.labels, bias.value > 0
-    if labels is None:
-        return f"predictions are too {'low' if is_low else 'high'}"
-    if labels.positive is None:
-        return f"the model is too {'unsure' if is_low else 'sure'}"
-    name = labels.name(labels.positive)
-    subject = f"P({name})" if errors.has_probabilities else f"the predicted rate of {name}"
-    return f"{subject} is too {'low' if is_low else 'high'}"
-
-
 def _off(errors: Errors, bias: Estimate) -> str:
     size = (
         f"{text.number(100 * abs(bias.value))} points"
-        if errors.labels
+        if errors.task.is_about_events
         else text.number(abs(bias.value))
     )
-    return f"{is_off(errors, bias)} by {size}"
+    return f"{errors.task.bias_claim(is_low=bias.value > 0)} by {size}"
 
 
 def _off_by(errors: Errors, bias: Estimate) -> str:
-    low, high = sorted(abs(end) * (100 if errors.labels else 1) for end in (bias.low, bias.high))
+    low, high = sorted(
+        abs(end) * (100 if errors.task.is_about_events else 1) for end in (bias.low, bias.high)
+    )
     return f"{_off(errors, bias)} ({text.number(low)} to {text.number(high)})"
 
 
@@ -78,7 +72,7 @@ def has_direction(segment: Segment) -> bool:
     """A classifier's probabilities can also be wrong both ways at once, by being too sure."""
     return (
         segment.kind == "biased"
-        and abs(segment.bias.t) >= 3
+        and abs(segment.bias.t) >= CLEAR_T
         and segment.bias.low * segment.bias.high > 0
     )
 
@@ -123,9 +117,9 @@ def of_segment(segment: Segment) -> Finding:
 def _notable_bias(within: Selection) -> Estimate | None:
     """One of some size, which would be clear if the rows were independent."""
     rows, errors = within.rows, within.record.errors
-    if len(rows) < FEWEST_TO_JUDGE / 2 or not metric(rows, "loss"):
+    if len(rows) < FEWEST_ROWS_TO_JUDGE / 2 or not metric(rows, "loss"):
         return None
-    if errors.labels and not errors.has_probabilities:
+    if not (errors.task.has_spread or errors.task.has_probabilities):
         return None
     bias, size = overall(rows, "bias"), metric(rows, "rmse")
     count = (
@@ -133,22 +127,22 @@ def _notable_bias(within: Selection) -> Estimate | None:
         if errors.cases_a_row
         else rows.weight / rows.weighting_effect
     )
-    by_rows = abs(bias.value) * math.sqrt(count - 1) > _CLEAR_T * math.sqrt(
+    by_rows = abs(bias.value) * math.sqrt(count - 1) > CLEAR_BIAS_T * math.sqrt(
         max(size**2 - bias.value**2, 0)
     )
-    is_clear = by_rows or abs(bias.t) > _CLEAR_T
-    return bias if is_clear and abs(bias.value) > _NOTABLE_BIAS * size else None
+    is_clear = by_rows or abs(bias.t) > CLEAR_BIAS_T
+    return bias if is_clear and abs(bias.value) > NOTABLE_BIAS * size else None
 
 
 def _agreeing_groups(rows: Subset, bias: Estimate) -> str | None:
     """A few large groups can make the mean uncertain while nearly all groups err the same way."""
     from scipy.special import bdtrc
 
-    if (groups := group_codes(rows.record.origin)) is None:
+    if (groups := group_codes(rows.record)) is None:
         return None
     totals = np.bincount(rows.take(groups), rows.weigh(rows.residual))
     agreeing, count = int((totals * bias.value > 0).sum()), int(np.count_nonzero(totals))
-    is_clear = agreeing > count * 2 / 3 and 2 * bdtrc(agreeing - 1, count, 0.5) < _CLEAR_P
+    is_clear = agreeing > count * 2 / 3 and 2 * bdtrc(agreeing - 1, count, 0.5) < CLEAR_P
     return f"{agreeing:,} of {count:,} groups" if is_clear else None
 
 
@@ -156,26 +150,23 @@ def overall_bias(within: Selection) -> Iterator[Finding]:
     errors = within.record.errors
     if (bias := _notable_bias(within)) is None:
         return
-    needed = _CLEAR_T_OF_GROUPS if within.record.groups else _CLEAR_T
+    needed = CLEAR_BIAS_T_OF_GROUPS if within.record.data.groups else CLEAR_BIAS_T
     if abs(bias.t) > needed and bias.low * bias.high > 0:
         claim = f"On average {_off_by(errors, bias)}."
     elif groups := _agreeing_groups(within.rows, bias):
         claim = f"On average {_off(errors, bias)}, as in {groups}."
     else:
         return
-    cause = "a transformed target or an offset that the predictions leave out"
-    if errors.labels:
-        cause = "class weights or resampling; then recalibrate"
-    advice = f"Look for a shift since training, or for {cause}."
+    advice = f"Look for a shift since training, or for {errors.task.bias_cause}."
     yield Finding(claim, advice, within.stored, headline=f"On average {_off(errors, bias)}")
 
 
 def unclear_bias(within: Selection) -> Iterator[Finding]:
     """So that declaring groups hides no bias that the rows show."""
     errors, bias = within.record.errors, _notable_bias(within)
-    if bias is None or not within.record.groups or any(overall_bias(within)):
+    if bias is None or not within.record.data.groups or any(overall_bias(within)):
         return
-    if abs(bias.value) < _LARGE_BIAS * metric(within.rows, "rmse"):
+    if abs(bias.value) < LARGE_BIAS * metric(within.rows, "rmse"):
         return
     yield Finding(
         f"On average {_off(errors, bias)} in these rows. Cannot tell whether that holds "

@@ -4,6 +4,7 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Positions
 from errorexplorer.engine.stats.clusters import clusters_of, moment_ranks
+from errorexplorer.engine.stats.groups import groups_of
 from errorexplorer.engine.stats.timeline import is_time_order, time_of, time_order
 from errorexplorer.record.record import Record
 
@@ -14,7 +15,7 @@ _FEWEST_ROWS = 30
 def splits(record: Record) -> list[tuple[Positions, Positions]]:
     """Rows to fit on and rows to judge on. Those to fit on come in an order whose every start is a
     fair smaller sample: shuffled by whole groups or, in time, the latest first."""
-    rng, rows = np.random.default_rng(record.random_state), len(record)
+    rng, rows = np.random.default_rng(record.data.random_state), len(record)
     together = [clusters for clusters in clusters_of(record) if not clusters.reach]
     groups = (
         min(together, key=lambda clusters: clusters.count).codes if together else np.arange(rows)
@@ -50,8 +51,15 @@ def _periods(record: Record) -> Positions | None:
     if time is None or not is_time_order(record) or (order := time_order(record)) is None:
         return ranks if any(clusters.reach for clusters in clusters_of(record)) else None
     firsts = moment_ranks(time, order)
-    if np.count_nonzero(firsts == ranks) <= FOLDS and not record.declared_time:
+    if np.count_nonzero(firsts == ranks) <= FOLDS and not record.data.declared_time:
         return None
     periods = np.empty_like(ranks)
     periods[order] = firsts
     return periods
+
+
+def owner_of_folds(record: Record) -> Record:
+    """Work that fits models outlasts an added column, unless that gives the groups or the time."""
+    built = record.as_built
+    is_same = groups_of(record) is groups_of(built) and time_of(record) is time_of(built)
+    return built if is_same else record.unthresholded

@@ -9,17 +9,19 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer.data.columns import feature_index
 from errorexplorer.engine.aggregate.binned_errors import estimate
-from errorexplorer.engine.findings import Finding
-from errorexplorer.engine.findings.of_extremes import dominant_rows
-from errorexplorer.engine.improve.folds import splits
-from errorexplorer.engine.improve.reference_model import Features, Regressor
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.findings.of_extremes import dominant_rows, largest_errors
+from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
+from errorexplorer.engine.improve.folds import owner_of_folds, splits
+from errorexplorer.engine.stats.criteria import NOTABLE_HEADROOM
 from errorexplorer.engine.work import Steps, Work
+from errorexplorer.models.reference import Regressor
 from errorexplorer.record.record import Record
-from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.subset import Subset, all_rows
 
-_NOTABLE, _LITTLE = 0.01, 0.1
-_ROWS_PERMUTED, _MOST_PERMUTED = 2_000, 40
+_LITTLE = 0.1
+_ROWS_PERMUTED = 2_000
+_MOST_PERMUTED = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +37,24 @@ class Headroom:
 
 
 def headroom(record: Record) -> Work[Headroom]:
-    return Work("Headroom", record.origin, partial(_steps, record.origin))
+    owner = owner_of_folds(record)
+    return Work("Headroom", owner, partial(_steps, owner))
+
+
+def has_headroom(record: Record) -> bool:
+    return record.task.has_spread or record.task.has_probabilities
 
 
 def _steps(record: Record) -> Steps[Headroom]:
-    errors, rng = record.errors, np.random.default_rng(record.random_state)
-    if errors.labels and not errors.has_probabilities:
+    errors, rng = record.errors, np.random.default_rng(record.data.random_state)
+    if not has_headroom(record):
         raise ValueError(
             "A classifier's headroom is a share of its Brier score, which needs probabilities."
         )
-    folds, features = splits(record), Features.of(record, record.level)
-    permuted = range(min(len(features.columns) - 1, _MOST_PERMUTED))
+    folds = splits(record)
+    columns = learnable_columns(record)
+    features = coded_features(record, [*columns, record.level])
+    permuted = range(min(len(columns), _MOST_PERMUTED))
     removed, judged, carried = (
         np.zeros(len(record)),
         np.zeros(len(record), dtype=bool),
@@ -53,9 +62,9 @@ def _steps(record: Record) -> Steps[Headroom]:
     )
     for at, (fit, judge) in enumerate(folds):
         yield at / len(folds)
-        model, residual = Regressor(record, features, errors.residual, fit), errors.residual[judge]
+        model, residual = Regressor(features, errors.residual, fit), errors.residual[judge]
         correction = model.predict(features.matrix[judge])
-        if errors.labels:
+        if errors.task.has_probabilities:
             correction = (errors.predicted[judge] + correction).clip(0, 1) - errors.predicted[judge]
         removed[judge], judged[judge] = residual**2 - (residual - correction) ** 2, True
         some = rng.permutation(judge)[:_ROWS_PERMUTED]
@@ -79,9 +88,7 @@ def _steps(record: Record) -> Steps[Headroom]:
         float(np.clip(np.nan_to_num(share + each), 0, 1)) for each in (0, spread.low, spread.high)
     )
     share, low, high = figures
-    carriers = pd.Series(
-        carried / total, feature_index(features.columns[: len(permuted)]), name="share"
-    )
+    carriers = pd.Series(carried / total, feature_index(columns[: len(permuted)]), name="share")
     carriers = carriers.sort_values(ascending=False)
     return Headroom(share, low, high, carriers, [_finding(record, share, low, high, carriers)])
 
@@ -89,17 +96,13 @@ def _steps(record: Record) -> Steps[Headroom]:
 def _finding(
     record: Record, share: float, low: float, high: float, carriers: "pd.Series[float]"
 ) -> Finding:
-    error = "Brier score" if record.errors.labels else "squared error"
-    if (
-        not record.errors.labels
-        and (few := dominant_rows(all_rows(record))) is not None
-        and low <= 0
-    ):
+    error = record.task.squared_error_name
+    if record.task.has_spread and (few := dominant_rows(all_rows(record))) is not None and low <= 0:
         return Finding(
             f"Cannot tell what is left to learn: most of the squared error is in "
             f"{text.count(len(few), 'row')} far from all the others.",
             "Mend or leave out what you find there, and ask again.",
-            [{**store_rows(record, few.as_mask()), "label": "the largest errors"}],
+            largest_errors(few),
         )
     if low <= 0 and high > _LITTLE:
         return Finding(
@@ -107,7 +110,7 @@ def _finding(
             f"{text.percent(share)} of the {error}, but it may be up to {text.percent(high)}.",
             "More rows would settle it.",
         )
-    if low <= 0 or share < _NOTABLE:
+    if low <= 0 or share < NOTABLE_HEADROOM:
         return Finding(
             f"The rest looks like noise: a model of the residuals removes {text.percent(share)} "
             f"of the {error}, and at most {text.percent(high)}.",

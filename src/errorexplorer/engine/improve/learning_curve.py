@@ -9,25 +9,26 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Floats, Positions
 from errorexplorer.engine.diagnostics.influence.fit import in_sample
-from errorexplorer.engine.explain.training import OVERFITTED, training_record
-from errorexplorer.engine.findings import Finding
-from errorexplorer.engine.improve.folds import splits
+from errorexplorer.engine.explain.training import training_record
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
+from errorexplorer.engine.improve.folds import owner_of_folds, splits
 from errorexplorer.engine.improve.model_copies import (
     copier_for_other_rows,
     copier_for_training_rows,
 )
-from errorexplorer.engine.improve.reference_model import Features, Regressor, class_probabilities
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.stats.criteria import OVERFITTED
 from errorexplorer.engine.work import Steps, Work
-from errorexplorer.models import Prediction
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
-from errorexplorer.selection.subset import Subset
 
 Diagnosis = Literal["high bias", "high variance", "good fit"]
 SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 # As shares of the validation loss.
-_WIDE_GAP, _BEHIND, _STILL_FALLING, _NO_BETTER = 0.2, 0.05, 0.04, 0.02
+_WIDE_GAP = 0.2
+_BEHIND = 0.05
+_STILL_FALLING = 0.04
+_NO_BETTER = 0.02
 # A copy that lies this close to the model, as a share of its errors, has the same curve.
 _TOLERANCE = 0.1
 
@@ -46,19 +47,16 @@ class LearningCurve:
 
 
 def learning_curve(record: Record) -> Work[LearningCurve]:
-    return Work("Learning curve", record.origin, partial(_steps, record.origin))
-
-
-def _loss(record: Record) -> float:
-    return metric(Subset(record), "loss")
+    owner = owner_of_folds(record)
+    return Work("Learning curve", owner, partial(_steps, owner))
 
 
 def _steps(explored: Record) -> Steps[LearningCurve]:
     model = unchanged_model(explored)
-    record = training_record(explored) if explored.source.training else explored
-    folds, features = splits(record), Features.of(record)
+    record = training_record(explored) if explored.data.training else explored
+    folds, features = splits(record), coded_features(record, learnable_columns(record))
     yield 0
-    if explored.source.training or in_sample(record):
+    if explored.data.training or in_sample(record):
         copier = copier_for_training_rows(record, _TOLERANCE, may_be_reordered=True)
     else:
         copier = copier_for_other_rows(record)
@@ -72,7 +70,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
             try:
                 copy = copier.fit(rows)
                 losses[:, step, fold] = [
-                    _loss(record.predicted_by(copy, each)) for each in (rows, judge)
+                    record.predicted_by(copy, each).errors.mean_loss for each in (rows, judge)
                 ]
             except (ValueError, np.linalg.LinAlgError) as error:
                 # A small sample may lack a class or a level. The largest must work.
@@ -80,32 +78,13 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
                     raise ValueError(f"A copy of {model.name} failed on a fold: {error}") from error
         yield (fold + len(sizes) / (len(sizes) + 1)) / len(folds)
         yardsticks[:, fold] = [
-            _loss(record.with_predictions(each, judge))
-            for each in _yardsticks(record, features, fit[:largest], judge)
+            record.with_predictions(each, judge).errors.mean_loss
+            for each in record.task.reference_predictions(features, fit[:largest], judge)
         ]
     whole = ~np.isnan(losses).any(axis=(0, 2))
     return _diagnose(
         record, sizes[whole], losses[0, whole], losses[1, whole], *yardsticks.mean(axis=1).tolist()
     )
-
-
-def _yardsticks(
-    record: Record, features: Features, fit: Positions, judge: Positions
-) -> list[Prediction]:
-    labels, actual, weights = record.errors.labels, record.errors.actual, record.errors.weights
-    fit_weights = np.ones(len(fit)) if weights is None else weights[fit] + 1e-12
-    if labels is None:
-        constant = np.full(len(judge), np.average(actual[fit], weights=fit_weights))
-        flexible = Regressor(record, features, actual, fit).predict(features.matrix[judge])
-        return [Prediction(constant), Prediction(flexible)]
-    rates = np.bincount(labels.actual[fit], fit_weights, len(labels.classes))
-    constant = np.tile(rates, (len(judge), 1))
-    # A label that the model never saw has no column.
-    chances = (
-        each[:, : labels.known] + 1e-300
-        for each in (constant, class_probabilities(record, features, fit, judge))
-    )
-    return [Prediction(None, each / each.sum(axis=1, keepdims=True)) for each in chances]
 
 
 def _diagnose(
@@ -143,7 +122,7 @@ def _diagnose(
     diagnosis: Diagnosis = "good fit"
     advice = f"Further gains will take {'more rows or ' * helps}new features."
     is_useless = final > (1 - _NO_BETTER) * naive
-    is_ensemble = record.source.model is not None and record.source.model.is_ensemble
+    is_ensemble = record.model is not None and record.model.is_ensemble
     is_overfitted = final > OVERFITTED * fitted and not is_ensemble
     if is_overfitted or ((is_behind or is_useless) and final - fitted > _WIDE_GAP * final):
         diagnosis, advice = (

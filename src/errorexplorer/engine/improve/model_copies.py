@@ -6,19 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats, Positions
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import refers_back
 from errorexplorer.models import CopyInputs, Model
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import unchanged_model
 from errorexplorer.tasks.errors import Errors
 
 # A copy is the same fit if it lies no further off than this many reseeded copies do, and its
 # errors are this close in size.
-_SEEDS_APART, _AS_GOOD = 1.5, 0.1
+_SEEDS_APART = 1.5
+_AS_GOOD = 0.1
 # More seeds are not tried where one has moved the copy by less than this share of the gap.
-_MOST_RESEEDINGS, _HARDLY_RANDOM = 4, 0.1
+_MOST_RESEEDINGS = 4
+_HARDLY_RANDOM = 0.1
 # As a share of a typical error: how far a classifier's mean output may lie from its copy's.
-_SAME_LEVEL, _CLEAR_LEVEL_Z = 0.25, 5
+_SAME_LEVEL = 0.25
+_CLEAR_LEVEL_Z = 5
 HOW_TO_MEND = (
     "If that was weights, pass them as sample_weight=; with train=, as the name of a column of "
     "both tables. Resampling must be a step of the model's pipeline."
@@ -29,6 +32,7 @@ class UnfaithfulCopy(ValueError):
     """No copy behaves as the model does."""
 
 
+@refers_back("record")
 @dataclass(frozen=True, eq=False)
 class Copier:
     record: Record
@@ -37,14 +41,14 @@ class Copier:
     """For each row of X, if the model was fitted with them."""
 
     def fit(self, at: Positions, reseeding: int = 0) -> Model:
-        record, source = self.record, self.record.source
+        data = self.record.data
         inputs = CopyInputs(
-            source.table,
-            source.target,
-            record.kept_positions[at],
+            data.table,
+            data.target,
+            data.kept_positions[at],
             self.weights,
-            source.groups,
-            record.random_state + reseeding,
+            data.group_cells,
+            data.random_state + reseeding,
             replaces_seed=reseeding > 0,
         )
         return self.model.fit_copy(inputs)
@@ -52,7 +56,7 @@ class Copier:
     def misses(self, reseeding: int = 0) -> Floats:
         """Of a copy fitted on all the rows. A reseeded one takes them in another order too."""
         rows = np.arange(len(self.record))
-        rng = np.random.default_rng(self.record.random_state + reseeding)
+        rng = np.random.default_rng(self.record.data.random_state + reseeding)
         copy = self.fit(rng.permutation(rows) if reseeding else rows, reseeding)
         judged = self.record.predicted_by(copy, rows)
         if len(judged) < len(rows):
@@ -60,7 +64,7 @@ class Copier:
         return _misses(judged.errors)
 
 
-@remember(last=2)
+@depends_on("predictions", last=2)
 def copier_for_training_rows(record: Record, tolerance: float, *, may_be_reordered: bool) -> Copier:
     """Raises `UnfaithfulCopy` unless a copy fitted on these rows errs as the model does.
 
@@ -83,20 +87,23 @@ def copier_for_training_rows(record: Record, tolerance: float, *, may_be_reorder
     )
 
 
-@remember()
+@depends_on("predictions")
 def copier_for_other_rows(record: Record) -> Copier:
     """With no training rows to hold a copy against, only a gross difference can show."""
     errors = record.errors
-    if errors.labels is None and errors.weights is None:
+    if not errors.task.has_base_rate and errors.weights is None:
         return Copier(record, unchanged_model(record), None)
     copier, misses = _closest(record, 0)
     own = _misses(errors)
     typical = float(np.sqrt(np.mean(own**2)))
-    is_binary = errors.labels is not None and errors.labels.positive is not None
     is_shifted = _shift(misses, own) > typical * max(
         _SAME_LEVEL, _CLEAR_LEVEL_Z / np.sqrt(len(own))
     )
-    if is_binary and is_shifted and not _is_within_seeds(copier, misses, own, [_shift]):
+    if (
+        errors.task.has_base_rate
+        and is_shifted
+        and not _is_within_seeds(copier, misses, own, [_shift])
+    ):
         raise UnfaithfulCopy(
             f"A copy of {copier.model.name} that is fitted on these rows predicts the positive "
             "class at another rate, so it was fitted with weights, or on other shares of the "
@@ -138,9 +145,9 @@ def _shift(first: Floats, second: Floats) -> float:
 def _closest(record: Record, close_enough: float) -> tuple[Copier, Floats]:
     """With the rows' weights or without, whichever comes closer to the model."""
     plain, own = Copier(record, unchanged_model(record), None), _misses(record.errors)
-    if record.source.weights is None:
+    if record.data.weights is None:
         return plain, plain.misses()
-    weighted, tried = replace(plain, weights=record.source.weights), {}
+    weighted, tried = replace(plain, weights=record.data.weights), {}
     try:
         tried[weighted] = weighted.misses()
     except (TypeError, ValueError):
@@ -152,4 +159,4 @@ def _closest(record: Record, close_enough: float) -> tuple[Copier, Floats]:
 
 
 def _misses(errors: Errors) -> Floats:
-    return errors.residual if errors.has_bias else errors.loss
+    return errors.residual if errors.task.has_bias else errors.loss

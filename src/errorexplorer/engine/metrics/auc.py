@@ -15,28 +15,29 @@ from errorexplorer.selection.subset import Subset
 
 
 @remember()
-def roc_area(rows: Subset, event: Event) -> float:
-    """All rows are ranked once, so that a further selection needs no sort."""
-    bands = _bands(event, Identity(rows.errors.weights))
-    scores = parallel_map(lambda band: band.score(rows.mask), bands, ROWS_A_BLOCK)
+def roc_area(rows: Subset, event: Event, *, is_asked_again: bool = True) -> float:
+    """If other rows will be asked about, all are ranked once. Else just these are sorted."""
+    if is_asked_again or rows.weights is not None:
+        bands = _bands(event, Identity(rows.errors.weights))
+        scores = parallel_map(lambda band: band.score(rows.mask), bands, ROWS_A_BLOCK)
+    else:
+        scores = [_one_band(rows, event).score(None)]
     won, events, others = np.array(scores).T
     won_across = events[1:] @ others[:-1].cumsum()
-    return _share(won.sum() + won_across, events.sum() * others.sum())
+    pairs = events.sum() * others.sum()
+    return float((won.sum() + won_across) / pairs) if pairs else math.nan
 
 
-def roc_area_once(rows: Subset, event: Event) -> float:
-    """For an event that no brush asks about: sorting values is quicker than ranking rows."""
-    if rows.weights is not None:
-        return roc_area(rows, event)
-    chances, happened = rows.take(event.column.numbers.data), rows.take(event.happened)
-    events, others = np.sort(chances.compress(happened)), chances.compress(~happened)
-    others.sort()
-    won = np.mean([each.sum() for each in _outranked(events, others)])
-    return _share(won, len(events) * len(others))
-
-
-def _share(won: float, pairs: float) -> float:
-    return float(won / pairs) if pairs else math.nan
+def placements(rows: Subset, event: Event) -> Floats:
+    """DeLong's: the share of the other class that each row outranks."""
+    is_event = rows.take(event.happened)
+    codes = np.unique(rows.take(event.column.numbers.data), return_inverse=True)[1]
+    terms, area = np.zeros(len(rows)), roc_area(rows, event)
+    for own, sign in ((is_event, 1), (~is_event, -1)):
+        others = np.bincount(codes, rows.weigh(1.0 * ~own))
+        below = (others.cumsum() - others / 2) / others.sum()
+        terms[own] = ((below if sign > 0 else 1 - below)[codes[own]] - area) / rows.mean(1.0 * own)
+    return terms
 
 
 def _outranked(events: Floats, others: Floats) -> list[Array]:
@@ -52,6 +53,7 @@ class _Side:
     """A band's events, or its other rows, least probable first."""
 
     positions: Array
+    """Of their rows. Only their number is read where there is no mask."""
     weights: Floats | None
 
     def counted(self, mask: Mask | None) -> Array:
@@ -98,3 +100,11 @@ def _bands(event: Event, weights: Identity[Floats | None]) -> list[_Band]:
         bisect_left(order, chances[row], key=chances.__getitem__) for row in order[::ROWS_A_BLOCK]
     }
     return parallel_map(band, [*pairwise([*sorted(starts), len(order)])], ROWS_A_BLOCK)
+
+
+def _one_band(rows: Subset, event: Event) -> _Band:
+    """With no weights and no mask to come, a side's order need not say which row is which."""
+    chances = rows.take(event.column.numbers.data)
+    happened = rows.take(event.happened)
+    events, others = (np.sort(chances.compress(side)) for side in (happened, ~happened))
+    return _Band(_Side(events, None), _Side(others, None), _outranked(events, others))

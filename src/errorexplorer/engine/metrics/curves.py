@@ -10,22 +10,21 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Mask, ratio
-from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column
+from errorexplorer._utils.results import ResultOwner, remember
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.stored import Clauses
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.derived import numbers_column
-from errorexplorer.tasks.errors import Errors
-from errorexplorer.tasks.outputs.labels import Labels
+from errorexplorer.tasks.classification import classification_of, labels_of
 
 MOST_KEPT_EVENTS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Event:
+class Event(ResultOwner):
     happened: Mask
     column: Column
     """Its probability or score."""
@@ -74,37 +73,31 @@ class Curve:
         return float((np.diff(self.recall, prepend=0) * np.nan_to_num(self.precision)).sum())
 
 
-def labels_of(errors: Errors) -> Labels:
-    if errors.labels is None:
-        raise ValueError("This is for classifiers, and the task is regression.")
-    return errors.labels
-
-
 def event_of(record: Record, label: Any = None) -> Event:
     """`label` against the rest. By default the positive class or, among several, being right."""
     labels = labels_of(record.errors)
     if labels.ranking is None:
         raise ValueError(f"This needs probabilities or scores. {no_probabilities(record)}")
     if label is None:
-        return _default_event(record.origin)
+        return _default_event(record)
     if label not in labels.classes.tolist():
         known = text.listing([repr(each) for each in labels.classes], 8)
         raise ValueError(f"There is no class {label!r}. The classes are {known}.")
-    return class_event(record.origin, labels.classes.tolist().index(label))
+    return class_event(record, labels.classes.tolist().index(label))
 
 
 def no_probabilities(record: Record) -> str:
-    if record.source.model is None:
+    if record.model is None:
         return "Pass them as y_proba=."
     return f"{record.model_name} has no predict_proba; CalibratedClassifierCV would give it one."
 
 
-@remember()
+@depends_on("predictions")
 def _default_event(record: Record) -> Event:
     return Event(record.errors.actual == 1, record.level)
 
 
-@remember(last=MOST_KEPT_EVENTS)
+@depends_on("predictions", last=MOST_KEPT_EVENTS)
 def class_event(record: Record, code: int) -> Event:
     return new_class_event(record, code)
 
@@ -148,7 +141,7 @@ def curve_table(rows: Subset, event: Event) -> pd.DataFrame:
 
 def cheapest_threshold(rows: Subset, false_positive: float, false_negative: float) -> float:
     """The roundest threshold that gives the cheapest labels."""
-    if labels_of(rows.errors).positive is None:
+    if not classification_of(rows.task).has_base_rate:
         raise ValueError("A threshold needs a classifier with two classes.")
     if not (
         0 <= false_positive < math.inf
@@ -163,7 +156,7 @@ def cheapest_threshold(rows: Subset, false_positive: float, false_negative: floa
     savings = false_negative * curve.true_positives - false_positive * curve.false_positives
     best = int(savings.argmax()) + 1 if savings.max() > 0 else 0
     highest, lowest = 1.0, -1.0
-    if not rows.errors.has_probabilities:
+    if not rows.task.has_probabilities:
         highest, lowest = curve.thresholds[0] + 1, curve.thresholds[-1] - 1
     edges = np.concatenate([[highest], curve.thresholds, [lowest]]).tolist()
     return (
@@ -189,12 +182,12 @@ class Calibration:
         gaps = np.nan_to_num(np.abs(self.observed - self.predicted))
         return float(gaps @ self.weight / (self.weight.sum() or np.nan))
 
-    def selection(self, record: Record, at: int) -> list[Any]:
+    def selection(self, record: Record, at: int) -> Clauses:
         column = self.binning.column
         if column.reference is not None:
             return [self.binning.clause({at})]
         label = f"{column.title}: {self.binning.bins[at].label}"
-        return [{**store_rows(record, self.binning.codes == at), "label": label, "outcome": False}]
+        return [store_rows(record, self.binning.codes == at, label, outcome=False)]
 
 
 @remember(last=2)
@@ -209,7 +202,7 @@ def calibration_of(rows: Subset, event: Event) -> Calibration:
 
 
 def calibration_table(rows: Subset, label: Any) -> pd.DataFrame:
-    if labels_of(rows.errors).probabilities is None:
+    if not classification_of(rows.task).has_probabilities:
         raise ValueError(f"This needs probabilities. {no_probabilities(rows.record)}")
     if rows.on_outcome:
         raise ValueError(

@@ -1,90 +1,81 @@
-"""The headline figures of a model, on any rows."""
+"""What a metric is. One definition serves the header, `metrics()`, the bars and a comparison."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Floats, ratio
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
-from errorexplorer.engine.aggregate.sums import Term, mean_of
-from errorexplorer.engine.metrics import confusion
+from errorexplorer.engine.aggregate.sums import WEIGHT, Term
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import ABSOLUTE
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.task import Family
 
-# Equal values can leave a spread this small against their mean.
-_ROUNDING = 1e-9
-
-
-def _rmse(rows: Subset) -> float:
-    return math.sqrt(metric(rows, "mse"))
+# For the derivative of a formula. An imaginary step subtracts nothing, and so loses no digits.
+_STEP = 1e-100
 
 
-def _r2(rows: Subset) -> float:
-    actual = rows.errors.actual
-    ((variance,),) = BinnedStats.whole(rows).variances(actual)
-    if variance <= (_ROUNDING * mean_of(rows, actual)) ** 2:
-        counted = rows.take(actual) if rows.weights is None else rows.take(actual)[rows.weights > 0]
-        if not variance or counted.min() == counted.max():
+@dataclass(frozen=True, eq=False)
+class Metric:
+    key: str
+    label: str
+    help: str
+    family: Family
+    terms: Callable[[Errors], list[Term]] = lambda errors: []
+    """What is averaged over the rows."""
+    formula: Callable[..., Any] = lambda mean: mean
+    """From those means to the metric, in plain arithmetic."""
+    direct: Callable[[Subset], float] | None = None
+    """For a metric that is no formula of means, or that has a quicker or more exact way."""
+    direct_influence: Callable[[Subset], Floats] | None = None
+    is_share: bool = False
+    is_listed: bool = True
+    """Whether `metrics()` and a comparison have it."""
+    is_by_bin: bool = False
+    """Whether `by_feature()` has it."""
+
+    def describe(self, value: float) -> str:
+        return text.estimate(value, is_share=self.is_share)
+
+    def describe_change(self, value: float) -> str:
+        return text.change(value, is_share=self.is_share)
+
+    def value(self, rows: Subset) -> float:
+        """NaN where undefined."""
+        if not rows.weight:
             return math.nan
-    return float(1 - metric(rows, "mse") / variance)
+        if self.direct:
+            return self.direct(rows)
+        return float(self.in_bins(BinnedStats.whole(rows))[0][0])
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def in_bins(self, stats: BinnedStats) -> list[Floats]:
+        """For each of the columns of `stats`."""
+        if not (terms := _terms(stats.subset.errors, self)):
+            return [np.full(len(weight), np.nan) for weight in stats.weight]
+        return [
+            self.formula(*(ratio(total, weight) for total in totals))
+            for weight, *totals in zip(*stats.sums(WEIGHT, *terms), strict=True)
+        ]
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def influence(self, rows: Subset) -> Floats | None:
+        """The delta method: one value for each row, whose mean moves as the metric does."""
+        if self.direct_influence:
+            return self.direct_influence(rows)
+        if not (terms := _terms(rows.errors, self)):
+            return None
+        parts = [term.among(rows) for term in terms]
+        steps = np.array([rows.mean(part) for part in parts]) + 1j * _STEP * np.eye(len(parts))
+        slopes = [self.formula(*moved).imag / _STEP for moved in steps]
+        return np.asarray(sum(slope * part for slope, part in zip(slopes, parts, strict=True)))
 
 
-def _mae(rows: Subset) -> float:
-    is_loss = rows.errors.loss_kind is ABSOLUTE
-    return metric(rows, "loss") if is_loss else mean_of(rows, rows.errors.residual, np.abs)
-
-
-def _mse(rows: Subset) -> float:
-    # The bias is wanted too, and costs nothing in the same pass.
-    residual = rows.errors.residual
-    BinnedStats.whole(rows).sums(Term(residual), Term(residual, np.square))
-    return mean_of(rows, residual, np.square)
-
-
-def quantile(values: Floats, weights: Floats | None, share: float) -> float:
-    """R's type 7; with weights, the averaged inverse of the weighted distribution (type 2)."""
-    if weights is None:
-        return float(np.quantile(values, share))
-    order = np.argsort(values)
-    order = order[weights[order] > 0]
-    cumulative = np.cumsum(weights[order])
-    # The slack makes an exact tie come out the same however the weights were scaled.
-    targets = share * cumulative[-1] * np.array([1 - 1e-12, 1 + 1e-12])
-    return float(values[order.take(cumulative.searchsorted(targets), mode="clip")].mean())
-
-
-_FORMULAS: dict[str, Callable[[Subset], float]] = {
-    "loss": lambda rows: mean_of(rows, rows.errors.loss),
-    "mae": _mae,
-    "median_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.5),
-    "p90_error": lambda rows: quantile(np.abs(rows.residual), rows.weights, 0.9),
-    "mse": _mse,
-    "rmse": _rmse,
-    "r2": _r2,
-    "bias": lambda rows: mean_of(rows, rows.errors.residual),
-    "mape": lambda rows: mean_of(rows, rows.errors.relative_residual, np.abs),
-}
-_FORMULAS |= confusion.FORMULAS
-_OF_REGRESSION = ("loss", "mae", "median_error", "p90_error", "rmse", "r2", "bias", "mape")
-
-
-@remember(last=len(_FORMULAS))
-def metric(rows: Subset, name: str) -> float:
-    """NaN where undefined."""
-    return _FORMULAS[name](rows) if rows.weight else math.nan
-
-
-def metric_series(rows: Subset) -> "pd.Series[float]":
-    names = ("loss", *confusion.FORMULAS) if rows.errors.labels else _OF_REGRESSION
-    return pd.Series(
-        {"rows": len(rows), **{name: metric(rows, name) for name in names}}, dtype=float
-    )
-
-
-def share_of_loss(rows: Subset) -> float:
-    if not rows.errors.total_loss:
-        return math.nan
-    return metric(rows, "loss") * rows.weight / rows.errors.total_loss if rows.weight else 0.0
+@remember(last=32)
+def _terms(errors: Errors, metric: Metric) -> list[Term]:
+    return metric.terms(errors)

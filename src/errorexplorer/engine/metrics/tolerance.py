@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Mask
-from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 
@@ -18,7 +17,7 @@ _SLACK = 1 + 1e-12
 
 
 def _check_regression(record: Record) -> None:
-    if record.errors.labels:
+    if not record.task.has_spread:
         raise ValueError("Tolerance is for regression. For a classifier, use confusion().")
 
 
@@ -35,10 +34,6 @@ def is_within(record: Record, relative: float | None, absolute: float | None) ->
     errors = record.errors
     allowed = limit if relative is None or math.isinf(limit) else limit * np.abs(errors.actual)
     return np.asarray(np.abs(errors.residual) <= allowed * _SLACK)
-
-
-def share_of(rows: Subset, mask: Mask) -> float:
-    return mean_of(rows, mask)
 
 
 def tolerance_bands(rows: Subset) -> pd.DataFrame:

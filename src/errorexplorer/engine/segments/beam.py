@@ -25,9 +25,11 @@ Candidate = tuple[float, Rule]
 _WIDTH = 6
 _CLIMBS = 4
 # On a large table any condition pays its cost, so each also forfeits a share of ample surprise.
-_FORFEIT, _AMPLE = 0.15, 20
+_FORFEIT = 0.15
+_AMPLE = 20
 # One float carries two sums through `bincount`: the deviation, and above it the rounded variance.
-_VARIANCE_STEP, _CARRY = 1 / 16, 2.0**24
+_VARIANCE_STEP = 1 / 16
+_CARRY = 2.0**24
 _SLOTS_A_PASS = 1 << 16
 # About one row in this many meets a rule that is worth extending.
 _ROWS_A_MATCH = 5

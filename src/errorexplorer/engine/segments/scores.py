@@ -23,7 +23,8 @@ _BORROWED_ROWS = 10
 _ALIKE = 1.5
 _FEWEST_UNITS = 5
 # Units' own errors have heavier tails than a normal curve, and their spreads heavier still.
-_FREEDOM_OF_A_BIAS, _FREEDOM_OF_A_SPREAD = 20, 6
+_FREEDOM_OF_A_BIAS = 20
+_FREEDOM_OF_A_SPREAD = 6
 _FEW_COMPANIONS = 1.5
 # Counts move in whole steps, which thickens a tail by up to this many nats.
 _LATTICE_MARGIN = 0.7

@@ -30,8 +30,10 @@ _MOSTLY_THE_SAME = 0.75
 # A lead may fall this many nats short of its cost.
 _LEAD_SHORTFALL = 2
 # With fewer errors than this, no rule of several conditions can pay its cost.
-_FEW_ERRORS, _RARE_ERRORS = 300, 0.05
-_BOLDNESS, _BOLD_SHORTFALL = 1.4, 4
+_FEW_ERRORS = 300
+_RARE_ERRORS = 0.05
+_BOLDNESS = 1.4
+_BOLD_SHORTFALL = 4
 # The union bound is too strict by a few nats, which matters only on small tables.
 _SHUFFLE_UP_TO = 25_000
 _SHUFFLES = 16
@@ -88,7 +90,7 @@ class Search:
         self._counted = np.ones(len(at), dtype=bool) if weights is None else weights[at] > 0
         self._record, self._has_clusters = record, bool(clusters_of(record))
         self._inflations: dict[Target, Floats] = {}
-        self._rng = np.random.default_rng(record.random_state)
+        self._rng = np.random.default_rng(record.data.random_state)
         self._slack: dict[str, float] = {}
         self.targets = targets_of(at)
         each_facet = parallel_map(partial(facet_of, at=at), _searched(record), len(at))

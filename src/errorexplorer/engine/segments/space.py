@@ -12,7 +12,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
-from errorexplorer._utils.parallel import edges_reached
+from errorexplorer._utils.quantiles import edges_reached, quantile_edges
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels, Numbers
 
@@ -91,13 +91,7 @@ def _number_facet(column: Column, values: Numbers, at: Positions) -> Facet:
     data = values.data.take(at)
     missing = values.missing.take(at) if values.has_missing else np.zeros(len(at), dtype=bool)
     ordered = np.sort(data[:_ROWS_FOR_CUTS][~missing[:_ROWS_FOR_CUTS]])
-    cuts = ordered[1:][ordered[1:] != ordered[:-1]]
-    if len(cuts) >= BINS:
-        # The next value up, so that a cut inside a run of ties falls just after the run.
-        after = ordered.searchsorted(
-            ordered[(_CUT_SHARES * len(ordered)).astype(int)], side="right"
-        )
-        cuts = np.unique(ordered[after[after < len(ordered)]])
+    cuts = quantile_edges(ordered, _CUT_SHARES * len(ordered), most_distinct=BINS, after_ties=True)
     cuts = cuts[np.isfinite(cuts)]
     slots = edges_reached(data, cuts)
     slots[missing] = BINS

@@ -4,11 +4,11 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Floats, Positions, ratio
 from errorexplorer.engine.segments.scores import Target
+from errorexplorer.engine.stats.criteria import SEARCH_ALPHAS
+from errorexplorer.tasks.classification import labels_of
 from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.expected import expected_loss, expected_size, prediction_bins
 
-# These add up to 4%. The other findings share the last 1%.
-_ALPHA = {"spread": 0.02, "bias": 0.012, "tail": 0.005, "level": 0.003}
 # The top 1% of rows score alike.
 _TOP_SCORE = 4.6
 _TAIL_SHARE = 0.02
@@ -21,38 +21,43 @@ def excess_targets(errors: Errors, at: Positions) -> list[Target]:
     loss, all_levels = errors.loss[at], prediction_bins(errors)
     levels = all_levels.codes[at].astype(np.intp) if all_levels.count > 1 else None
     targets = []
-    if errors.labels and errors.has_probabilities:
+    if errors.task.has_probabilities:
         # Whatever the loss: more mistakes than the confidence implies, and a probability that is
         # off.
-        wrong = (errors.labels.actual[at] != errors.labels.predicted[at]).astype(float)
+        labels = labels_of(errors)
+        wrong = (labels.actual[at] != labels.predicted[at]).astype(float)
         return [
-            Target("spread", wrong, levels, _ALPHA["bias"]),
+            Target("spread", wrong, levels, SEARCH_ALPHAS["bias"]),
             Target(
                 "bias",
                 errors.residual[at],
                 levels,
-                _ALPHA["spread"],
+                SEARCH_ALPHAS["spread"],
                 signed=True,
                 centred_by_level=False,
             ),
         ]
     if _is_two_valued(loss):
-        alpha = _ALPHA["spread"] + _ALPHA["tail"]
+        alpha = SEARCH_ALPHAS["spread"] + SEARCH_ALPHAS["tail"]
         targets.append(Target("spread", (loss > loss.min()).astype(float), levels, alpha))
     else:
         rarity = _rarity(np.nan_to_num(ratio(loss, expected_loss(errors)[at])))
-        targets.append(Target("spread", np.minimum(rarity, _TOP_SCORE), levels, _ALPHA["spread"]))
+        targets.append(
+            Target("spread", np.minimum(rarity, _TOP_SCORE), levels, SEARCH_ALPHAS["spread"])
+        )
         if len(at) * _TAIL_SHARE >= _FEWEST_IN_THE_TAIL:
             # Ranks hide a few catastrophes among ordinary rows.
             tail = np.clip(rarity + np.log(_TAIL_SHARE), 0, 2)
-            targets.append(Target("tail", tail, levels, _ALPHA["tail"]))
+            targets.append(Target("tail", tail, levels, SEARCH_ALPHAS["tail"]))
 
     # Never ranks: on a signed score they mistake spread for bias.
     sizes = np.nan_to_num(ratio(errors.residual[at], expected_size(errors)[at]))
     sizes = sizes.clip(-_MOST_SIZES, _MOST_SIZES)
-    if sizes.min() < 0 < sizes.max() and not errors.labels:
+    if sizes.min() < 0 < sizes.max() and not errors.task.is_about_events:
         targets.append(
-            Target("bias", sizes, levels, _ALPHA["bias"], signed=True, centred_by_level=False)
+            Target(
+                "bias", sizes, levels, SEARCH_ALPHAS["bias"], signed=True, centred_by_level=False
+            )
         )
     return targets
 
@@ -61,7 +66,9 @@ def level_target(errors: Errors, at: Positions) -> Target:
     """The raw loss, which finds where the error sits whether or not that is news."""
     loss = errors.loss[at]
     values = (loss > loss.min()).astype(float) if _is_two_valued(loss) else _rarity(loss)
-    return Target("level", np.minimum(values, _TOP_SCORE), None, _ALPHA["level"], largest_share=0.5)
+    return Target(
+        "level", np.minimum(values, _TOP_SCORE), None, SEARCH_ALPHAS["level"], largest_share=0.5
+    )
 
 
 def _is_two_valued(loss: Floats) -> bool:

@@ -7,7 +7,7 @@ from errorexplorer.data.one_hot import DROPPED
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.segments.space import Facet, Space
 from errorexplorer.record.record import Record
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import StoredColumnClause
 
 _MOST_LEVELS = 8

@@ -4,13 +4,14 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Array
 from errorexplorer._utils.parallel import in_blocks
+from errorexplorer.engine.stats.criteria import (
+    CLEAR_SERIAL_Z,
+    LIKELY_Z,
+    SERIAL_CORRELATION_TO_ALLOW_FOR,
+)
 
 FEWEST_BLOCKS = 20
 _FEWEST_TO_TEST = 60
-# The statistic's standard error is 1.15 / √n, so this is a z-score of 3.1.
-_CLEAR_Z = 3.6
-_LIKELY_Z = 2
-_NOTABLE_CORRELATION = 0.05
 
 
 def _mean_square_step(series: Array, lag: int) -> float:
@@ -33,13 +34,13 @@ def correlated_scales(series: Array) -> list[int]:
         gap = max(len(series) // 100, 4)
         near, *far = (_mean_square_step(series, lag) for lag in (1, gap, gap + 1, gap + 2))
         # Once there is dependence, the doubt about how far it reaches goes the cautious way.
-        needed = (_LIKELY_Z if scales and scales[-1] * 2 == scale else _CLEAR_Z) / np.sqrt(
+        needed = (LIKELY_Z if scales and scales[-1] * 2 == scale else CLEAR_SERIAL_Z) / np.sqrt(
             len(series)
         )
         correlation = 1 - near / (np.mean(far) or 1) if near < np.mean(far) else 0
-        if correlation > max(_NOTABLE_CORRELATION, needed) and correlation > needed * _unevenness(
-            series, gap
-        ):
+        if correlation > max(
+            SERIAL_CORRELATION_TO_ALLOW_FOR, needed
+        ) and correlation > needed * _unevenness(series, gap):
             scales.append(scale)
         even = len(series) // 2 * 2
         series, scale = series[:even:2] + series[1:even:2], 2 * scale

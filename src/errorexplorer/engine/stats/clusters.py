@@ -8,7 +8,7 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Positions
 from errorexplorer._utils.ordering import run_starts
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import ResultOwner, remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Numbers
 from errorexplorer.engine.aggregate.sums import sums_by
@@ -16,7 +16,7 @@ from errorexplorer.engine.stats.autocorrelation import FEWEST_BLOCKS
 from errorexplorer.engine.stats.groups import group_codes, groups_of
 from errorexplorer.engine.stats.intraclass import distinct_codes
 from errorexplorer.engine.stats.timeline import serial_dependence, time_of
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
 
 _SAMPLE = 30_000
@@ -30,7 +30,7 @@ _BLOCK_IN_SCALES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class Clusters(ResultOwner):
     codes: Positions
     count: int
     noun: str
@@ -68,18 +68,17 @@ class Clusters:
         return np.asarray(np.maximum(variance, smoothed))
 
 
-@remember()
+@depends_on("columns")
 def clusters_of(record: Record) -> tuple[Clusters, ...]:
     """Each way in which the rows hang together; empty if they are independent.
 
     Where there are several, a figure takes the most cautious.
     """
-    if record.unthresholded:
-        return clusters_of(record.origin)
     found = (_groups(record), _copies(record), _blocks(record))
     return tuple(clusters for clusters in found if clusters and clusters.count < len(record))
 
 
+@remember()
 def count_clusters(rows: Subset) -> int:
     counts = (
         np.count_nonzero(sums_by(rows, each.codes, each.count)) for each in clusters_of(rows.record)
@@ -91,7 +90,7 @@ def _groups(record: Record) -> Clusters | None:
     codes = group_codes(record)
     if codes is None or (column := groups_of(record)) is None:
         return None
-    noun = "groups" if record.groups else f"groups of {column.title}"
+    noun = "groups" if record.data.groups else f"groups of {column.title}"
     return Clusters(codes, int(codes.max()) + 1, noun, column=column)
 
 
@@ -109,7 +108,7 @@ def _copies(record: Record) -> Clusters | None:
                 return None
     sampled = [distinct_codes(column, at) for column in columns]
     repeats = _repeats(sampled)
-    rng = np.random.default_rng(record.random_state)
+    rng = np.random.default_rng(record.data.random_state)
     by_chance = _repeats([rng.permutation(codes) for codes in sampled])
     if repeats * thinning < _NOTABLE_REPEATS or by_chance > _CHANCE_REPEATS * repeats:
         return None

@@ -9,13 +9,13 @@ import pandas as pd
 from errorexplorer._utils.arrays import Array, Floats, Positions, ratio
 from errorexplorer._utils.results import Identity, remember
 from errorexplorer.engine.stats.clusters import Clusters, clusters_of
+from errorexplorer.engine.stats.criteria import LIKELY_Z
 from errorexplorer.engine.stats.intraclass import chance_correlation, correlation_within
 from errorexplorer.record.record import Record
 
 _MOST_CELLS_A_ROW = 8
 # With fewer, the bins' means would take out the units' own errors too.
 _UNITS_A_BIN = 4
-_LIKELY_Z = 2
 
 
 def cells_of(
@@ -39,11 +39,11 @@ def cells_of(
 
 def cluster_cells(clusters: Clusters, bins: Array, bin_count: int) -> tuple[Array, Positions]:
     """`cells_of` for all the rows. It is kept for the few columns that are on screen."""
-    return _unit_cells(clusters, Identity(bins), bin_count)
+    return _cluster_cells(clusters, Identity(bins), bin_count)
 
 
 @remember(last=10)
-def _unit_cells(
+def _cluster_cells(
     clusters: Clusters, bins: Identity[Array], bin_count: int
 ) -> tuple[Array, Positions]:
     cells, bin_of = cells_of(clusters.codes, bins.value, bin_count, in_full=clusters.reach > 0)
@@ -88,7 +88,7 @@ class DesignEffect:
             is_removable = filled * _UNITS_A_BIN <= count or filled == 2
             correlation = correlation_within(codes, left if is_removable else self._centred)
             correlation *= (count - 1) / max(count - filled, 1) if is_removable else 1
-            if correlation > _LIKELY_Z * chance_correlation(sizes):
+            if correlation > LIKELY_Z * chance_correlation(sizes):
                 dependent.add(clusters)
             if not correlation:
                 continue

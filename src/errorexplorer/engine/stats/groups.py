@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Positions
-from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column, is_named_like_an_id
 from errorexplorer.data.values import Dates, Levels
 from errorexplorer.engine.stats.intraclass import (
@@ -14,11 +13,12 @@ from errorexplorer.engine.stats.intraclass import (
     distinct_codes,
     shares_an_error,
 )
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.expected import scaled_errors
 
-_SAMPLE, _GLANCE = 50_000, 200
+_SAMPLE = 50_000
+_GLANCE = 200
 _FEWEST_GROUPS = 10
 # Past this many names, errors of their own are a sample of such errors, and no list of faults.
 _MANY_NAMES = 40
@@ -32,12 +32,11 @@ _NAME_OF_A_UNIT = re.compile(
 )
 
 
-@remember()
+@depends_on("columns")
 def groups_of(record: Record) -> Column | None:
-    record = record.origin
-    if record.groups:
-        return record.groups
-    candidates = [column for column in record.features if _may_be_an_id(record, column)]
+    if record.data.groups:
+        return record.data.groups
+    candidates = [column for column in record.data.features if _may_be_an_id(record, column)]
     if not candidates:
         return None
     rows = Subset(record).sample(_SAMPLE) if len(record) > _SAMPLE else np.arange(len(record))
@@ -62,7 +61,7 @@ def groups_of(record: Record) -> Column | None:
     return max(found, key=found.__getitem__, default=None)
 
 
-@remember()
+@depends_on("columns")
 def group_codes(record: Record) -> Positions | None:
     """From 0 up, with no gap."""
     if (column := groups_of(record)) is None:

@@ -6,9 +6,13 @@ import pandas as pd
 from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels
+from errorexplorer.engine.stats.criteria import (
+    CLEAR_INTRACLASS_Z,
+    INTRACLASS_CORRELATION_TO_ALLOW_FOR,
+)
 
-_NOTABLE_CORRELATION, _CLEAR_Z = 0.02, 4
-_FEW_UNITS, _LARGE_UNIT = 36, 50
+_FEW_UNITS = 36
+_LARGE_UNIT = 50
 
 
 def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Positions:
@@ -35,7 +39,10 @@ def chance_correlation(sizes: Array) -> float:
 
 
 def shares_an_error(clusters: Positions, signed: Array) -> bool:
-    needed = max(_NOTABLE_CORRELATION, _CLEAR_Z * chance_correlation(np.bincount(clusters)))
+    needed = max(
+        INTRACLASS_CORRELATION_TO_ALLOW_FOR,
+        CLEAR_INTRACLASS_Z * chance_correlation(np.bincount(clusters)),
+    )
     return correlation_within(clusters, (signed - signed.mean()).astype(np.float64)) > needed
 
 

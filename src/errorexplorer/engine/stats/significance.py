@@ -4,8 +4,6 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Floats
 
-ALPHA = 0.05
-
 
 def holm(p_values: Floats) -> Floats:
     """As R's `p.adjust(method = "holm")`. NaN stays NaN, and is not counted."""

@@ -8,9 +8,8 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Positions, ratio
 from errorexplorer._utils.ordering import stable_order
-from errorexplorer._utils.results import remember
 from errorexplorer.data.values import Levels, Values
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.tasks.errors import Errors
 
 _GLANCE = 2_000
@@ -21,7 +20,9 @@ _MOSTLY = 0.9
 _FEWEST_STEPS = 9
 # Values that were sorted, then saved and read again, may be out of order by this share.
 _ROUNDING = 1e-9
-_FEW_VALUES, _MOST_BINS, _ROWS_A_BIN = 31, 256, 40
+_FEW_VALUES = 31
+_MOST_BINS = 256
+_ROWS_A_BIN = 40
 # With fewer, a bin's line would take out the error that the rows of one value share.
 _VALUES_A_BIN = 4
 _MOST_KEYS = 8
@@ -39,11 +40,11 @@ def is_sorted(cells: Array, fewest_steps: int = 1) -> bool:
     return False
 
 
-@remember()
+@depends_on("predictions")
 def sorted_by(record: Record) -> str | None:
     """The measure of the error that accounts for the order of the rows, if there is one."""
     glance = slice(None, None, len(record) // _GLANCE + 1)
-    for name, measure in _measures(record.origin.errors).items():
+    for name, measure in _measures(record.unthresholded.errors).items():
         if is_sorted(measure(glance), _FEWEST_STEPS):
             return name
     return None
@@ -58,22 +59,22 @@ def _measures(errors: Errors) -> dict[str, Callable[[slice], Array]]:
         "absolute error": lambda at: np.abs(errors.residual[at]),
         "loss": lambda at: errors.loss[at],
     }
-    if errors.labels is None:
+    if errors.task.has_spread:
         measures["percentage error"] = relative
         measures["absolute percentage error"] = lambda at: np.abs(relative(at))
     return measures
 
 
-@remember()
+@depends_on("predictions")
 def is_sorted_by_target(record: Record) -> bool:
     return key_of(record.derived["actual"].values, None) is not None
 
 
 def order_by(record: Record, keys: Array) -> Positions:
     """Ties keep their row order, unless that is a sort by the outcome: then they are shuffled."""
-    if not (sorted_by(record) or is_sorted_by_target(record.origin)):
+    if not (sorted_by(record) or is_sorted_by_target(record)):
         return stable_order(keys)
-    shuffled = np.random.default_rng(record.random_state).permutation(len(keys))
+    shuffled = np.random.default_rng(record.data.random_state).permutation(len(keys))
     return shuffled[stable_order(keys[shuffled])]
 
 

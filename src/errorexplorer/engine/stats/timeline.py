@@ -8,7 +8,6 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Positions
 from errorexplorer._utils.parallel import by_row, parallel_map
-from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Numbers
 from errorexplorer.engine.stats.autocorrelation import correlated_scales, lag_one_correlation
@@ -21,7 +20,7 @@ from errorexplorer.engine.stats.sort_keys import (
     order_by,
     sorted_by,
 )
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.expected import scaled_errors
 
@@ -44,11 +43,10 @@ class Serial:
     """The longest run of rows that is still like the next."""
 
 
-@remember()
+@depends_on("columns")
 def time_of(record: Record) -> Column | None:
     """As declared or guessed, unless the guess only describes the row, as a birth date does."""
-    record = record.origin
-    if not (time := record.time) or record.declared_time or time.reference is None:
+    if not (time := record.data.time) or record.data.declared_time or time.reference is None:
         return time
     # A date that only some rows have, such as of leaving, is not when the rows happened.
     if (
@@ -75,22 +73,22 @@ def time_order(record: Record) -> Positions | None:
     )
 
 
-@remember()
+@depends_on("columns")
 def serial_dependence(record: Record) -> Serial | None:
     """In time or, where that was only guessed at, in the order of the file too."""
     if time := time_of(record):
         order = time_order(record)
         if scale := _longest_scale(record, order) or _size_of_a_moment(record, time):
             return Serial(order, scale)
-    if record.declared_time or why_not_row_order(record):
+    if record.data.declared_time or why_not_row_order(record):
         return None
     scale = _longest_scale(record, None)
     return Serial(None, scale) if scale else None
 
 
-@remember()
+@depends_on("columns")
 def why_not_row_order(record: Record) -> str | None:
-    if not record.is_ordered:
+    if not record.data.is_ordered:
         return "time=False says that the rows have no order."
     key = sorted_by(record)
     if not key and is_sorted_by_target(record):
@@ -109,7 +107,7 @@ def is_time_order(record: Record) -> bool:
     time, serial = time_of(record), serial_dependence(record)
     if time is None:
         return False
-    is_stated = record.declared_time is not None or time.reference is None
+    is_stated = record.data.declared_time is not None or time.reference is None
     return (
         is_stated
         or is_sorted(time.numbers.data)
@@ -133,7 +131,7 @@ def _size_of_a_moment(record: Record, time: Column) -> int:
     rows = Subset(record).spaced(50 * _SAMPLE)
     moments = distinct_codes(time, rows) + 1
     # A few long periods are a feature like any other, unless the user calls them the time.
-    if not record.declared_time and are_few_and_large(int(moments.max()), len(record)):
+    if not record.data.declared_time and are_few_and_large(int(moments.max()), len(record)):
         return 0
     is_shared = shares_an_error(
         moments, less_trend(scaled_errors(record.errors)[rows], time.numbers.data[rows])

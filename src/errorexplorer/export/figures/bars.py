@@ -12,7 +12,8 @@ from errorexplorer.charts.bar_series import Series
 from errorexplorer.charts.figure import Figure, Trace, numbers, plain
 from errorexplorer.export.figures.layout import card_text, name_in_title
 
-_CHARTS_ACROSS, _CHART_PIXELS = 3, 250
+_CHARTS_ACROSS = 3
+_CHART_PIXELS = 250
 # Two dates and the word between them.
 _LONGEST_LABEL = 24
 

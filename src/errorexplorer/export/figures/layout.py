@@ -7,7 +7,8 @@ from errorexplorer._utils import text
 from errorexplorer.charts.figure import Figure, Trace, plain
 
 # As many as fit across Plotly's default width.
-_LINE_CHARACTERS, _NAME_CHARACTERS = 100, 28
+_LINE_CHARACTERS = 100
+_NAME_CHARACTERS = 28
 _LINE_PIXELS = 17
 
 

@@ -34,7 +34,7 @@ _PAGE = """<!doctype html>
 """
 
 
-def save(screen: Screen, path: str | os.PathLike[str], rows: int) -> None:
+def save_report(screen: Screen, path: str | os.PathLike[str], rows: int) -> None:
     if isinstance(rows, bool) or not isinstance(rows, int | np.integer) or rows < 0:
         raise ValueError(f"rows is {rows!r}, but must be a whole number of 0 or more.")
     rows = min(int(rows), len(screen.record))
@@ -49,7 +49,7 @@ def save(screen: Screen, path: str | os.PathLike[str], rows: int) -> None:
 
 def _page(screen: Screen, rows: int) -> bytes:
     title = escape(f"Where {screen.record.model_name} is wrong")
-    if screen.record.source.model is None:
+    if screen.record.model is None:
         title = "Where the predictions are wrong"
     parts = {"title": title, "style": bundle("report.css"), "script": bundle("report.js")}
     for report in with_fewer_charts(report_of(screen, rows)):

@@ -13,7 +13,8 @@ from errorexplorer.ui.components.cells import cells
 from errorexplorer.ui.protocol.frames import RowCard
 
 # Raster cells in one patch, which is about as wide as the pointer's reach.
-_ACROSS, _UP = 8, 6
+_ACROSS = 8
+_UP = 6
 
 
 def hover_cards(record: Record, cloud: clouds.Cloud) -> list[RowCard]:
@@ -26,7 +27,8 @@ def _of_points(record: Record, cloud: clouds.Cloud) -> Iterator[RowCard]:
     places = zip(*(axis.places[cloud.points].tolist() for axis in axes), strict=True)
     for (x, y), own in zip(places, words, strict=True):
         details = [
-            (record.title(axis.column), str(each)) for axis, each in zip(axes, own, strict=True)
+            (record.columns.title(axis.column), str(each))
+            for axis, each in zip(axes, own, strict=True)
         ]
         yield {"at": (x, y), "title": "One row", "details": details}
 
@@ -42,7 +44,7 @@ def _of_patches(record: Record, cloud: clouds.Cloud) -> Iterator[RowCard]:
             "at": (sum(x) / 2, sum(y) / 2),
             "title": f"{text.count(counts[row, column], 'row')} in all",
             "details": [
-                (record.title(axis.column), _stretch(axis, *ends))
+                (record.columns.title(axis.column), _stretch(axis, *ends))
                 for axis, ends in ((cloud.x, x), (cloud.y, y))
             ],
         }

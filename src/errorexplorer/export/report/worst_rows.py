@@ -8,7 +8,7 @@ from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.ui.state.screen import RowSettings, Screen
 from errorexplorer.ui.views.explore import rows as table
-from errorexplorer.ui.views.explore.row_fields import Field, all_fields
+from errorexplorer.ui.views.explore.row_fields import RowField, all_fields
 
 MOST_CELLS = 100_000
 
@@ -28,7 +28,7 @@ def saved_rows(screen: Screen, count: int) -> SavedRows:
     mask[positions] = True
     worst, line_of = Subset(record, mask), {row: at for at, row in enumerate(positions.tolist())}
 
-    def order(field: Field) -> Order:
+    def order(field: RowField) -> Order:
         first, second = (
             [line_of[row] for row in page_of(worst, field.values(), descends, 0, count).tolist()]
             for descends in (field.starts_high, not field.starts_high)

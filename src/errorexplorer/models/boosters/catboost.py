@@ -9,7 +9,7 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Floats
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, Prediction, Task, comes_from, not_fitted
+from errorexplorer.models.base import CopyInputs, Prediction, TaskName, comes_from, not_fitted
 from errorexplorer.models.boosters.base import Booster, Unjudged, as_probabilities
 
 _RANKING = ("PairLogit", "YetiRank", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
@@ -59,7 +59,7 @@ class CatBoost(Booster):
         )
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return "classification" if self.classes else "regression"
 
     @property

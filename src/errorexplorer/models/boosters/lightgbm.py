@@ -10,7 +10,7 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Floats
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, Prediction, Task, comes_from, for_both_classes
+from errorexplorer.models.base import CopyInputs, Prediction, TaskName, comes_from, for_both_classes
 from errorexplorer.models.boosters.base import (
     Unjudged,
     WrappedBooster,
@@ -78,7 +78,7 @@ class LightGBM(WrappedBooster):
         return list(range(count)) if count > 1 else None
 
     @property
-    def task(self) -> Task | None:
+    def task(self) -> TaskName | None:
         if self.classes:
             return "classification"
         is_open = self.objective == "custom" or self.objective.startswith("cross_entropy")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from errorexplorer._utils.arrays import Floats, as_dense
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, Prediction, Task, for_both_classes
+from errorexplorer.models.base import CopyInputs, Prediction, TaskName, for_both_classes
 from errorexplorer.models.boosters.base import Unjudged, WrappedBooster, of_classes
 
 _UNJUDGED: dict[str, Unjudged] = {"rank": "ranking", "survival": "survival"}
@@ -86,7 +86,7 @@ class XGBoost(WrappedBooster):
         return list(range(count)) or None
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return "classification" if self.classes else "regression"
 
     @property

@@ -9,13 +9,14 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.results import ResultOwner
 from errorexplorer.tasks.outputs.class_columns import ClassColumns
 
 MOST_CLASSES = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class Labels(ResultOwner):
     classes: pd.Index
     """In the model's order, then the labels that it never saw."""
     actual: Positions
@@ -42,10 +43,6 @@ class Labels:
     @property
     def ranked_by(self) -> str:
         return "probability" if self.scores is None else "score"
-
-    @property
-    def takes_threshold(self) -> bool:
-        return self.positive is not None and self.ranking is not None
 
     def take(self, kept: Mask) -> "Labels":
         if kept.all():

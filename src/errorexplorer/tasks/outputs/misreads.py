@@ -8,9 +8,11 @@ from errorexplorer.tasks.outputs.class_order import better_order, sample_of_each
 from errorexplorer.tasks.outputs.labels import Labels
 
 _ROWS = 20_000
-_FEWEST_ROWS, _FEWEST_ON_A_SIDE = 10, 3
+_FEWEST_ROWS = 10
+_FEWEST_ON_A_SIDE = 3
 _MOST_CODES = 20
-_MANY_CLASSES, _ABOVE_CHANCE = 50, 5
+_MANY_CLASSES = 50
+_ABOVE_CHANCE = 5
 ANYWAY = "If they do estimate y as they are, pass task='regression'."
 
 

@@ -9,13 +9,17 @@ from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
 from errorexplorer.tasks.outputs.misreads import ANYWAY
 
-_ROWS, _FEWEST_ROWS = 20_000, 10
+_ROWS = 20_000
+_FEWEST_ROWS = 10
 # As mean squared errors, over that of the target's own mean.
-_A_POOR_ESTIMATE, _NO_ESTIMATE, _FAR_OFF = 0.5, 1.5, 4
+_A_POOR_ESTIMATE = 0.5
+_NO_ESTIMATE = 1.5
+_FAR_OFF = 4
 _OFTEN_OUTSIDE = 0.25
 _OFF_BY = 0.5
 # An estimate has the target's mean, and the target rises with it at a slope near 1.
-_SAME_MEAN, _SLOPES = 0.25, (0.6, 1.6)
+_SAME_MEAN = 0.25
+_SLOPES = (0.6, 1.6)
 # A plain bias is no link: the other scale must keep this share of the correlation.
 _AS_CLOSE = 0.97
 

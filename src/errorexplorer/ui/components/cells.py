@@ -6,8 +6,8 @@ from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Positions
 from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
+from errorexplorer.data.dataset import Dataset
 from errorexplorer.data.values import Dates, Levels, Numbers
-from errorexplorer.record.record import Record
 
 _LONGEST_CELL = 120
 _SAMPLE = 500
@@ -61,8 +61,8 @@ def _decimals(values: Numbers) -> int | None:
     return text.decimals_for(typical, 3)
 
 
-def index_labels(record: Record, positions: Positions) -> list[str]:
-    index = record.index[positions]
+def index_labels(data: Dataset, positions: Positions) -> list[str]:
+    index = data.index[positions]
     labels = (
         index.map(lambda parts: ", ".join(map(str, parts)))
         if index.nlevels > 1

@@ -1,56 +1,13 @@
-"""A sortable table whose lines select: segments, drivers, groups and the like."""
+"""A table of results as the browser shows it: sorted, and as finished text."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
-from errorexplorer._utils.glossary import meaning_of
-from errorexplorer.ui.protocol.frames import Cell, Heading, Line, Listing, Tone
-
-
-@dataclass(frozen=True)
-class Value:
-    text: str
-    order: float | str = math.nan
-    """What it sorts by. NaN sorts last."""
-    meter: float | None = None
-    tone: Tone | None = None
-    note: str | None = None
-    """Smaller, after the text."""
-    help: str | None = None
-    spark: list[list[float]] | None = None
-    """Two small histograms, one behind the other."""
-
-
-@dataclass(frozen=True)
-class Entry:
-    key: str
-    values: Sequence[Value]
-    selection: Callable[[], list[Any]] | None = None
-    section: str | None = None
-    """Entries are sorted within their section, which is headed by this text."""
-    is_current: bool = False
-    is_removable: bool = False
-
-
-@dataclass(frozen=True)
-class Title:
-    text: str
-    help: str | None = None
-    numeric: bool = True
-
-
-@dataclass(frozen=True)
-class Contents:
-    titles: Sequence[Title] = ()
-    entries: Sequence[Entry] = field(default_factory=tuple)
-    message: str | None = None
-    """Stands above the entries, or in their place."""
-    caption: str | None = None
-
+from errorexplorer.tables.result_table import Field, ResultTable
+from errorexplorer.ui.components.glossary import meaning_of
+from errorexplorer.ui.protocol.frames import Cell, Heading, Line, Listing
 
 Sort = tuple[str, bool]
 """A column's title, and whether it descends."""
@@ -60,65 +17,70 @@ def direction(descends: bool) -> Literal["ascending", "descending"]:
     return "descending" if descends else "ascending"
 
 
-def words(text: str, **style: Any) -> Value:
-    return Value(text, text.casefold(), **style)
+def line_order(table: ResultTable[Any], sort: Sort | None) -> list[int]:
+    """Undefined values come last, and each section keeps its place."""
+    order = list(range(len(table.items)))
+    field = next((field for field in table.columns if sort and field.title == sort[0]), None)
+    if not (sort and field):
+        return order
+    keys = list(map(field.sort_key, table.items))
+    known = sorted(
+        (at for at in order if not pd.isna(keys[at])), key=keys.__getitem__, reverse=sort[1]
+    )
+    undefined = [at for at in order if pd.isna(keys[at])]
+    sections = list(map(table.section, table.items))
+    return sorted(known + undefined, key=lambda at: sections.index(sections[at]))
 
 
-def sorted_entries(contents: Contents, sort: Sort | None) -> list[Entry]:
-    entries, names = list(contents.entries), [title.text for title in contents.titles]
-    if sort and sort[0] in names:
-        at, sections = names.index(sort[0]), [entry.section for entry in entries]
-        known = [each for each in entries if not pd.isna(each.values[at].order)]
-        known.sort(key=lambda entry: entry.values[at].order, reverse=sort[1])
-        entries = known + [entry for entry in entries if not any(entry is each for each in known)]
-        entries.sort(key=lambda entry: sections.index(entry.section))
-    return entries
-
-
-def listing(contents: Contents, sort: Sort | None) -> Listing:
-    entries, (sorted_by, descends) = sorted_entries(contents, sort), sort or (None, False)
+def listing(table: ResultTable[Any], sort: Sort | None) -> Listing:
     headings: list[Heading] = [
         {
-            "key": title.text,
-            "title": title.text,
-            "help": title.help or meaning_of(title.text),
-            "numeric": title.numeric,
-            "sorted": direction(descends) if title.text == sorted_by else None,
+            "key": field.title,
+            "title": field.title,
+            "help": field.help or meaning_of(field.title),
+            "numeric": field.write is not None,
+            "sorted": direction(sort[1]) if sort and field.title == sort[0] else None,
         }
-        for title in contents.titles
+        for field in table.columns
+        if field.title
     ]
+    items = [table.items[at] for at in line_order(table, sort)]
+    columns = [_cells(field, items) for field in table.columns]
     lines: list[Line] = [
         {
-            "key": entry.key,
-            "cells": list(map(_cell, entry.values)),
-            "section": entry.section,
-            "selects": entry.selection is not None,
-            "current": entry.is_current,
-            "removable": entry.is_removable,
+            "key": table.name_of(item),
+            "cells": [column[at] for column in columns],
+            "section": table.section(item),
+            "selects": table.selection(item) is not None,
+            "current": bool(table.is_current(item)),
+            "removable": bool(table.is_removable(item)),
         }
-        for entry in entries
+        for at, item in enumerate(items)
     ]
     return {
         "headings": headings,
         "lines": lines,
-        "message": contents.message,
-        "caption": contents.caption,
+        "message": table.message,
+        "caption": table.caption,
     }
 
 
-def _cell(value: Value) -> Cell:
-    meter = (
-        None
-        if value.meter is None
-        else 0
-        if math.isnan(value.meter)
-        else round(min(max(value.meter, 0), 1), 3)
-    )
-    return {
-        "text": value.text,
-        "note": value.note,
-        "meter": meter,
-        "tone": value.tone,
-        "help": value.help,
-        "spark": value.spark,
-    }
+def _cells(field: Field, items: list[Any]) -> list[Cell]:
+    return [
+        {
+            "text": field.text(item),
+            "note": field.note(item),
+            "meter": None if meter is None else round(float(np.nan_to_num(meter).clip(0, 1)), 3),
+            "tone": field.tone(item) if callable(field.tone) else field.tone,
+            "help": field.tip(item),
+            "spark": field.spark(item),
+        }
+        for item, meter in zip(items, _meters(field, items), strict=True)
+    ]
+
+
+def _meters(field: Field, items: list[Any]) -> list[float | None]:
+    if callable(field.meter):
+        return list(map(field.meter, items))
+    values = np.nan_to_num(np.array(list(map(field.value, items)), dtype=float))
+    return list(values if field.meter == "share" else values / (values.max(initial=0) or 1))

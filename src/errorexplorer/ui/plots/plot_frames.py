@@ -6,19 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from errorexplorer._utils import text
-from errorexplorer._utils.glossary import meaning_of
 from errorexplorer.charts import cloud as clouds
 from errorexplorer.charts.axis import Axis, FixedAxis, Span, bulk_of
 from errorexplorer.charts.colouring import colouring_of
 from errorexplorer.charts.figure import framed
 from errorexplorer.charts.layers import Mark
 from errorexplorer.engine.explain.ranking import rank_columns
-from errorexplorer.record.record import Record
-from errorexplorer.selection import Clause, Selection
+from errorexplorer.selection.clause import Clause
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.polygon import PolygonClause
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.ui.components.cells import cells, index_labels
+from errorexplorer.ui.components.glossary import meaning_of
 from errorexplorer.ui.plots.shown_plot import ShownPlot, resolve
 from errorexplorer.ui.protocol.frames import Plot, PlotBackdrop, RowCard
 from errorexplorer.ui.protocol.requests import Hover, Point
@@ -29,10 +29,14 @@ _FEATURES_ON_A_CARD = 8
 _MARK_REACH = 2
 
 
-def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
+def plot_backdrop(screen: Screen, shown: ShownPlot) -> PlotBackdrop:
+    record = screen.record
     cloud, colour = shown.cloud, shown.colour
     bulk = bulk_of(cloud.x), bulk_of(cloud.y)
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
+    choices = shown.kind.choices
+    if screen.is_report:
+        choices = {channel: [column] for channel in choices if (column := chosen[channel])}
     backdrop: PlotBackdrop = {
         "title": shown.kind.title,
         "help": meaning_of(shown.kind.title or cloud.y.column.title),
@@ -47,15 +51,15 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
         "bulk": None if bulk == (cloud.x.span, cloud.y.span) else bulk,
         "zoomed": shown.settings.viewport is not None,
         "pickers": [
-            picker(record, channel, chosen[channel], each)
-            for channel, each in shown.kind.choices.items()
+            picker(record, channel, chosen[channel], columns)
+            for channel, columns in choices.items()
         ],
         "points": cloud.point_places(),
         "raster": None,
         "legend": [],
         "point_colours": None,
     }
-    if everything := clouds.raster(all_rows(record.origin), cloud):
+    if everything := clouds.raster(all_rows(record.unthresholded), cloud):
         backdrop["raster"] = {
             "width": clouds.WIDTH,
             "height": clouds.HEIGHT,
@@ -73,7 +77,7 @@ def plot_backdrop(record: Record, shown: ShownPlot) -> PlotBackdrop:
 def plot(selection: Selection, shown: ShownPlot) -> Plot:
     record, cloud, layers = selection.record, shown.cloud, shown.layers(selection)
     selected, context, drawing = layers.selected, layers.context, shown.kind.overlay(layers)
-    titles = record.title(cloud.x.column), record.title(cloud.y.column)
+    titles = record.columns.title(cloud.x.column), record.columns.title(cloud.y.column)
     states = np.zeros(len(cloud.points), np.uint8)
     for rows in (context, selected):
         states += True if rows.mask is None else rows.mask[cloud.points]
@@ -143,10 +147,10 @@ def hover(screen: Screen, question: Hover) -> RowCard | None:
     if row is None:
         return None
     telling = [each for each in rank_columns(record).columns if each.cells is not None]
-    names = [each for each in record.features if each.is_identifier][:1]
+    names = [each for each in record.data.features if each.is_identifier][:1]
     columns = [
         *names,
-        *(record.derived[key] for key in record.export_names if key != "loss"),
+        *(record.derived[key] for key in record.columns.export_names if key != "loss"),
         cloud.y.column,
         cloud.x.column,
         *filter(None, [shown.colour]),
@@ -155,9 +159,9 @@ def hover(screen: Screen, question: Hover) -> RowCard | None:
     position = np.array([row])
     return {
         "at": (float(cloud.x.places[row]), float(cloud.y.places[row])),
-        "title": f"Row {index_labels(record, position)[0]}",
+        "title": f"Row {index_labels(record.data, position)[0]}",
         "details": [
-            (record.title(column), cells(column, position)[0] or "missing")
+            (record.columns.title(column), cells(column, position)[0] or "missing")
             for column in dict.fromkeys(columns)
         ],
     }

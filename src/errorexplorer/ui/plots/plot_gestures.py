@@ -41,7 +41,7 @@ def _as_rows(
     cloud = shown.cloud
     label = f"{text.count(int(caught.sum()), 'row')} from {shown.kind.title or 'a lasso'}"
     outcome = any(screen.record.is_outcome(axis.column) for axis in (cloud.x, cloud.y))
-    stored = {**store_rows(screen.record.origin, caught), "label": label, "outcome": outcome}
+    stored = store_rows(screen.record, caught, label, outcome=outcome)
     screen = screen.filtering(shown.view, [stored])
     clause = next(filter(shown.owns, screen.selection.clauses))
     drawn = Outline(clause.stored, shown.axes, tuple(outline), is_box)
@@ -73,7 +73,7 @@ def lasso(screen: Screen, gesture: Lasso) -> Screen:
     vertices = np.array(points)
     if _holds_values(x, vertices[:, 0].max()) and _holds_values(y, vertices[:, 1].max()):
         return screen.filtering(
-            shown.view, [{"x": x.column.reference, "y": y.column.reference, "polygon": points}]
+            shown.view, [{"x": x.column.stored_name, "y": y.column.stored_name, "polygon": points}]
         )
     return _as_rows(screen, shown, inside(x.places, y.places, vertices), points, is_box=False)
 

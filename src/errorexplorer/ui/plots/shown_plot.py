@@ -1,19 +1,18 @@
 """A plot as it now stands: its kind, with the user's axes, colour and zoom."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from errorexplorer.charts.axis import Axis, FixedAxis, axis_of
 from errorexplorer.charts.cloud import Cloud, Viewport, cloud_of
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.data.columns import Column
-from errorexplorer.selection import Clause, Selection
+from errorexplorer.selection.clause import Clause
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.ui.components.plot_kind import SCATTER, PlotKind
+from errorexplorer.ui.components.view import DECLARED, PlotView, find_view
 from errorexplorer.ui.state.history import Outline
 from errorexplorer.ui.state.screen import PlotSettings, Screen
-from errorexplorer.ui.views.diagnostics import class_plots, residual_plots
-from errorexplorer.ui.views.model import model_plots
 
 
 @dataclass(frozen=True)
@@ -40,28 +39,21 @@ class ShownPlot:
         return self.kind.overlay(self.layers(selection))
 
 
-def _kinds(screen: Screen) -> dict[str, Callable[[Screen], PlotKind]]:
-    errors = screen.record.errors
-    shared = {"versus": model_plots.versus, "learning": model_plots.learning}
-    if errors.labels is None:
-        return residual_plots.KINDS | shared
-    return shared | residual_plots.FOR_ANY_MODEL | (class_plots.KINDS if errors.has_ranking else {})
-
-
-def has_scatter(screen: Screen) -> bool:
-    return SCATTER in _kinds(screen)
-
-
 def resolve(screen: Screen, view: str) -> ShownPlot:
-    if view not in _kinds(screen):
-        raise ValueError(f"There is no plot {view!r}.")
-    kind, settings = _kinds(screen)[view](screen), screen.plots.get(view, PlotSettings())
+    kind = find_view(screen, PlotView, view).build(screen)
+    settings = screen.plots.get(view, PlotSettings())
 
     def axis(default: Column | FixedAxis, place: int | None) -> Axis:
         chosen = default if place is None else screen.column(place)
-        return chosen if isinstance(chosen, FixedAxis) else axis_of(chosen)
+        return chosen if isinstance(chosen, FixedAxis) else axis_of(screen.record, chosen)
 
     x, y = axis(kind.x, settings.x), axis(kind.y, settings.y)
     colour = kind.colour if settings.colour is None else screen.column(settings.colour)
-    cloud = cloud_of(x, y, settings.viewport or Viewport(x.span, y.span))
+    cloud = cloud_of(screen.record, x, y, settings.viewport or Viewport(x.span, y.span))
     return ShownPlot(view, kind, settings, cloud, colour, screen.outlines.get(view))
+
+
+def scatter_cloud(screen: Screen) -> Cloud | None:
+    """Of the first screen's plot, where the model has one."""
+    has_scatter = any(declared.key == SCATTER and declared.applies(screen) for declared in DECLARED)
+    return resolve(screen, SCATTER).cloud if has_scatter else None

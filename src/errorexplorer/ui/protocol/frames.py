@@ -8,11 +8,11 @@ from typing import Any, Literal, TypedDict
 
 from errorexplorer.charts.bar_series import BarMeasure
 from errorexplorer.charts.bars import BarChart
+from errorexplorer.tables.result_table import Tone
 from errorexplorer.ui.protocol.requests import Channel, Point, Span
 
 CardKind = Literal["plot", "deciles", "rows", "listing", "grid"]
 ControlKind = Literal["slider", "number", "switch", "menu", "button"]
-Tone = Literal["accent", "alert", "badge"]
 
 
 # Answers to questions.

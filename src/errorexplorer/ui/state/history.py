@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from errorexplorer.record.record import Record
-from errorexplorer.selection import Selection
+from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import StoredClause
 from errorexplorer.ui.protocol.requests import Point
 

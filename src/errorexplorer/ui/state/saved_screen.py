@@ -1,7 +1,7 @@
 """A screen for a report or a saved notebook: the Explore page, with no person's values."""
 
 from errorexplorer.engine.privacy import singles_out
-from errorexplorer.selection import everything
+from errorexplorer.selection.selection import everything
 from errorexplorer.ui.state.screen import Screen
 
 
@@ -12,5 +12,5 @@ def saved_screen(shown: Screen) -> Screen:
         everything(shown.record) if singles_out(selection) else selection,
         other_model=shown.other_model,
         is_first_paint=shown.is_first_paint,
-        is_shared=True,
+        audience="saved notebook",
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Literal
 
 from errorexplorer.charts.bar_series import BarMeasure
 from errorexplorer.charts.cloud import Viewport
@@ -10,7 +10,10 @@ from errorexplorer.data.columns import Column
 from errorexplorer.engine.compare.comparison import OtherModel
 from errorexplorer.engine.diagnostics.refit import Refit
 from errorexplorer.record.record import Record
-from errorexplorer.selection import Selection
+from errorexplorer.selection.clause import Clause
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import Clauses, tagged_with
+from errorexplorer.selection.subset import Subset
 from errorexplorer.ui.protocol.frames import Pager, Picker
 from errorexplorer.ui.protocol.requests import Channel
 from errorexplorer.ui.state.history import History, Outline, Step
@@ -45,6 +48,8 @@ class RowSettings:
 @dataclass(frozen=True)
 class Screen:
     selection: Selection
+    record: Record = field(init=False)
+    """Held here, since a selection does not keep its record alive."""
     plots: Mapping[str, PlotSettings] = field(default_factory=dict)
     outlines: Mapping[str, Outline] = field(default_factory=dict)
     bars: BarSettings = BarSettings()
@@ -64,27 +69,39 @@ class Screen:
     history: History = field(default_factory=History)
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""
-    is_shared: bool = False
-    """For a file, which names no value that few people have."""
+    audience: Literal["user", "saved notebook", "report"] = "user"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "record", self.selection.record)
 
     @property
-    def record(self) -> Record:
-        return self.selection.record
+    def is_shared(self) -> bool:
+        """For a file, which names no value that few people have."""
+        return self.audience != "user"
+
+    @property
+    def is_report(self) -> bool:
+        return self.audience == "report"
+
+    def clauses_of(self, view: str) -> list[Clause]:
+        return [clause for clause in self.selection.clauses if clause.view == view]
+
+    def rows_for(self, *views: str) -> Subset:
+        """A view obeys every clause but its own."""
+        return self.selection.without(lambda clause: clause.view in views).rows
 
     def selecting(self, selection: Selection) -> "Screen":
         return replace(self, selection=selection, rows=replace(self.rows, page=0))
 
-    def filtering(self, view: str, clauses: list[Any]) -> "Screen":
+    def filtering(self, view: str, clauses: Clauses) -> "Screen":
         """With these as the view's clauses."""
-        tagged = [{**clause, "view": view} for clause in clauses]
+        tagged = tagged_with(view, clauses)
         return self.selecting(self.selection.replacing(lambda clause: clause.view == view, tagged))
 
-    def toggling(self, view: str, clauses: list[Any]) -> "Screen":
+    def toggling(self, view: str, clauses: Clauses) -> "Screen":
         """As `filtering`, but the same choice a second time clears it."""
-        own = [clause.stored for clause in self.selection.clauses if clause.view == view]
-        return self.filtering(
-            view, [] if own == [{**each, "view": view} for each in clauses] else clauses
-        )
+        own = [clause.stored for clause in self.clauses_of(view)]
+        return self.filtering(view, [] if own == tagged_with(view, clauses) else clauses)
 
     def undone(self, *, again: bool = False) -> "Screen":
         """With the selection before this one or, `again`, the one that was undone."""
@@ -111,16 +128,16 @@ class Screen:
         """The same selection and settings, on a record with the same rows."""
 
         def moved(selection: Selection) -> Selection:
-            return Selection.from_stored(record, selection.stored)
+            return Selection.from_any(record, selection.stored)
 
         kept = {name: moved(each) for name, each in self.kept.items()}
         searched = self.searched and moved(self.searched)
         return replace(self, selection=moved(self.selection), kept=kept, searched=searched)
 
     def column(self, place: int) -> Column:
-        if not 0 <= place < len(self.record.columns):
+        if not 0 <= place < len(self.record.columns.all):
             raise ValueError(f"There is no column number {place}.")
-        return self.record.columns[place]
+        return self.record.columns.all[place]
 
 
 def between(ends: tuple[int, int], count: int) -> list[int]:
@@ -131,11 +148,13 @@ def between(ends: tuple[int, int], count: int) -> list[int]:
 def picker(
     record: Record, channel: Channel, chosen: Column | None, choices: Sequence[Column]
 ) -> Picker:
-    place = {column: at for at, column in enumerate(record.columns)}
+    place = {column: at for at, column in enumerate(record.columns.all)}
     return {
         "channel": channel,
         "chosen": None if chosen is None else place[chosen],
-        "choices": [{"column": place[each], "title": record.title(each)} for each in choices],
+        "choices": [
+            {"column": place[each], "title": record.columns.title(each)} for each in choices
+        ],
     }
 
 

@@ -2,9 +2,9 @@
 
 from errorexplorer.charts.ticks import round_step
 from errorexplorer.engine.diagnostics.checks.verdicts import Check, default_order, run_checks
-from errorexplorer.engine.metrics.curves import labels_of
-from errorexplorer.engine.metrics.metric import metric
+from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.selection.subset import all_rows
+from errorexplorer.tasks.classification import classification_of
 from errorexplorer.ui.state.screen import Screen
 
 
@@ -31,12 +31,16 @@ def costs(screen: Screen) -> tuple[float, float]:
 def chosen_class(screen: Screen) -> int | None:
     """Among several classes, the one to set against the rest; None for the predicted one."""
     place = int(screen.settings.get("class", 0))
-    return place - 1 if 0 < place <= len(labels_of(screen.record.errors).classes) else None
+    return (
+        place - 1
+        if 0 < place <= len(classification_of(screen.record.task).choosable_classes)
+        else None
+    )
 
 
 def checks(screen: Screen) -> dict[str, Check]:
     """Of the model, so on all rows: the plots beside them show where the selection lies."""
-    rows, chosen = all_rows(screen.record.origin), screen.plots.get("order")
+    rows, chosen = all_rows(screen.record.unthresholded), screen.plots.get("order")
     return run_checks(
         rows, default_order(rows) if not chosen or chosen.x is None else screen.column(chosen.x)
     )

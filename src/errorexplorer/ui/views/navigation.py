@@ -1,50 +1,76 @@
-"""What stands between the header and the lower panel: Explore, or a topic of another tab."""
+"""The tabs: which pages, topics and lower panels there are, and which of them is open."""
 
 from dataclasses import replace
 
-from errorexplorer.ui.components.cards import Card, Page, Topic
-from errorexplorer.ui.components.plot_kind import SCATTER
-from errorexplorer.ui.plots.shown_plot import has_scatter
+from errorexplorer.ui.components.page import Page, Topic
+from errorexplorer.ui.components.view import View
 from errorexplorer.ui.protocol.requests import Open
 from errorexplorer.ui.state.screen import Screen
-from errorexplorer.ui.views.diagnostics import class_topics, residual_topics
-from errorexplorer.ui.views.diagnostics.class_tables import matrix_card
-from errorexplorer.ui.views.model import model_topics
-from errorexplorer.ui.views.panels import panels
+from errorexplorer.ui.views.diagnostics import class_plots, class_tables, fit_tables, residual_plots
+from errorexplorer.ui.views.diagnostics.class_topics import CLASS_TOPICS
+from errorexplorer.ui.views.diagnostics.residual_topics import RESIDUAL_TOPICS
+from errorexplorer.ui.views.explore import deciles, explanations, heatmap, rows, segments
+from errorexplorer.ui.views.model import model_tables
+from errorexplorer.ui.views.model.model_topics import MODEL_TOPICS
 
 PAGES = {"explore": "Explore", "diagnostics": "Diagnostics", "model": "Model"}
 
+_TOPICS = {
+    "explore": [],
+    "diagnostics": [*CLASS_TOPICS, *RESIDUAL_TOPICS],
+    "model": MODEL_TOPICS,
+}
+_EXPLORE = [
+    residual_plots.scatter,
+    class_plots.scatter,
+    class_tables.matrix,
+    class_tables.confused_pairs,
+    deciles.deciles,
+]
+_PANELS = [
+    segments.segments,
+    rows.rows,
+    explanations.findings,
+    explanations.drivers,
+    explanations.contrast,
+    heatmap.heatmap,
+    explanations.groups,
+    explanations.days,
+    model_tables.changes,
+    fit_tables.refitted,
+]
+
 
 def topics(screen: Screen) -> dict[str, Topic]:
-    if screen.page == "explore":
-        return {}
-    if screen.page == "model":
-        return model_topics.topics(screen)
-    return (
-        class_topics.topics(screen)
-        if screen.record.errors.labels
-        else residual_topics.topics(screen)
-    )
+    return {topic.key: topic for topic in _TOPICS[screen.page] if topic.applies(screen)}
 
 
-def current_topic(screen: Screen) -> str | None:
-    keys = list(topics(screen))
-    return screen.topic if screen.topic in keys else next(iter(keys), None)
+def current_topic(screen: Screen) -> Topic | None:
+    found = topics(screen)
+    return found.get(screen.topic or "") or next(iter(found.values()), None)
 
 
 def page(screen: Screen) -> Page:
-    if key := current_topic(screen):
-        return topics(screen)[key].page(screen)
-    cards = [Card("plot", SCATTER)] * has_scatter(screen)
-    if screen.record.errors.labels:
-        cards.append(matrix_card(screen))
-    return Page([*cards, Card("deciles", "deciles")])
+    """With only the views that apply."""
+    topic = current_topic(screen)
+    whole = topic.page(screen) if topic else Page(_EXPLORE)
+    return replace(whole, views=[shown for shown in whole.views if shown.applies(screen)])
+
+
+def panels(screen: Screen) -> dict[str, View]:
+    return {panel.key: panel for panel in _PANELS if panel.applies(screen)}
+
+
+def current_panel(screen: Screen) -> View:
+    return panels(screen).get(screen.panel, segments.segments)
 
 
 def open_tab(screen: Screen, gesture: Open) -> Screen:
     slot, key = gesture["slot"], gesture["key"]
-    if key not in (
-        PAGES if slot == "page" else topics(screen) if slot == "topic" else panels(screen)
-    ):
-        raise ValueError(f"There is no tab {key!r}.")
-    return replace(screen, **{slot: key})  # type: ignore[arg-type]
+    if slot == "page" and key in PAGES:
+        return replace(screen, page=key)
+    if slot == "topic" and key in topics(screen):
+        return replace(screen, topic=key)
+    if slot == "panel" and key in panels(screen):
+        return replace(screen, panel=key)
+    raise ValueError(f"There is no tab {key!r}.")

@@ -12,15 +12,17 @@ from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_applicable
 from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
+from errorexplorer.engine.stats.criteria import NOTABLE_AUTOCORRELATION
 from errorexplorer.engine.stats.groups import group_codes
 from errorexplorer.engine.stats.sort_keys import order_by
 from errorexplorer.engine.stats.timeline import time_of, why_not_row_order
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 
-_NOTABLE_CORRELATION = 0.15
 _FEWEST_IN_A_SERIES = 2
-_DRIFT, _SLOW, _SAMPLE = 0.3, 0.9, 20_000
+_DRIFT = 0.3
+_SLOW = 0.9
+_SAMPLE = 20_000
 # Beyond this, the fit's pull on the statistic's mean is far inside its standard error.
 _MOST_CELLS_FOR_THE_MEAN = 2_000_000
 
@@ -33,7 +35,7 @@ def in_order(rows: Subset, order: Column) -> Positions:
 
 def independence(rows: Subset, order: Column) -> CheckResult:
     is_row_order = order is rows.record.derived["row"]
-    reason = why_not_row_order(rows.record.origin) if is_row_order else None
+    reason = why_not_row_order(rows.record) if is_row_order else None
     if rows.record.is_outcome(order):
         reason = f"The order of {order.title} follows the error, and would decide the result."
     if reason:
@@ -41,7 +43,7 @@ def independence(rows: Subset, order: Column) -> CheckResult:
             "Durbin-Watson", f"{reason} Test in the order of a column that holds the rows' time."
         )
     at, fit = in_order(rows, order), training_fit(rows.record)
-    series = group_codes(rows.record.origin) if order is time_of(rows.record) else None
+    series = group_codes(rows.record) if order is time_of(rows.record) else None
     is_panel = series is not None and len(at) >= _FEWEST_IN_A_SERIES * len(np.unique(series[at]))
     if series is not None and is_panel:
         at = at[stable_order(series[at])]
@@ -64,7 +66,7 @@ def independence(rows: Subset, order: Column) -> CheckResult:
         float(np.linalg.norm(residual[1:] * residual[:-1]) / (residual @ residual or np.nan)),
     )
     drifting = (
-        _drifting_with(rows.record, at, residual) if correlation > _NOTABLE_CORRELATION else None
+        _drifting_with(rows.record, at, residual) if correlation > NOTABLE_AUTOCORRELATION else None
     )
     name = "row order" if is_row_order else f"the order of {order.title}"
     return CheckResult(
@@ -72,7 +74,7 @@ def independence(rows: Subset, order: Column) -> CheckResult:
         statistic,
         math.erfc(abs(correlation) / error / math.sqrt(2)),
         correlation,
-        abs(correlation) > _NOTABLE_CORRELATION,
+        abs(correlation) > NOTABLE_AUTOCORRELATION,
         f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next."
         + f" They drift with {drifting}." * bool(drifting),
         f"Give the model {drifting}, or a trend; then look again."
@@ -96,7 +98,7 @@ def _within_series(record: Record, at: Positions, series: Positions, order: Colu
         2 * (1 - correlation),
         math.erfc(abs(correlation) / error / math.sqrt(2)),
         correlation,
-        abs(correlation) > _NOTABLE_CORRELATION,
+        abs(correlation) > NOTABLE_AUTOCORRELATION,
         f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next.",
         "Give the model each group's own level or its last value, and use clustered errors.",
     )

@@ -10,16 +10,17 @@ from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_appl
 from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
+from errorexplorer.engine.stats.criteria import CLEAR_CURVE_P, NOTABLE_CURVE_SHARE
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 
 _TEST = "RESET test"
-_SAMPLE, _MOST_CELLS = 50_000, 5_000_000
+_SAMPLE = 50_000
+_MOST_CELLS = 5_000_000
 _MOST_COLUMNS = 100
-_NOTABLE_SHARE, _MOSTLY = 0.015, 0.8
+_MOSTLY = 0.8
 # Powers of a far-out value would make the test about that one row.
 _REACH = 3
-_CLEAR_P = 0.004
 
 
 def linearity(rows: Subset) -> CheckResult:
@@ -56,8 +57,8 @@ def linearity(rows: Subset) -> CheckResult:
         return not_applicable(
             _TEST, "Neither the prediction nor a feature has values enough to show a curve."
         )
-    clear = [each for each in results if results[each][1] * len(results) < _CLEAR_P]
-    inputs = set(record.source.model_inputs)
+    clear = [each for each in results if results[each][1] * len(results) < CLEAR_CURVE_P]
+    inputs = set(record.model_inputs)
 
     def weight(column: Column) -> float:
         """Of columns that do about as well, the model's own says most about what to change."""
@@ -92,7 +93,7 @@ def linearity(rows: Subset) -> CheckResult:
         statistic,
         min(p_value * len(results), 1),
         share,
-        share > _NOTABLE_SHARE,
+        share > NOTABLE_CURVE_SHARE,
         f"A {'trend' if is_straight else 'curve'} in {name} accounts for {text.percent(share)} of "
         f"the residual variance{sampled}.",
         advice,

@@ -8,13 +8,14 @@ from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
+from errorexplorer.engine.stats.criteria import NOTABLE_KURTOSIS, NOTABLE_SKEW
 from errorexplorer.engine.stats.intraclass import correlation_within
 from errorexplorer.selection.subset import Subset
 
 # The p-value's approximation holds no further.
 _SAMPLE = 5_000
-_NOTABLE_SKEW, _NOTABLE_KURTOSIS = 0.6, 1.2
-_LEVELS, _ROWS_A_LEVEL = 20, 50
+_LEVELS = 20
+_ROWS_A_LEVEL = 50
 
 
 def shape_of(residual: Floats) -> tuple[float, float]:
@@ -25,7 +26,7 @@ def shape_of(residual: Floats) -> tuple[float, float]:
 
 
 def _is_sizeable(skewness: float, kurtosis: float) -> bool:
-    return abs(skewness) > _NOTABLE_SKEW or abs(kurtosis) > _NOTABLE_KURTOSIS
+    return abs(skewness) > NOTABLE_SKEW or abs(kurtosis) > NOTABLE_KURTOSIS
 
 
 def normality(rows: Subset) -> CheckResult:
@@ -41,7 +42,7 @@ def normality(rows: Subset) -> CheckResult:
         inflation = max(inflation, 1 + alike * (float(sizes @ sizes) / len(at) - 1))
     skewness, kurtosis = shape_of(rows.take(residual))
     sampled = f" The test used {_SAMPLE:,} random rows." * (len(at) < len(rows))
-    is_skewed = abs(skewness) > _NOTABLE_SKEW and kurtosis < 6 * skewness**2
+    is_skewed = abs(skewness) > NOTABLE_SKEW and kurtosis < 6 * skewness**2
     return CheckResult(
         "Shapiro-Wilk",
         statistic,

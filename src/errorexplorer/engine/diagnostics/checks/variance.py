@@ -11,14 +11,15 @@ from errorexplorer.engine.diagnostics.influence.factor import blocks, factorise
 from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
+from errorexplorer.engine.stats.criteria import NOTABLE_SPREAD_RATIO
 from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.significance import chi_squared_tail
 from errorexplorer.models.linear import Design
 from errorexplorer.selection.subset import Subset
 
 _TEST = "Breusch-Pagan"
-_NOTABLE_RATIO = 1.3
-_MOST_COLUMNS, _SAMPLE = 50, 20_000
+_MOST_COLUMNS = 50
+_SAMPLE = 20_000
 
 
 def constant_variance(rows: Subset) -> CheckResult:
@@ -58,7 +59,7 @@ def constant_variance(rows: Subset) -> CheckResult:
         statistic,
         chi_squared_tail(statistic, len(factor.kept) - 1),
         ratio,
-        ratio > _NOTABLE_RATIO,
+        ratio > NOTABLE_SPREAD_RATIO,
         f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
         f"in the narrowest, mostly along {name}.",
         "Weight the rows, or model the log of the target."

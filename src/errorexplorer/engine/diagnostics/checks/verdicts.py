@@ -16,7 +16,8 @@ from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_appl
 from errorexplorer.engine.diagnostics.checks.variance import constant_variance
 from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
-from errorexplorer.engine.stats.significance import ALPHA, holm
+from errorexplorer.engine.stats.criteria import ALPHA
+from errorexplorer.engine.stats.significance import holm
 from errorexplorer.engine.stats.timeline import time_of
 from errorexplorer.selection.subset import Subset
 
@@ -83,8 +84,8 @@ def _why_not(rows: Subset, name: str) -> str | None:
     fit, errors = fit_of(rows.record), rows.errors
     if rows.on_outcome:
         return "These rows were chosen by their error, which would decide the result."
-    if errors.labels and not fit:
-        return "This is a check of regression residuals. For a classifier, read the calibration."
+    if not fit and (reason := errors.task.why_checks_need_a_fit):
+        return reason
     if len(rows) < _FEWEST_ROWS:
         return f"It needs at least {_FEWEST_ROWS} rows."
     if (

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats
-from errorexplorer._utils.results import remember
+from errorexplorer._utils.results import ResultOwner
 from errorexplorer.engine.diagnostics.influence.factor import (
     MOST_COLUMNS,
     Factor,
@@ -14,15 +14,16 @@ from errorexplorer.engine.diagnostics.influence.factor import (
     factorise,
 )
 from errorexplorer.models.linear import Linear
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
 
 # The step that a refit would take, in standard errors. On held-out rows it is near √(columns).
-_EXACT_STEP, _CONVERGED_STEP = 0.005, 0.15
+_EXACT_STEP = 0.005
+_CONVERGED_STEP = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(ResultOwner):
     linear: Linear
 
     @cached_property
@@ -57,44 +58,45 @@ class Fit:
         )
 
 
-@remember()
-def _fit(record: Record) -> Fit | ModelChanged | None:
-    source, labels = record.source, record.errors.labels
-    if source.model is None or (labels and (labels.positive is None or labels.known != 2)):
-        return None
-    response = record.errors.actual if labels is None else (labels.actual == 1).astype(np.float64)
-    training = source.training.table if source.training else None
-    if not source.model.may_be_linear:
+@depends_on("predictions")
+def _fit(record: Record) -> Fit | str | None:
+    """Text says why there is none."""
+    data = record.data
+    if not (
+        record.model and record.model.may_be_linear and (fitted_to := record.task.linear_response)
+    ):
         return None
     try:
         model = unchanged_model(record)
     except ModelChanged as changed:
-        return changed
-    linear = model.linear(source.table, record.kept_positions, response, training)
+        return str(changed)
+    response, sign = fitted_to
+    training = data.training.table if data.training else None
+    linear = model.linear(data.table, data.kept_positions, response, training)
     if linear is None or linear.design.shape[1] > MOST_COLUMNS:
         return None
-    if labels and labels.positive == 0:
+    if sign < 0:
         # Residuals take their sign from the positive class.
         deviance = None if linear.deviance is None else -linear.deviance
         coefficients = None if linear.coefficients is None else -linear.coefficients
         linear = replace(
             linear, pearson=-linear.pearson, deviance=deviance, coefficients=coefficients
         )
-    fit, weights = Fit(linear), source.weights
+    fit, weights = Fit(linear), data.weights
     if weights is not None and linear.coefficients is not None and not fit.is_at_optimum:
         # On the user's own scale, which a penalty is weighed against.
-        weighted = Fit(_weighted(linear, weights[record.kept]))
+        weighted = Fit(_weighted(linear, weights[record.data.kept]))
         return weighted if weighted.is_at_optimum else fit
     return fit
 
 
 def fit_of(record: Record) -> Fit | None:
-    return fit if isinstance(fit := _fit(record.origin), Fit) else None
+    return fit if isinstance(fit := _fit(record), Fit) else None
 
 
 def model_change(record: Record) -> str | None:
     """Why there is no fit, if it is because the user has fitted a linear model again."""
-    return str(fit) if isinstance(fit := _fit(record.origin), ModelChanged) else None
+    return fit if isinstance(fit := _fit(record), str) else None
 
 
 def _weighted(linear: Linear, weights: Floats) -> Linear:
@@ -110,26 +112,25 @@ def _weighted(linear: Linear, weights: Floats) -> Linear:
     )
 
 
-@remember()
+@depends_on("predictions")
 def in_sample(record: Record) -> bool | None:
     """None for unknown: a fit that is not at its optimum here may have had weights."""
-    source = record.source
-    if source.in_sample is not None:
-        return bool(source.in_sample)
+    if record.declared_in_sample is not None:
+        return bool(record.declared_in_sample)
     fit = fit_of(record)
     if fit and fit.linear.in_sample is not None:
         return bool(fit.linear.in_sample)
     if fit and fit.is_at_optimum:
         return True
-    if source.training:
-        return source.training.table.frame.equals(record.table)
+    if record.data.training:
+        return record.data.training.table.frame.equals(record.data.frame)
     return None
 
 
 def training_fit(record: Record) -> Fit | None:
     """A linear model on its own training rows."""
     fit = fit_of(record)
-    return fit if fit and in_sample(record.origin) else None
+    return fit if fit and in_sample(record) else None
 
 
 def deletion_fit(record: Record) -> Fit | None:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats, Mask
-from errorexplorer._utils.results import remember
 from errorexplorer.engine.diagnostics.influence.fit import Fit, deletion_fit
 from errorexplorer.engine.diagnostics.influence.measures import Classical, classical
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 
 # The chance count is a mean over rows, which this many settle.
 _SAMPLE = 2_000
@@ -22,7 +21,7 @@ class Flag:
     by_chance: float
 
 
-@remember()
+@depends_on("predictions")
 def flags(record: Record) -> list[Flag]:
     if not (fit := deletion_fit(record)):
         return []

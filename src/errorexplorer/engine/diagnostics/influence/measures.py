@@ -6,10 +6,10 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Floats, ratio
 from errorexplorer._utils.results import remember
+from errorexplorer.data.dataset import Training
 from errorexplorer.data.vectors import as_numbers
 from errorexplorer.engine.diagnostics.influence.factor import blocks, factorise
 from errorexplorer.engine.diagnostics.influence.fit import Fit
-from errorexplorer.record.record import Training
 
 # A row this close to leverage 1 alone determines a coefficient, and its measures are undefined.
 _FULL_LEVERAGE = 1 - 1e-9

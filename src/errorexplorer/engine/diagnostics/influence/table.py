@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Floats, ratio
-from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column
+from errorexplorer._utils.results import later, remember
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.diagnostics.influence.fit import (
     Fit,
     deletion_fit,
@@ -22,7 +22,7 @@ from errorexplorer.engine.diagnostics.influence.measures import classical, held_
 from errorexplorer.engine.diagnostics.influence.unusualness import unusualness
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.derived import numbers_column
+from errorexplorer.tasks.errors import Errors
 
 _WORDS = {
     "leverage": (
@@ -68,17 +68,17 @@ class RowMeasure:
 def measures(record: Record) -> dict[str, RowMeasure]:
     """Each is worked out when its column is first read."""
     makers: dict[str, Callable[[], Floats]] = {}
-    fit, origin = fit_of(record), record.origin
+    fit = fit_of(record)
     if trained := deletion_fit(record):
         makers |= {key: partial(_classical, trained, key) for key in _CLASSICAL}
-    elif fit and (new := held_out(fit, record.source.training)):
+    elif fit and (new := held_out(fit, record.data.training)):
         makers |= {
             "extrapolation": lambda: new.extrapolation,
             "prediction_z": lambda: new.prediction_z,
         }
-    makers["unusualness"] = partial(unusualness, origin)
+    makers["unusualness"] = later(unusualness, record)
     if not trained:
-        makers["loss_change"] = partial(_loss_change, record)
+        makers["loss_change"] = partial(_loss_change, record.errors)
     return {
         key: RowMeasure(numbers_column(_WORDS[key][0], make), _WORDS[key][1])
         for key, make in makers.items()
@@ -89,8 +89,7 @@ def _classical(fit: Fit, key: str) -> Floats:
     return np.asarray(getattr(classical(fit), key))
 
 
-def _loss_change(record: Record) -> Floats:
-    errors = record.errors
+def _loss_change(errors: Errors) -> Floats:
     weights = np.ones(len(errors)) if errors.weights is None else errors.weights
     return ratio(weights * (errors.total_loss / len(errors) - errors.loss), len(errors) - weights)
 
@@ -98,14 +97,14 @@ def _loss_change(record: Record) -> Floats:
 def caveat(record: Record) -> str | None:
     """Why the classical measures are absent, or what limits them."""
     fit, name = fit_of(record), record.model_name
-    if record.source.model is None:
+    if record.model is None:
         return "Leverage and Cook's distance need a linear model, not only its predictions."
     if fit is None:
         return (
             model_change(record)
             or f"{name} is not plain least squares, ridge or a GLM, so it has no Cook's distance."
         )
-    if (is_trained := in_sample(record.origin)) is None:
+    if (is_trained := in_sample(record)) is None:
         return (
             "These seem not to be the training rows, so they have no influence on the fit. If "
             "they are, pass in_sample=True."
@@ -132,6 +131,6 @@ def influence_table(rows: Subset) -> pd.DataFrame:
         "share_of_loss": errors.weighted_loss / (errors.total_loss or np.nan)
     }
     columns |= {key: each.column.numbers.data for key, each in measures(record).items()}
-    columns |= {flag.name: flag.rows for flag in flags(record.origin) if flag.name != "far_outlier"}
-    index = record.index if rows.mask is None else record.index[rows.positions]
+    columns |= {flag.name: flag.rows for flag in flags(record) if flag.name != "far_outlier"}
+    index = record.data.index if rows.mask is None else record.data.index[rows.positions]
     return pd.DataFrame({name: rows.take(values) for name, values in columns.items()}, index)

@@ -6,9 +6,8 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer._utils.parallel import by_row, in_blocks, parallel_map
-from errorexplorer._utils.results import remember
 from errorexplorer.data.values import Levels, Numbers
-from errorexplorer.record.record import Record
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import all_rows
 
 _SAMPLE = 50_000
@@ -18,7 +17,7 @@ _MOST_CORRELATED = 200
 _RIDGE = 1e-3
 
 
-@remember()
+@depends_on("columns")
 def unusualness(record: Record) -> Floats:
     """Mahalanobis distance on the numbers, with rare levels and gaps added; about 1 is typical."""
     columns = [each for each in record.explanatory if each.role == "feature"] or record.explanatory

@@ -1,22 +1,18 @@
 """The plots of a classifier that gives probabilities or scores."""
 
-from collections.abc import Callable
 from functools import partial
 
-from errorexplorer._utils.results import remember
 from errorexplorer.charts import classes
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.layers import Drawing, Layers
+from errorexplorer.data.columns import Column
 from errorexplorer.engine.explain.ranking import plottable
-from errorexplorer.engine.metrics.curves import (
-    Event,
-    cheapest_threshold,
-    class_event,
-    event_of,
-    labels_of,
-)
-from errorexplorer.record.record import Record
+from errorexplorer.engine.metrics.curves import Event, cheapest_threshold, class_event, event_of
+from errorexplorer.record.record import Record, depends_on
+from errorexplorer.tasks.classification import classification_of, labels_of
 from errorexplorer.ui.components.plot_kind import SCATTER, PlotKind
+from errorexplorer.ui.components.view import PlotView, view
+from errorexplorer.ui.protocol.requests import Channel
 from errorexplorer.ui.state import settings
 from errorexplorer.ui.state.screen import Screen
 
@@ -26,34 +22,37 @@ def _share_axis(title: str) -> FixedAxis:
 
 
 _OBSERVED, _RECALL, _PRECISION = map(_share_axis, ("observed", "recall", "precision"))
-_ALARMS, _COST = _share_axis("false positive rate"), _share_axis("cost")
+_ALARMS = _share_axis("false positive rate")
+_COST = _share_axis("cost")
 _THRESHOLD = FixedAxis("threshold", (-0.02, 1.02))
 _BOTH_WAYS = FixedAxis("rows", (-1.15, 1.15), has_ticks=False)
 
 
 def chosen_event(screen: Screen) -> tuple[Event, tuple[str, str]]:
     """The event, and names for the rows without it and with it."""
-    record, labels = screen.record, labels_of(screen.record.errors)
-    if labels.positive is not None:
-        return event_of(record), (labels.name(1 - labels.positive), labels.name(labels.positive))
+    task = classification_of(screen.record.task)
     if (code := settings.chosen_class(screen)) is None:
-        return event_of(record), ("wrong", "right")
-    return class_event(record.origin, code), ("the rest", labels.name(code))
+        return event_of(screen.record), task.event_names
+    return class_event(screen.record, code), ("the rest", task.labels.name(code))
 
 
 def _subject(screen: Screen) -> str:
-    if labels_of(screen.record.errors).positive is None and settings.chosen_class(screen) is None:
-        output = labels_of(screen.record.errors).ranked_by
-        return f"Right against wrong predictions, by the predicted class's {output}"
-    others, own = chosen_event(screen)[1]
-    return f"Class {own} against {others}"
+    if settings.chosen_class(screen) is None:
+        return classification_of(screen.record.task).event_subject
+    return f"Class {chosen_event(screen)[1][1]} against the rest"
 
 
-def _scatter(screen: Screen) -> PlotKind:
+_ranked_plot = partial(
+    view, PlotView, family="classes", when=lambda screen: screen.record.task.has_ranking
+)
+
+
+@_ranked_plot(SCATTER, is_shareable=True)
+def scatter(screen: Screen) -> PlotKind:
     record = screen.record
     derived, features, threshold = (
         record.derived,
-        plottable(record.origin),
+        plottable(record),
         labels_of(record.errors).threshold,
     )
     x = derived.get("probability_actual", record.level)
@@ -62,21 +61,23 @@ def _scatter(screen: Screen) -> PlotKind:
         is_shown = threshold is not None and layers.cloud.x.column is record.level
         return Drawing(classes.upright(threshold or 0, layers, "threshold") if is_shown else [], "")
 
-    choices = {
+    choices: dict[Channel, list[Column]] = {
         "y": [derived["actual"], derived["predicted"], record.level],
         "x": list(dict.fromkeys([x, record.level, derived["row"], *features])),
         "colour": [derived["result"], derived["predicted"], derived["actual"], *features],
     }
-    return PlotKind("", x, derived["actual"], overlay, choices, derived["result"])  # type: ignore[arg-type]
+    return PlotKind("", x, derived["actual"], overlay, choices, derived["result"])
 
 
-def _calibration(screen: Screen) -> PlotKind:
+@_ranked_plot("calibration", when=lambda screen: screen.record.task.has_probabilities)
+def calibration(screen: Screen) -> PlotKind:
     event = chosen_event(screen)[0]
     overlay = partial(classes.calibration, event=event)
     return PlotKind("Calibration", event.column, _OBSERVED, overlay, subject=_subject(screen))
 
 
-def _histograms(screen: Screen) -> PlotKind:
+@_ranked_plot("probabilities", when=lambda screen: screen.record.task.has_probabilities)
+def probabilities(screen: Screen) -> PlotKind:
     event, names = chosen_event(screen)
     overlay = partial(classes.histograms, event=event, names=names)
     return PlotKind(
@@ -84,26 +85,29 @@ def _histograms(screen: Screen) -> PlotKind:
     )
 
 
-def _roc(screen: Screen) -> PlotKind:
+@_ranked_plot("roc")
+def roc(screen: Screen) -> PlotKind:
     overlay = partial(classes.roc, event=chosen_event(screen)[0])
     return PlotKind("ROC curve", _ALARMS, _RECALL, overlay, subject=_subject(screen))
 
 
-def _precision_recall(screen: Screen) -> PlotKind:
+@_ranked_plot("precision_recall")
+def precision_recall(screen: Screen) -> PlotKind:
     overlay = partial(classes.precision_recall, event=chosen_event(screen)[0])
     return PlotKind(
         "Precision against recall", _RECALL, _PRECISION, overlay, subject=_subject(screen)
     )
 
 
-@remember()
+@depends_on("predictions")
 def _score_axis(record: Record) -> FixedAxis:
     low, high = record.level.numbers.extent
     margin = (high - low) / 50 or 1
     return FixedAxis("threshold", (low - margin, high + margin))
 
 
-def _cost(screen: Screen) -> PlotKind:
+@_ranked_plot("cost", when=lambda screen: screen.record.task.takes_threshold)
+def cost(screen: Screen) -> PlotKind:
     costs, threshold = settings.costs(screen), labels_of(screen.record.errors).threshold
 
     def overlay(layers: Layers) -> Drawing:
@@ -116,19 +120,7 @@ def _cost(screen: Screen) -> PlotKind:
         )
 
     prices = "A false positive costs {:g}, and a false negative {:g}".format(*costs)
-    axis = (
-        _THRESHOLD if screen.record.errors.has_probabilities else _score_axis(screen.record.origin)
-    )
+    axis = _THRESHOLD if screen.record.task.has_probabilities else _score_axis(screen.record)
     return PlotKind(
         "Cost by threshold", axis, _COST, overlay, subject=f"{_subject(screen)}. {prices}"
     )
-
-
-KINDS: dict[str, Callable[[Screen], PlotKind]] = {
-    SCATTER: _scatter,
-    "calibration": _calibration,
-    "probabilities": _histograms,
-    "roc": _roc,
-    "precision_recall": _precision_recall,
-    "cost": _cost,
-}

@@ -1,6 +1,8 @@
 """The confusion matrix, its most confused pairs, and the table of classes."""
 
+import math
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -9,25 +11,30 @@ from errorexplorer._utils import text
 from errorexplorer.charts.ticks import round_step
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.metrics.confusion import class_table, confusion
-from errorexplorer.engine.metrics.curves import labels_of
+from errorexplorer.engine.metrics.curves import cheapest_threshold
+from errorexplorer.engine.metrics.registry import metrics_of
 from errorexplorer.record.record import Record
 from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.stored import Clauses, StoredColumnClause
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.ui.components.cards import Card
+from errorexplorer.tables.result_table import Field, ResultTable, records
+from errorexplorer.tasks.classification import classification_of, labels_of
 from errorexplorer.ui.components.controls import Control, button
-from errorexplorer.ui.components.listing import Contents, Entry, Title, Value, words
+from errorexplorer.ui.components.view import GridView, TableView, view
 from errorexplorer.ui.protocol.frames import Grid, GridCell
 from errorexplorer.ui.protocol.requests import ChooseCells
+from errorexplorer.ui.state import settings
 from errorexplorer.ui.state.screen import Screen, between
 
 VIEW = "confusion"
 _MOST_IN_A_MATRIX = 8
+_MOST_IN_A_FIGURE = 200
 _MOST_LINES = 100
 
 
-def threshold_controls(screen: Screen, mark: float | None = None) -> list[Control]:
+def _threshold_controls(screen: Screen) -> list[Control]:
     labels = labels_of(screen.record.errors)
-    if not labels.takes_threshold:
+    if not screen.record.task.takes_threshold:
         return []
     now, usual, limits = labels.threshold, 0.5, (0.0, 1.0, 0.01)
     if labels.scores is not None:
@@ -41,7 +48,7 @@ def threshold_controls(screen: Screen, mark: float | None = None) -> list[Contro
         usual if now is None else now,
         limits,
         "model's" if now is None else text.exact(now),
-        mark=mark,
+        mark=_cheapest_mark(screen),
         action=lambda screen, value: screen.with_threshold(value),
     )
     return [
@@ -55,35 +62,57 @@ def threshold_controls(screen: Screen, mark: float | None = None) -> list[Contro
     ]
 
 
-def matrix_card(screen: Screen) -> Card:
-    if len(labels_of(screen.record.errors).classes) > _MOST_IN_A_MATRIX:
-        return Card("listing", VIEW, "Most confused pairs")
-    return Card("grid", VIEW, "Confusion matrix", threshold_controls(screen))
+def _cheapest_mark(screen: Screen) -> float | None:
+    if (screen.page, screen.topic) != ("diagnostics", "threshold"):
+        return None
+    cheapest = cheapest_threshold(screen.selection.rows, *settings.costs(screen))
+    return None if math.isnan(cheapest) else cheapest
 
 
-def _clause(record: Record, key: str, codes: list[int]) -> dict[str, Any]:
-    values = record.derived[key].values
-    assert isinstance(values, Levels)
-    return {"column": {"derived": key}, "levels": [values.levels[code] for code in codes]}
+def _has_few_classes(screen: Screen, most: int = _MOST_IN_A_MATRIX) -> bool:
+    return len(labels_of(screen.record.errors).classes) <= most
 
 
-def _cells(record: Record, actual: list[int], predicted: list[int]) -> list[Any]:
+def _clause(record: Record, key: str, codes: list[int]) -> StoredColumnClause:
+    levels = record.derived[key].levels
+    return {"column": {"derived": key}, "levels": [levels[code] for code in codes]}
+
+
+def _cells(record: Record, actual: list[int], predicted: list[int]) -> Clauses:
     return [_clause(record, "actual", actual), _clause(record, "predicted", predicted)]
 
 
 def _chosen(screen: Screen, key: str, view: str = VIEW) -> set[int]:
     column = screen.record.derived[key]
-    own = (
-        each
-        for each in screen.selection.clauses
-        if each.view == view and isinstance(each, ColumnClause) and each.column is column
-    )
+    own = [
+        clause
+        for clause in screen.clauses_of(view)
+        if isinstance(clause, ColumnClause) and clause.column is column
+    ]
     codes = column.values.code_of if isinstance(column.values, Levels) else {}
     return {codes[level] for clause in own for level in clause.levels if level in codes}
 
 
+def _cell_clauses(screen: Screen, gesture: ChooseCells) -> Clauses:
+    count = len(labels_of(screen.record.errors).classes)
+    return _cells(
+        screen.record, between(gesture["rows"], count), between(gesture["columns"], count)
+    )
+
+
+@view(
+    GridView,
+    VIEW,
+    title="Confusion matrix",
+    family="classes",
+    when=_has_few_classes,
+    fits_a_figure=partial(_has_few_classes, most=_MOST_IN_A_FIGURE),
+    controls=_threshold_controls,
+    clauses=_cell_clauses,
+    is_shareable=True,
+)
 def matrix(screen: Screen) -> Grid:
-    labels, rows = labels_of(screen.record.errors), screen.selection.without_views(VIEW).rows
+    labels, rows = labels_of(screen.record.errors), screen.rows_for(VIEW)
     counts, overall = confusion(rows), confusion(all_rows(screen.record))
     down, across = _chosen(screen, "actual"), _chosen(screen, "predicted")
     names = [text.shorten(str(each), 40) for each in labels.classes]
@@ -96,16 +125,10 @@ def matrix(screen: Screen) -> Grid:
         ]
         if rows.mask is not None:
             details.append(("Rows, unfiltered", f"{overall[actual, predicted]:,.0f}"))
-        kind = ""
-        if labels.positive is not None and max(actual, predicted) < 2:
-            kind = (
-                f"{'true' if actual == predicted else 'false'} "
-                f"{'positive' if predicted == labels.positive else 'negative'}"
-            )
         return {
             "text": f"{counts[actual, predicted]:,.0f}",
             "value": float(counts[actual, predicted]),
-            "note": kind,
+            "note": classification_of(rows.task).result_name(actual, predicted),
             "heat": round(float(np.nan_to_num(share)) ** (1 if actual == predicted else 0.5), 3),
             "is_error": actual != predicted,
             "faint": not counts[actual, predicted],
@@ -125,81 +148,69 @@ def matrix(screen: Screen) -> Grid:
     }
 
 
-def cell_clauses(screen: Screen, gesture: ChooseCells) -> list[Any]:
-    count = len(labels_of(screen.record.errors).classes)
-    return _cells(
-        screen.record, between(gesture["rows"], count), between(gesture["columns"], count)
+@view(
+    TableView,
+    VIEW,
+    title="Most confused pairs",
+    family="classes",
+    when=lambda screen: not _has_few_classes(screen),
+    adds_clause=True,
+    is_shareable=True,
+    may_share=lambda record, pair: True,
+)
+def confused_pairs(screen: Screen) -> ResultTable[tuple[int, int]]:
+    labels = labels_of(screen.record.errors)
+    counts = confusion(screen.rows_for(VIEW))
+    pairs = np.argwhere(counts)
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    worst = np.argsort(-counts[pairs[:, 0], pairs[:, 1]], kind="stable")[:_MOST_LINES]
+    totals = counts.sum(axis=1)
+    down, across = _chosen(screen, "actual"), _chosen(screen, "predicted")
+    fields = [
+        Field("actual", "actual", read=lambda pair: labels.name(pair[0])),
+        Field("predicted", "predicted", read=lambda pair: labels.name(pair[1])),
+        Field("rows", "rows", text.whole, read=counts.__getitem__),
+        Field(
+            "share",
+            "share",
+            text.percent,
+            "Of the actual class's rows.",
+            read=lambda pair: counts[pair] / totals[pair[0]],
+        ),
+    ]
+    return ResultTable(
+        list(map(tuple, pairs[worst].tolist())),
+        fields,
+        name=lambda pair: f"{pair[0]} {pair[1]}",
+        selection=lambda pair: partial(_cells, screen.record, [pair[0]], [pair[1]]),
+        is_current=lambda pair: pair[0] in down and pair[1] in across,
+        message=None if len(worst) else "No mistakes among these rows.",
     )
 
 
-def confused_pairs(screen: Screen) -> Contents:
-    record, labels = screen.record, labels_of(screen.record.errors)
-    counts = confusion(screen.selection.without_views(VIEW).rows)
-    actual, predicted = counts.nonzero()
-    actual, predicted = actual[actual != predicted], predicted[actual != predicted]
-    worst = np.argsort(-counts[actual, predicted], kind="stable")[:_MOST_LINES]
-    totals, down, across = (
-        counts.sum(axis=1),
-        _chosen(screen, "actual"),
-        _chosen(screen, "predicted"),
-    )
-    entries = [
-        Entry(
-            f"{was} {called}",
-            [
-                words(labels.name(was)),
-                words(labels.name(called)),
-                Value(f"{counts[was, called]:,.0f}", counts[was, called]),
-                Value(
-                    text.percent(counts[was, called] / totals[was]),
-                    counts[was, called] / totals[was],
-                ),
-            ],
-            partial(_cells, record, [was], [called]),
-            is_current=was in down and called in across,
-        )
-        for was, called in zip(actual[worst].tolist(), predicted[worst].tolist(), strict=True)
-    ]
-    titles = [
-        Title("actual", numeric=False),
-        Title("predicted", numeric=False),
-        Title("rows"),
-        Title("share", "Of the actual class's rows."),
-    ]
-    return Contents(titles, entries, None if entries else "No mistakes among these rows.")
-
-
-def classes(screen: Screen) -> Contents:
-    record, labels = screen.record, labels_of(screen.record.errors)
-    table = class_table(screen.selection.without_views("classes").rows).reset_index(drop=True)
+@view(TableView, "classes", title="Classes", family="classes", adds_clause=True)
+def classes(screen: Screen) -> ResultTable[Any]:
+    record = screen.record
+    table = class_table(screen.rows_for("classes")).reset_index(drop=True)
     shown = table.nsmallest(_MOST_LINES, "f1") if len(table) > _MOST_LINES else table
     chosen = _chosen(screen, "actual", "classes")
-    entries = [
-        Entry(
-            str(code),
-            [
-                words(labels.name(code)),
-                *(
-                    Value(text.percent(line[key], 3), line[key], line[key], "accent")
-                    for key in ("precision", "recall")
-                ),
-                Value(text.fixed(line["f1"], 3), line["f1"]),
-                Value(f"{line['support']:,}", line["support"]),
-            ],
-            partial(list, [_clause(record, "actual", [code])]),
-            is_current=code in chosen,
-        )
-        for code, line in zip(shown.index.tolist(), shown.to_dict("records"), strict=True)
+    precision, recall, f1 = (
+        metrics_of(record.errors)[key] for key in ("precision", "recall", "f1")
+    )
+    fields = [
+        Field("class", "class", read=lambda line: labels_of(record.errors).name(line["label"])),
+        *(
+            Field(found.key, found.key, found.describe, found.help, meter="share", tone="accent")
+            for found in (precision, recall)
+        ),
+        Field("f1", "F1", partial(text.fixed, decimals=3), f1.help),
+        Field("support", "support", text.whole, "The class's number of rows."),
     ]
-    titles = [
-        Title("class", numeric=False),
-        Title("precision"),
-        Title("recall"),
-        Title("F1"),
-        Title("support", "The class's number of rows."),
-    ]
-    return Contents(
-        titles,
-        entries,
-        caption=f"The {_MOST_LINES} with the lowest F1" if shown is not table else None,
+    return ResultTable(
+        records(shown),
+        fields,
+        name=itemgetter("label"),
+        selection=lambda line: lambda: [_clause(record, "actual", [line["label"]])],
+        is_current=lambda line: line["label"] in chosen,
+        caption=None if shown is table else f"The {_MOST_LINES} with the lowest F1",
     )

@@ -1,103 +1,108 @@
 """The tables of influence flags, tolerance bands, and a refit."""
 
 from functools import partial
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from errorexplorer._utils import text
+from errorexplorer.engine.diagnostics.influence.fit import deletion_fit
 from errorexplorer.engine.diagnostics.influence.flags import Flag, flags
-from errorexplorer.engine.findings.summary import metric_names, snap_to_zero
+from errorexplorer.engine.metrics.registry import headline_metrics, snap_to_zero
 from errorexplorer.engine.metrics.tolerance import tolerance_bands
 from errorexplorer.selection.row_set import store_rows
+from errorexplorer.selection.stored import tagged_with
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.ui.components.listing import Contents, Entry, Title, Value, words
+from errorexplorer.tables.result_table import Field, ResultTable, records
+from errorexplorer.ui.components.view import TableView, view
 from errorexplorer.ui.state.screen import Screen
 
 _MOST_COEFFICIENTS = 200
 
 
-def flagged(screen: Screen) -> Contents:
-    record = screen.record
+@view(TableView, "flags", title="Rules of thumb", when=lambda screen: deletion_fit(screen.record))
+def flagged(screen: Screen) -> ResultTable[Flag]:
     labels = [clause.stored.get("label") for clause in screen.selection.clauses]
-
-    def selection(flag: Flag) -> list[Any]:
-        return [{**store_rows(record.origin, flag.rows), "label": flag.rule}]
-
-    entries = [
-        Entry(
-            flag.name,
-            [
-                words(flag.rule),
-                Value(f"{flag.rows.sum():,}", int(flag.rows.sum())),
-                Value(text.fixed(flag.by_chance, int(flag.by_chance < 10)), flag.by_chance),
-            ],
-            partial(selection, flag),
-            is_current=flag.rule in labels,
-        )
-        for flag in flags(record.origin)
-    ]
     chance = "How many a correct model would flag. For leverage, if the features were normal."
-    return Contents(
-        [Title("rule", numeric=False), Title("rows"), Title("by chance", chance)], entries
-    )
-
-
-def bands(screen: Screen) -> Contents:
-    table = tolerance_bands(screen.selection.without_views("bands").rows)
-    own = [clause.stored for clause in screen.selection.clauses if clause.view == "bands"]
-    entries = [
-        Entry(
-            line["band"],
-            [
-                Value(line["band"], at),
-                Value(f"{line['rows']:,}", line["rows"]),
-                Value(text.percent(line["share"], 3), line["share"], line["share"], "accent"),
-                Value(text.percent(line["cumulative"], 3), line["cumulative"]),
-            ],
-            partial(list, line["selection"]),
-            is_current={**line["selection"][0], "view": "bands"} in own,
-        )
-        for at, line in enumerate(table.to_dict("records"))
+    fields = [
+        Field("rule", "rule"),
+        Field("rows", "rows", text.whole, read=lambda flag: flag.rows.sum()),
+        Field("by_chance", "by chance", lambda due: text.fixed(due, 1 if due < 10 else 0), chance),
     ]
-    return Contents(
-        [Title("error", numeric=False), Title("rows"), Title("share"), Title("cumulative")], entries
+    return ResultTable(
+        flags(screen.record),
+        fields,
+        name=attrgetter("name"),
+        selection=lambda flag: lambda: [store_rows(screen.record, flag.rows, flag.rule)],
+        is_current=lambda flag: flag.rule in labels,
     )
 
 
-def refitted(screen: Screen) -> Contents:
-    if screen.refit is None:
-        return Contents()
+@view(TableView, "bands", title="Bands", family="amounts", adds_clause=True)
+def bands(screen: Screen) -> ResultTable[Any]:
+    own = [clause.stored for clause in screen.clauses_of("bands")]
+    share = partial(text.percent, digits=3)
+    fields = [
+        Field("band", "error", order=itemgetter("place")),
+        Field("rows", "rows", text.whole),
+        Field("share", "share", share, meter="share", tone="accent"),
+        Field("cumulative", "cumulative", share, "The share of rows in this band or a closer one."),
+    ]
+    return ResultTable(
+        records(tolerance_bands(screen.rows_for("bands"))),
+        fields,
+        selection=lambda line: partial(list, line["selection"]),
+        is_current=lambda line: tagged_with("bands", line["selection"]) == own,
+    )
+
+
+@view(TableView, "refit", title="Refit", when=lambda screen: screen.refit)
+def refitted(screen: Screen) -> ResultTable[Any]:
+    assert screen.refit
     without, refit = screen.refit
-
-    def figures(name: object, line: Any) -> list[Value]:
-        return [
-            words(str(name)),
-            *(Value(text.number(line[key], 4), line[key]) for key in ("before", "after")),
+    lines = []
+    if (terms := refit.coefficients) is not None:
+        if len(terms) > _MOST_COEFFICIENTS:
+            terms = terms.iloc[(-terms["change"].abs().fillna(0)).argsort()[:_MOST_COEFFICIENTS]]
+        lines = [
+            {**line, "key": f"coefficient {line['place']}", "section": "Coefficients"}
+            for line in records(terms)
         ]
-
-    entries = []
-    if (table := refit.coefficients) is not None:
-        if len(table) > _MOST_COEFFICIENTS:
-            table = table.iloc[(-table["change"].abs().fillna(0)).argsort()[:_MOST_COEFFICIENTS]]
-        for at, (name, line) in enumerate(table.iterrows()):
-            change = Value(
-                text.fixed(line["change"], 2), abs(line["change"]), abs(line["change"]) / 2
-            )
-            entries.append(
-                Entry(f"coefficient {at}", [*figures(name, line), change], section="Coefficients")
-            )
     section = f"On the {refit.metrics['before']['rows']:,.0f} rows kept"
-    for key, name in metric_names(screen.record.errors).items():
-        line = refit.metrics.T[key].map(partial(snap_to_zero, all_rows(screen.record), key))
-        entries.append(Entry(key, [*figures(name, line), Value("")], section=section))
-    last = Title("change", "After minus before, in the original fit's standard errors.")
-    return Contents(
-        [
-            Title(str((table is not None and table.index.name) or "term"), numeric=False),
-            Title("before"),
-            Title("after"),
-            last,
-        ],
-        entries,
-        " ".join(finding.text for finding in refit.findings) or None,
+    for found in headline_metrics(screen.record.errors):
+        figures = refit.metrics.T[found.key].map(
+            partial(snap_to_zero, all_rows(screen.record), found.key)
+        )
+        lines.append(
+            {
+                **figures.to_dict(),
+                "label": found.label,
+                "key": found.key,
+                "change": None,
+                "section": section,
+            }
+        )
+
+    def size(line: dict[str, Any]) -> float | None:
+        return None if line["change"] is None else abs(line["change"]) / 2
+
+    fields = [
+        Field("label", "term" if terms is None else str(terms.index.name or "term")),
+        Field("before", "before", partial(text.number, digits=4)),
+        Field("after", "after", partial(text.number, digits=4)),
+        Field(
+            "change",
+            "change",
+            partial(text.fixed, decimals=2),
+            "After minus before, in the original fit's standard errors.",
+            order=size,
+            meter=size,
+        ),
+    ]
+    return ResultTable(
+        lines,
+        fields,
+        name=itemgetter("key"),
+        section=itemgetter("section"),
+        message=" ".join(finding.text for finding in refit.findings) or None,
         caption=f"Without {without}",
     )

@@ -1,29 +1,31 @@
 """The plots of residuals: the main scatter, and those of the Diagnostics tab."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from errorexplorer._utils.results import remember
 from errorexplorer.charts import diagnostics
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.figure import Trace
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
-from errorexplorer.data.columns import Column
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.diagnostics.checks.verdicts import default_order
-from errorexplorer.engine.diagnostics.influence.fit import deletion_fit
+from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
 from errorexplorer.engine.diagnostics.influence.table import measures
 from errorexplorer.engine.diagnostics.residuals import normal_quantiles, scaled_residual
 from errorexplorer.engine.explain.ranking import plottable
+from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.tasks.derived import numbers_column
 from errorexplorer.ui.components.plot_kind import SCATTER, PlotKind
+from errorexplorer.ui.components.view import PlotView, view
 from errorexplorer.ui.state import settings
 from errorexplorer.ui.state.screen import Screen
 
 _FREQUENCY = FixedAxis("rows", (0, 1.05), has_ticks=False)
+
+
+def has_checks(screen: Screen) -> bool:
+    return not screen.record.task.why_checks_need_a_fit or fit_of(screen.record) is not None
 
 
 def _with_mean(layers: Layers, guides: list[Trace]) -> Drawing:
@@ -47,7 +49,8 @@ def _any_axes(layers: Layers) -> Drawing:
     return _around_zero(layers)
 
 
-def _scatter(screen: Screen) -> PlotKind:
+@view(PlotView, SCATTER, family="amounts", is_shareable=True)
+def scatter(screen: Screen) -> PlotKind:
     derived, features = screen.record.derived, plottable(screen.record)
     return PlotKind(
         "",
@@ -64,74 +67,84 @@ def _scatter(screen: Screen) -> PlotKind:
     )
 
 
-def _actual_predicted(screen: Screen) -> PlotKind:
+@view(PlotView, "actual_predicted", family="amounts")
+def actual_predicted(screen: Screen) -> PlotKind:
     derived = screen.record.derived
     return PlotKind("Actual against predicted", derived["predicted"], derived["actual"], _any_axes)
 
 
-def _against_columns(screen: Screen) -> PlotKind:
+@view(PlotView, "residuals", when=has_checks)
+def residuals(screen: Screen) -> PlotKind:
     record = screen.record
-    choices = [record.level, *plottable(record.origin)]
+    choices = [record.level, *plottable(record)]
     check = settings.checks(screen)[
         "constant_variance" if screen.topic == "constant_variance" else "linearity"
     ]
     along = check.outcome.along
     x = along if along and check.is_alarm and along in choices else record.level
-    return PlotKind("Residual", x, scaled_residual(record.origin), _around_zero, {"x": choices})
+    return PlotKind("Residual", x, scaled_residual(record), _around_zero, {"x": choices})
 
 
-@remember()
-def _root_size(residual: Column) -> Column:
+@depends_on("predictions")
+def _root_size(record: Record) -> Column:
+    residual = scaled_residual(record)
     return numbers_column(f"√|{residual.title}|", lambda: np.sqrt(np.abs(residual.numbers.data)))
 
 
-def _scale_location(screen: Screen) -> PlotKind:
-    size = _root_size(scaled_residual(screen.record.origin))
+@view(PlotView, "scale_location", family="amounts")
+def scale_location(screen: Screen) -> PlotKind:
+    size = _root_size(screen.record)
     return PlotKind(
         "Scale-location", screen.record.level, size, lambda layers: _with_mean(layers, [])
     )
 
 
-def _histogram(screen: Screen) -> PlotKind:
-    return PlotKind(
-        "Histogram", scaled_residual(screen.record.origin), _FREQUENCY, diagnostics.histogram
-    )
+@view(PlotView, "histogram", family="amounts")
+def histogram(screen: Screen) -> PlotKind:
+    return PlotKind("Histogram", scaled_residual(screen.record), _FREQUENCY, diagnostics.histogram)
 
 
-@remember()
-def _quantiles(residual: Column) -> Column:
+@depends_on("predictions")
+def _quantiles(record: Record) -> Column:
+    residual = scaled_residual(record)
     return numbers_column("normal quantile", lambda: normal_quantiles(residual.numbers.data))
 
 
-def _quantile_plot(screen: Screen) -> PlotKind:
-    residual = scaled_residual(screen.record.origin)
-    return PlotKind("Q-Q plot", _quantiles(residual), residual, diagnostics.quantile_band)
+@view(PlotView, "qq", when=has_checks)
+def qq(screen: Screen) -> PlotKind:
+    residual = scaled_residual(screen.record)
+    return PlotKind("Q-Q plot", _quantiles(screen.record), residual, diagnostics.quantile_band)
 
 
-def _in_order(screen: Screen) -> PlotKind:
+@view(PlotView, "order", family="amounts")
+def order(screen: Screen) -> PlotKind:
     record = screen.record
     choices = list(
         dict.fromkeys(
             [
                 default_order(all_rows(record)),
                 record.derived["row"],
-                *(each for each in plottable(record.origin) if not record.is_outcome(each)),
+                *(each for each in plottable(record) if not record.is_outcome(each)),
             ]
         )
     )
+    return PlotKind("Residual", choices[0], scaled_residual(record), _around_zero, {"x": choices})
+
+
+@view(PlotView, "over_time", family="amounts")
+def over_time(screen: Screen) -> PlotKind:
+    record = screen.record
     return PlotKind(
-        "Residual", choices[0], scaled_residual(record.origin), _around_zero, {"x": choices}
+        "Actual and predicted",
+        default_order(all_rows(record)),
+        record.derived["actual"],
+        diagnostics.over_time,
     )
 
 
-def _over_time(screen: Screen) -> PlotKind:
-    record = screen.record
-    order = default_order(all_rows(record))
-    return PlotKind("Actual and predicted", order, record.derived["actual"], diagnostics.over_time)
-
-
-def _leverage(screen: Screen) -> PlotKind:
-    record = screen.record.origin
+@view(PlotView, "leverage", when=lambda screen: screen.record.task.has_bias)
+def leverage(screen: Screen) -> PlotKind:
+    record = screen.record.unthresholded
     found = measures(record)
     if not (fit := deletion_fit(record)):
         x = found.get("extrapolation", found["unusualness"]).column
@@ -152,7 +165,8 @@ def _leverage(screen: Screen) -> PlotKind:
     )
 
 
-def _tolerance(screen: Screen) -> PlotKind:
+@view(PlotView, "tolerance", family="amounts")
+def tolerance(screen: Screen) -> PlotKind:
     def overlay(layers: Layers) -> Drawing:
         limits = diagnostics.limits(layers.cloud, *settings.tolerance(screen))
         return Drawing(
@@ -164,19 +178,3 @@ def _tolerance(screen: Screen) -> PlotKind:
     return PlotKind(
         "Percentage error against actual", derived["actual"], derived["percent_error"], overlay
     )
-
-
-FOR_ANY_MODEL: dict[str, Callable[[Screen], PlotKind]] = {
-    "residuals": _against_columns,
-    "qq": _quantile_plot,
-    "leverage": _leverage,
-}
-KINDS = FOR_ANY_MODEL | {
-    SCATTER: _scatter,
-    "actual_predicted": _actual_predicted,
-    "scale_location": _scale_location,
-    "histogram": _histogram,
-    "order": _in_order,
-    "over_time": _over_time,
-    "tolerance": _tolerance,
-}

@@ -4,59 +4,53 @@ from dataclasses import replace
 from functools import partial
 
 from errorexplorer._utils import text
+from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, in_sample
 from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.engine.diagnostics.refit import refit_without
-from errorexplorer.engine.metrics.tolerance import is_within, share_of
+from errorexplorer.engine.metrics.tolerance import is_within
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.ui.components.cards import Card, Page, Topic, verdict
+from errorexplorer.tasks.task import Family
 from errorexplorer.ui.components.controls import Control, button
+from errorexplorer.ui.components.page import Page, Topic, page_verdict
+from errorexplorer.ui.components.view import PlotView
 from errorexplorer.ui.state import settings
 from errorexplorer.ui.state.screen import Screen
-
-_CHECKS = {
-    "linearity": ("Linearity", ("actual_predicted", "residuals")),
-    "constant_variance": ("Variance", ("scale_location", "residuals")),
-    "normality": ("Normality", ("histogram", "qq")),
-    "independence": ("Independence", ("order", "over_time")),
-}
+from errorexplorer.ui.views.diagnostics import fit_tables, residual_plots
 
 
-def check_topic(screen: Screen, name: str, views: tuple[str, ...] | None = None) -> Topic:
-    check, (title, usual) = settings.checks(screen)[name], _CHECKS[name]
-    outcome, words = check.outcome, check.outcome.evidence
+def _check_page(name: str, plots: list[PlotView], screen: Screen) -> Page:
+    check = settings.checks(screen)[name]
+    outcome = check.outcome
+    words = outcome.evidence
     if check.verdict != "not applicable":
-        words += (
-            f" {outcome.test}: {text.number(outcome.statistic)}, p "
-            f"{text.p_value(outcome.p_value, '= ')}."
-        )
+        p_value = text.p_value(outcome.p_value, "= ")
+        words += f" {outcome.test}: {text.number(outcome.statistic)}, p {p_value}."
     advice = "" if check.advice == outcome.evidence else check.advice
-    found = verdict(
-        words,
-        advice + " Judged on all rows." * bool(screen.selection.clauses and advice),
-        check.verdict,
-        is_alarm=check.is_alarm,
-    )
+    if advice and screen.selection.clauses:
+        advice += " Judged on all rows."
+    return Page(plots, page_verdict(words, advice, check.verdict, is_alarm=check.is_alarm))
+
+
+def _check_topic(name: str, title: str, *plots: PlotView, family: Family = "amounts") -> Topic:
+    def is_alarm(screen: Screen) -> bool:
+        return settings.checks(screen)[name].is_alarm
+
     return Topic(
+        name,
         title,
-        lambda _: Page([Card("plot", view) for view in views or usual], found),
-        check.is_alarm,
+        partial(_check_page, name, list(plots)),
+        is_alarm,
+        family,
+        residual_plots.has_checks,
     )
 
 
-def topics(screen: Screen) -> dict[str, Topic]:
-    return {name: check_topic(screen, name) for name in _CHECKS} | {
-        "influence": Topic("Influence", influence),
-        "tolerance": Topic("Tolerance", _tolerance),
-    }
-
-
-def influence(screen: Screen) -> Page:
-    record, cards = screen.record, [Card("plot", "leverage")]
+def _influence(screen: Screen) -> Page:
+    record = screen.record
     words = caveat(record) or "Rows far to the right, and far from 0, move the fit the most."
     advice = "The Rows table has each row's share of the error and its unusualness."
     if deletion_fit(record):
-        cards.append(Card("listing", "flags", "Rules of thumb"))
         advice = (
             "A correct model has flagged rows too. A refit shows whether they matter; it is no "
             "reason to drop them."
@@ -64,8 +58,12 @@ def influence(screen: Screen) -> Page:
     refit = button(
         "refit", "Refit without the selection", _refit, is_enabled=bool(screen.selection.clauses)
     )
-    may_refit = record.source.model is not None and in_sample(record.origin) is not False
-    return Page(cards, verdict(words, advice), [refit] * may_refit)
+    may_refit = record.model is not None and in_sample(record) is not False
+    return Page(
+        [residual_plots.leverage, fit_tables.flagged],
+        page_verdict(words, advice),
+        [refit] * may_refit,
+    )
 
 
 def _refit(screen: Screen) -> Screen:
@@ -92,18 +90,35 @@ def _tolerance(screen: Screen) -> Page:
             limit,
         )
     within = is_within(record, relative, absolute)
-    rows = screen.selection.without_views("bands", "tolerance").rows
+    rows = screen.rows_for("bands", "tolerance")
     share = partial(text.percent, digits=3)
     words = (
-        f"{share(share_of(rows, within))} of {'the' if rows.mask is None else 'the selected'} "
+        f"{share(mean_of(rows, within))} of {'the' if rows.mask is None else 'the selected'} "
         f"rows are within {limit}."
     )
-    advice = f"Of all rows: {share(share_of(all_rows(record), within))}." * (rows.mask is not None)
+    advice = f"Of all rows: {share(mean_of(all_rows(record), within))}." * (rows.mask is not None)
     unit = Control(
         "switch", "tolerance_unit", "Unit", int(relative is None), options=("percent", "units")
     )
     return Page(
-        [Card("plot", "tolerance"), Card("listing", "bands", "Bands")],
-        verdict(words, advice),
+        [residual_plots.tolerance, fit_tables.bands],
+        page_verdict(words, advice),
         [slider, unit],
     )
+
+
+RESIDUAL_TOPICS = [
+    _check_topic(
+        "linearity", "Linearity", residual_plots.actual_predicted, residual_plots.residuals
+    ),
+    _check_topic(
+        "linearity", "Linearity", residual_plots.residuals, residual_plots.qq, family="classes"
+    ),
+    _check_topic(
+        "constant_variance", "Variance", residual_plots.scale_location, residual_plots.residuals
+    ),
+    _check_topic("normality", "Normality", residual_plots.histogram, residual_plots.qq),
+    _check_topic("independence", "Independence", residual_plots.order, residual_plots.over_time),
+    Topic("influence", "Influence", _influence, when=residual_plots.leverage.applies),
+    Topic("tolerance", "Tolerance", _tolerance, family="amounts"),
+]

@@ -19,16 +19,20 @@ from errorexplorer.engine.aggregate.binned_errors import (
 )
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
-from errorexplorer.engine.breakdown.by_feature import bar_clause, is_bar_clause
 from errorexplorer.engine.compare.comparison import OtherModel
 from errorexplorer.engine.explain.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.explain.training import in_training, training_loss
 from errorexplorer.engine.findings.of_data import outcome_note, untidiness
-from errorexplorer.engine.findings.summary import bias_meaning, bias_name, expected_meaning
+from errorexplorer.engine.findings.summary import expected_meaning
 from errorexplorer.engine.privacy import names_people, redact_bins
-from errorexplorer.record.record import Record
-from errorexplorer.selection import Clause, Selection
+from errorexplorer.record.record import Record, depends_on
+from errorexplorer.selection.clause import Clause
+from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.selection import Selection
+from errorexplorer.selection.stored import WHOLE_BINS
 from errorexplorer.selection.subset import Subset, all_rows
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.ui.components.view import BarsView, view
 from errorexplorer.ui.protocol.frames import Decile, Deciles
 from errorexplorer.ui.protocol.requests import ArrangeBars, ChooseBars
 from errorexplorer.ui.state.screen import BarSettings, Screen, paged
@@ -39,9 +43,8 @@ Beside = OtherModel | Literal["training"] | None
 
 def beside(screen: Screen) -> Beside:
     """The Training topic marks the training loss on the bars; elsewhere a rival's is marked."""
-    source = screen.record.source
     if screen.page == "model" and screen.topic == "training":
-        return "training" if source.training and source.model else None
+        return "training" if screen.record.data.training and screen.record.model else None
     return screen.other_model
 
 
@@ -54,6 +57,13 @@ def _second_loss(selection: Selection, binning: Binning, other: Beside) -> Float
     trained = in_training(selection) if other else None
     found = None if trained is None else training_loss(trained, binning)
     return found[1] if found else None
+
+
+def is_bar_clause(clause: Clause, column: Column) -> bool:
+    """Each column's bar chart is a view of its own."""
+    return (
+        clause.view == WHOLE_BINS and isinstance(clause, ColumnClause) and clause.column is column
+    )
 
 
 def series_for(
@@ -70,7 +80,7 @@ def series_for(
         else:
             (shown,) = _bin_errors(context.rows, (binning,), summed)
         series = series_of(
-            binning, shown, population[at], measure, record.errors, _all_bars(record.origin)
+            binning, shown, population[at], measure, record.errors, _all_bars(record)
         )
         if measure == "loss" and (second := _second_loss(context, binning, other)) is not None:
             name = "other model" if isinstance(other, OtherModel) else other
@@ -79,18 +89,25 @@ def series_for(
     return found
 
 
+@view(BarsView, WHOLE_BINS, is_shareable=True)
+def deciles(screen: Screen) -> Deciles:
+    return _deciles(screen.selection, screen.bars, beside(screen), screen.is_shared)
+
+
 @remember(last=2)
-def deciles(selection: Selection, settings: BarSettings, other: Beside, is_shared: bool) -> Deciles:
+def _deciles(
+    selection: Selection, settings: BarSettings, other: Beside, is_shared: bool
+) -> Deciles:
     record, wanted = selection.record, settings.search.strip().casefold()
-    found = _charted(record.origin, wanted, is_shared)
+    found = _charted(record, wanted, is_shared)
     page, pager = paged(len(found), _PER_PAGE, settings.page)
     errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
     if is_shared:
-        shown = [replace(each, binning=redact_bins(each.binning, record.origin)) for each in shown]
+        shown = [replace(each, binning=redact_bins(record, each.binning)) for each in shown]
     charts: list[Decile] = [
         {
-            "column": record.columns.index(column),
-            "title": record.title(column),
+            "column": record.columns.all.index(column),
+            "title": record.columns.title(column),
             "chart": bar_chart(series),
             "chosen": None if (chosen := _chosen(selection, column)) is None else sorted(chosen),
         }
@@ -98,16 +115,7 @@ def deciles(selection: Selection, settings: BarSettings, other: Beside, is_share
     ]
     return {
         "measure": settings.measure,
-        "measures": [
-            (
-                "loss",
-                errors.loss_kind.mean_name,
-                "The mean loss in each decile or level, most telling column first. The dark mark "
-                f"is {expected_meaning(errors)}.",
-            ),
-            *[("bias", bias_name(errors), bias_meaning(errors))] * errors.has_bias,  # type: ignore[list-item]
-            ("rows", "Count", "How many rows each bar holds."),
-        ],
+        "measures": _measures(errors),
         "is_split": settings.measure == "loss" and splits_errors(errors),
         "beside": next((each.other_name for each in shown if each.other_name), None),
         "search": settings.search,
@@ -115,14 +123,25 @@ def deciles(selection: Selection, settings: BarSettings, other: Beside, is_share
         "charts": charts,
         "has_intervals": not selection.rows.on_outcome,
         # The notes quote cells.
-        "note": None if is_shared else _note(record.origin, wanted),
+        "note": None if is_shared else _note(record, wanted),
     }
 
 
-@remember(last=2)
+def _measures(errors: Errors) -> list[tuple[BarMeasure, str, str]]:
+    of_loss = (
+        "The mean loss in each decile or level, most telling column first. The dark mark is "
+        f"{expected_meaning(errors)}."
+    )
+    measures: list[tuple[BarMeasure, str, str]] = [("loss", errors.loss_kind.mean_name, of_loss)]
+    if errors.task.has_bias:
+        measures.append(("bias", errors.task.bias_name, errors.task.bias_meaning))
+    return [*measures, ("rows", "Count", "How many rows each bar holds.")]
+
+
+@depends_on("columns", last=2)
 def _charted(record: Record, wanted: str, is_shared: bool) -> list[Column]:
     ranked = rank_columns(record).columns
-    found = [each for each in ranked if wanted in record.title(each).casefold()]
+    found = [each for each in ranked if wanted in record.columns.title(each).casefold()]
     return [each for each in found if not (is_shared and names_people(record, each))]
 
 
@@ -131,16 +150,18 @@ def _bin_errors(rows: Subset, binnings: tuple[Binning, ...], measure: Measure) -
     return bin_errors(rows, binnings, measure)
 
 
-@remember()
+@depends_on("columns")
 def _all_bars(record: Record) -> int:
     return sum(len(bin_column(column)) for column in rank_columns(record).columns)
 
 
-@remember()
+@depends_on("columns")
 def _note(record: Record, wanted: str) -> str | None:
-    remarks = [f"{each.title} {remark}" for each in record.features if (remark := untidiness(each))]
+    remarks = [
+        f"{each.title} {remark}" for each in record.data.features if (remark := untidiness(each))
+    ]
     skipped = [
-        f"{record.title(column)} {reason}, so it has no chart"
+        f"{record.columns.title(column)} {reason}, so it has no chart"
         for column, reason in rank_columns(record).skipped
         if wanted in column.title.casefold()
     ]
@@ -176,7 +197,7 @@ def choose_bars(screen: Screen, gesture: ChooseBars) -> Screen:
         chosen = before - chosen if chosen <= before else before | chosen
     elif gesture["mode"] == "click" and chosen == before:
         chosen = set()
-    clauses = [bar_clause(binning, chosen)] if chosen else []
+    clauses = [binning.whole_bins(chosen)] if chosen else []
     return screen.selecting(
         screen.selection.replacing(partial(is_bar_clause, column=column), clauses)
     )

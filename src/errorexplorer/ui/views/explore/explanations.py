@@ -1,19 +1,28 @@
 """The Drivers, Contrast and Findings tables, and those of the worst groups and days."""
 
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
+from typing import Any
 
 from errorexplorer._utils import text
-from errorexplorer.engine.aggregate.binning import bin_column
+from errorexplorer.data.values import Dates
 from errorexplorer.engine.breakdown.by_group import grouping_of, worst_groups
-from errorexplorer.engine.explain.contrast import find_differences, worst_rows
+from errorexplorer.engine.explain.contrast import Difference, find_differences, worst_rows
 from errorexplorer.engine.explain.drivers import Driver, find_drivers
-from errorexplorer.engine.findings import find_findings
-from errorexplorer.engine.findings.summary import bias_meaning, bias_name, expected_meaning
+from errorexplorer.engine.findings.finding import Finding
+from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.privacy import is_shareable
-from errorexplorer.engine.stats.significance import ALPHA
-from errorexplorer.selection import everything
+from errorexplorer.engine.stats.criteria import ALPHA
+from errorexplorer.engine.stats.groups import groups_of
+from errorexplorer.engine.stats.timeline import time_of
+from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.ui.components.listing import Contents, Entry, Title, Value, words
+from errorexplorer.tables.features import contrast_table, driver_table
+from errorexplorer.tables.result_table import Field, ResultTable, records
+from errorexplorer.tables.segments import bias_field, excess_field
+from errorexplorer.ui.components.controls import Control
+from errorexplorer.ui.components.view import TableView, view
 from errorexplorer.ui.state import settings
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views.model.model_topics import finished_findings
@@ -21,142 +30,104 @@ from errorexplorer.ui.views.model.model_topics import finished_findings
 _MOST_LINES = 40
 
 
-def drivers(screen: Screen) -> Contents:
+@view(TableView, "drivers", title="Drivers")
+def drivers(screen: Screen) -> ResultTable[Driver]:
     found = find_drivers(all_rows(screen.record))
-    strongest = max((each.explained for each in found), default=0) or 1
-
-    def entry(driver: Driver) -> Entry:
-        alike = [each.column.title for each in found if each.leader is driver.column][1:]
-        share = max(driver.explained, 0)
-        values = [
-            words(driver.column.title, note=f"also {text.listing(alike)}" if alike else None),
-            Value(text.percent(share), share, share / strongest if driver.confirmed else 0),
-            words(driver.pattern.words if driver.pattern else ""),
-            words(driver.cause or ""),
-        ]
-        if not driver.confirmed:
-            return Entry(driver.column.title, values, section="No clear effect")
-        return Entry(driver.column.title, values, lambda: driver.selection)
-
-    leaders = sorted(
-        (each for each in found if each.leader is each.column), key=lambda each: not each.confirmed
-    )
-    return Contents(
-        [
-            Title("feature", numeric=False),
-            Title(
-                "explains",
-                "Its share of the variation in the loss, on rows held out.",
-            ),
-            Title("the error", numeric=False),
-            Title("likely cause", numeric=False),
-        ],
-        list(map(entry, leaders[:_MOST_LINES])),
-        None
-        if any(each.confirmed for each in found)
-        else "No feature explains the error beyond chance.",
-        "On all rows" + ", beyond the prediction's level" * (not screen.record.errors.labels),
+    leaders = [driver for driver in found if driver.leader is driver.column]
+    leaders.sort(key=lambda driver: not driver.confirmed)
+    is_any_clear = any(driver.confirmed for driver in found)
+    return replace(
+        driver_table(found),
+        items=leaders[:_MOST_LINES],
+        message=None if is_any_clear else "No feature explains the error beyond chance.",
+        caption="On all rows, beyond the prediction's level"
+        if screen.record.task.has_spread
+        else "On all rows",
     )
 
 
-def contrast(screen: Screen) -> Contents:
-    record, is_brushed = screen.record, bool(screen.selection.clauses)
-    selection = (
-        screen.selection if is_brushed else worst_rows(record, settings.worst_percent(screen) / 100)
-    )
+def _worst_control(screen: Screen) -> list[Control]:
+    if screen.selection.clauses:
+        return []
+    return [Control("number", "worst", "Worst", settings.worst_percent(screen), (0.01, 99, 0), "%")]
+
+
+@view(TableView, "contrast", title="Contrast", controls=_worst_control, adds_clause=True)
+def contrast(screen: Screen) -> ResultTable[Difference]:
+    selection = screen.selection
+    name = "selected" if selection.clauses else "worst"
+    if not selection.clauses:
+        selection = worst_rows(screen.record, settings.worst_percent(screen) / 100)
     differences = find_differences(selection.rows)[:_MOST_LINES]
-    name = "selected" if is_brushed else "worst"
-    entries = []
-    for each in sorted(differences, key=lambda each: not each.p_value < ALPHA):
-        selected, rest = each.share(each.selected), each.share(each.rest)
-        values = [
-            words(each.column.title),
-            Value(text.fixed(each.effect, 2), each.effect, each.effect, tone="accent"),
-            words(each.rule(record)),
-            Value(text.percent(selected), selected),
-            Value(text.percent(rest), rest),
-            Value(text.p_value(each.p_value), -each.p_value),
-        ]
-        clause = bin_column(each.column).clause(each.bins)
-        section = None if each.p_value < ALPHA else "No clear difference"
-        entries.append(Entry(each.column.title, values, partial(list, [clause]), section))
-    message = (
-        None
-        if entries and entries[0].section is None
-        else "No feature sets these rows apart beyond chance."
-    )
-    return Contents(
-        [
-            Title("feature", numeric=False),
-            Title(
-                "effect",
-                "From 0 to 1: the share of these rows that would have to change bin to look like "
-                "the rest.",
-            ),
-            Title("more often", numeric=False),
-            Title(f"of {name}"),
-            Title("of the rest"),
-            Title("p", "Corrected for the number of features, by Holm's method."),
-        ],
-        entries,
-        message if differences else "A contrast needs features, and rows on both sides.",
-        f"{text.count(len(selection.rows), name + ' row')} against the rest",
+    differences.sort(key=lambda found: not found.p_value < ALPHA)
+    message = None
+    if not differences:
+        message = "A contrast needs features, and rows on both sides."
+    elif not differences[0].p_value < ALPHA:
+        message = "No feature sets these rows apart beyond chance."
+    caption = f"{text.count(len(selection.rows), name + ' row')} against the rest"
+    return replace(
+        contrast_table(screen.record, differences, name), message=message, caption=caption
     )
 
 
-def findings(screen: Screen) -> Contents:
-    found = [*finished_findings(screen), *find_findings(everything(screen.record))]
-    if screen.is_shared:
-        found = [each for each in found if is_shareable(screen.record, each)]
+@view(TableView, "findings", title="Findings", is_shareable=True, may_share=is_shareable)
+def findings(screen: Screen) -> ResultTable[Finding]:
     stored = screen.selection.stored
-    return Contents(
-        entries=[
-            Entry(
-                each.text,
-                [Value(each.text, note=each.advice)],
-                partial(list, each.selection) if each.selection else None,
-                is_current=bool(stored) and each.selection == stored,
-            )
-            for each in found
-        ]
+    return ResultTable(
+        [*finished_findings(screen), *find_findings(everything(screen.record))],
+        [Field("text", "", note=attrgetter("advice"))],
+        selection=lambda finding: partial(list, finding.selection) if finding.selection else None,
+        is_current=lambda finding: stored and finding.selection == stored,
     )
 
 
-def groups(screen: Screen, by: str) -> Contents:
-    record, kind = screen.record, screen.record.errors.loss_kind
-    if not (grouping := grouping_of(record, by)):
-        return Contents()
-    rows = screen.selection.without_views(by).rows
-    table = worst_groups(rows, grouping, _MOST_LINES)
-    own = [clause for clause in screen.selection.clauses if clause.view == by]
-    largest = table["share_of_loss"].max()
-    entries = [
-        Entry(
-            line["group"],
-            [
-                words(line["group"]),
-                Value(f"{line['rows']:,}", line["rows"]),
-                Value(kind.describe(line["loss"]), line["loss"]),
-                Value(text.times(line["excess"]), line["excess"]),
-                Value(
-                    text.percent(line["share_of_loss"]),
-                    line["share_of_loss"],
-                    line["share_of_loss"] / (largest or 1),
-                ),
-                Value(record.errors.describe_bias(line["bias"]), line["bias"]),
-            ],
-            partial(grouping.selection, record, line["row"]),
-            is_current=any(clause.mask[line["row"]] for clause in own),
-        )
-        for line in table.to_dict("records")
+def _days_title(screen: Screen) -> str:
+    time = time_of(screen.record)
+    return "Days" if time and isinstance(time.values, Dates) else "Times"
+
+
+@view(
+    TableView,
+    "groups",
+    title="Groups",
+    when=lambda screen: groups_of(screen.record),
+    adds_clause=True,
+)
+def groups(screen: Screen) -> ResultTable[Any]:
+    return _worst_groups(screen, "groups")
+
+
+@view(
+    TableView,
+    "time",
+    title=_days_title,
+    when=lambda screen: time_of(screen.record),
+    adds_clause=True,
+)
+def days(screen: Screen) -> ResultTable[Any]:
+    return _worst_groups(screen, "time")
+
+
+def _worst_groups(screen: Screen, by: str) -> ResultTable[Any]:
+    record = screen.record
+    kind = record.errors.loss_kind
+    grouping = grouping_of(record, by)
+    assert grouping
+    lines = records(worst_groups(screen.rows_for(by), grouping, _MOST_LINES))
+    fields = [
+        Field("group", grouping.column.title),
+        Field("rows", "rows", text.whole),
+        Field("loss", kind.mean_name, kind.describe, kind.help),
+        excess_field(record.errors),
+        Field("share_of_loss", "share of error", text.percent, meter="of the largest"),
+        bias_field(record.task),
     ]
-    titles = [
-        Title(grouping.column.title, numeric=False),
-        Title("rows"),
-        Title(kind.mean_name),
-        Title("vs expected", f"The mean loss over {expected_meaning(record.errors)}."),
-        Title("share of error"),
-        Title(bias_name(record.errors).lower(), bias_meaning(record.errors)),
-    ]
-    caption = "Most error beyond the expected first. Some must come first, so this is no test"
-    return Contents(titles, entries, None if entries else "No rows are selected.", caption)
+    return ResultTable(
+        lines,
+        fields,
+        selection=lambda line: partial(grouping.selection, record, line["row"]),
+        is_current=lambda line: any(clause.mask[line["row"]] for clause in screen.clauses_of(by)),
+        message=None if lines else "No rows are selected.",
+        caption="Most error beyond the expected first. Some must come first, so this is no test",
+    )

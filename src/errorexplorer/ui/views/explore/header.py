@@ -4,9 +4,9 @@ import math
 
 from errorexplorer._utils import text
 from errorexplorer.engine.findings.summary import facts, headline_figures
-from errorexplorer.engine.metrics.metric import share_of_loss
+from errorexplorer.engine.metrics.registry import share_of_loss
 from errorexplorer.engine.privacy import chosen_rows, may_quote
-from errorexplorer.selection import Clause
+from errorexplorer.selection.clause import Clause
 from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.ui.protocol.frames import Header, HeaderMetric
 from errorexplorer.ui.state.screen import Screen
@@ -35,13 +35,19 @@ def header(screen: Screen, headline: str) -> Header:
         "facts": facts(record),
         "metrics": metrics,
         "summary": _summary(selection.rows) if is_selecting else headline,
-        "chips": [
-            chosen_rows(int(clause.mask.sum()))
-            if screen.is_shared and may_quote(clause)
-            else chip(clause)
-            for clause in selection.clauses
-        ],
+        "chips": _chips(screen),
     }
+
+
+def _chips(screen: Screen) -> list[str]:
+    chips = [
+        chosen_rows(int(clause.mask.sum()))
+        if screen.is_shared and may_quote(clause)
+        else chip(clause)
+        for clause in screen.selection.clauses
+    ]
+    # A report has no frame for a part of the selection.
+    return [" and ".join(chips)] if screen.is_report and chips else chips
 
 
 def _summary(rows: Subset) -> str:

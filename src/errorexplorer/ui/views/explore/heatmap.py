@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,8 @@ from errorexplorer.data.columns import Column
 from errorexplorer.engine.breakdown.by_pair import PairErrors, pair_errors
 from errorexplorer.engine.explain.ranking import rank_columns
 from errorexplorer.selection.column_clause import ColumnClause
+from errorexplorer.selection.stored import Clauses
+from errorexplorer.ui.components.view import GridView, view
 from errorexplorer.ui.protocol.frames import Grid, GridCell, Picker
 from errorexplorer.ui.protocol.requests import ChooseCells, Encode
 from errorexplorer.ui.state.screen import PlotSettings, Screen, between, picker
@@ -18,10 +19,6 @@ from errorexplorer.ui.state.screen import PlotSettings, Screen, between, picker
 VIEW = "heatmap"
 # Cells of fewer rows are drawn hollow, and do not set the scale.
 _FEWEST_ROWS = 5
-
-
-def has_heatmap(screen: Screen) -> bool:
-    return len(rank_columns(screen.record).columns) >= 2
 
 
 def _columns(screen: Screen) -> tuple[Column, Column]:
@@ -33,16 +30,32 @@ def _columns(screen: Screen) -> tuple[Column, Column]:
 
 
 def _pair(screen: Screen) -> PairErrors:
-    return pair_errors(screen.selection.without_views(VIEW).rows, *_columns(screen))
+    return pair_errors(screen.rows_for(VIEW), *_columns(screen))
 
 
+def _cell_clauses(screen: Screen, gesture: ChooseCells) -> Clauses:
+    pair = _pair(screen)
+    return pair.selection(
+        set(between(gesture["rows"], len(pair.down))),
+        set(between(gesture["columns"], len(pair.across))),
+    )
+
+
+@view(
+    GridView,
+    VIEW,
+    title="Heatmap",
+    when=lambda screen: len(rank_columns(screen.record).columns) >= 2,
+    clauses=_cell_clauses,
+    shows_loss=True,
+)
 def heatmap(screen: Screen) -> Grid:
     record, pair = screen.record, _pair(screen)
     kind, observed = record.errors.loss_kind, pair.cells.observed
     low, high = observed.interval()
     solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
     top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
-    own = [clause for clause in screen.selection.clauses if clause.view == VIEW]
+    own = screen.clauses_of(VIEW)
     down, across = (
         next(
             (
@@ -81,8 +94,8 @@ def heatmap(screen: Screen) -> Grid:
         picker(record, "x", pair.across.column, choices),
     ]
     return {
-        "down": record.title(pair.down.column),
-        "across": record.title(pair.across.column),
+        "down": record.columns.title(pair.down.column),
+        "across": record.columns.title(pair.across.column),
         "rows": [text.shorten(each.label, 40) for each in pair.down.bins],
         "columns": [text.shorten(each.label, 40) for each in pair.across.bins],
         "cells": [
@@ -92,14 +105,6 @@ def heatmap(screen: Screen) -> Grid:
         "pickers": pickers,
         "caption": f"{kind.mean_name}; grey where under {_FEWEST_ROWS} rows",
     }
-
-
-def cell_clauses(screen: Screen, gesture: ChooseCells) -> list[Any]:
-    pair = _pair(screen)
-    return pair.selection(
-        set(between(gesture["rows"], len(pair.down))),
-        set(between(gesture["columns"], len(pair.across))),
-    )
 
 
 def encode(screen: Screen, gesture: Encode) -> Screen:

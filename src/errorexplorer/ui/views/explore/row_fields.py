@@ -9,18 +9,17 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats, Positions, ratio
-from errorexplorer._utils.glossary import meaning_of
-from errorexplorer._utils.results import remember
-from errorexplorer.data.columns import Column
+from errorexplorer._utils.results import later, remember
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.data.type_inference import read
 from errorexplorer.data.values import Dates, Numbers, Values
 from errorexplorer.engine.diagnostics.influence.table import measures
 from errorexplorer.engine.findings.summary import expected_meaning
-from errorexplorer.record.record import Record
-from errorexplorer.tasks.derived import numbers_column
-from errorexplorer.tasks.errors import MISTAKE
+from errorexplorer.record.record import Record, depends_on
+from errorexplorer.tasks.classification import labels_of
 from errorexplorer.tasks.expected import expected_loss
 from errorexplorer.ui.components.cells import cells, index_labels
+from errorexplorer.ui.components.glossary import meaning_of
 
 _MEANINGS = {
     "probability": "Of the positive class or, among several, of the predicted one.",
@@ -30,7 +29,7 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Field:
+class RowField:
     title: str
     values: Callable[[], Values]
     words: Callable[[Positions], list[str | None] | list[str]]
@@ -44,36 +43,47 @@ class Field:
         return self.numeric or self.is_worst_first
 
 
-def _of_column(record: Record, column: Column, meaning: str | None = None) -> Field:
+def _of_column(record: Record, column: Column, meaning: str | None = None) -> RowField:
     numeric = isinstance(column.values, Numbers) and not isinstance(column.values, Dates)
-    return Field(
-        record.title(column), lambda: column.values, partial(cells, column), numeric, meaning
+    return RowField(
+        record.columns.title(column),
+        lambda: column.values,
+        partial(cells, column),
+        numeric,
+        meaning,
     )
 
 
 def _of_figures(
     title: str, figures: Floats, describe: Callable[[float], str], meaning: str
-) -> Field:
+) -> RowField:
     values = Numbers(figures, np.isnan(figures))
-    return Field(
+    return RowField(
         title, lambda: values, lambda at: list(map(describe, figures[at].tolist())), help=meaning
     )
 
 
-@remember()
+@depends_on("predictions")
 def _index_values(record: Record) -> Values:
-    return read(pd.Series(record.index.to_flat_index()))
+    return read(pd.Series(record.data.index.to_flat_index()))
 
 
-def _loss_field(record: Record) -> Field:
-    errors, labels = record.errors, record.errors.labels
-    if errors.loss_kind is not MISTAKE or labels is None:
-        field = _of_column(record, record.derived["loss"], meaning_of(errors.loss_kind.name))
-        return replace(field, title=errors.loss_kind.name)
+def _loss_field(record: Record) -> RowField:
+    errors = record.errors
+    kind = errors.loss_kind
+    if not kind.is_rate:
+        field = _of_column(
+            record,
+            record.derived["loss"],
+            kind.help if kind.name == kind.mean_name.lower() else None,
+        )
+        return replace(field, title=kind.name)
     meaning = "Sorts the mistakes first, the most confident on top."
     field = replace(_of_column(record, record.derived["result"], meaning), is_worst_first=True)
+    labels = labels_of(errors)
     if labels.ranking is None:
-        return replace(field, values=lambda: record.derived["loss"].values)
+        loss = record.derived["loss"]
+        return replace(field, values=lambda: loss.values)
 
     def worst_first() -> Floats:
         own = labels.output_for(labels.actual)
@@ -84,19 +94,19 @@ def _loss_field(record: Record) -> Field:
 
 
 @remember()
-def leading_fields(record: Record) -> dict[str, Field]:
+def leading_fields(record: Record) -> dict[str, RowField]:
     errors = record.errors
-    index_name = ", ".join(str(name) for name in record.index.names if name is not None)
+    index_name = ", ".join(str(name) for name in record.data.index.names if name is not None)
     fields = {
-        "index": Field(
+        "index": RowField(
             index_name or "row",
-            partial(_index_values, record),
-            partial(index_labels, record),
+            later(_index_values, record),
+            partial(index_labels, record.data),
             False,
         ),
         "loss": _loss_field(record),
     }
-    if errors.loss_kind is not MISTAKE:
+    if not errors.loss_kind.is_rate:
         share = errors.weighted_loss / (errors.total_loss or np.nan)
         fields["share"] = _of_figures(
             "share of error", share, text.percent, "This row's part of the total loss of all rows."
@@ -105,20 +115,22 @@ def leading_fields(record: Record) -> dict[str, Field]:
         fields["excess"] = _of_figures(
             "vs expected", excess, text.times, f"This row's loss over {expected_meaning(errors)}."
         )
-    for key in record.export_names:
+    for key in record.columns.export_names:
         fields.setdefault(
             key, _of_column(record, record.derived[key], _MEANINGS.get(key) or meaning_of(key))
         )
-    for key, measure in measures(record.origin).items():
-        if not (key == "loss_change" and errors.labels):
+    for key, measure in measures(record.unthresholded).items():
+        if key != "loss_change" or errors.task.has_spread:
             fields[key] = _of_column(record, measure.column, measure.meaning)
     return fields
 
 
 @remember()
-def feature_fields(record: Record) -> dict[str, Field]:
-    return {f"feature {at}": _of_column(record, each) for at, each in enumerate(record.features)}
+def feature_fields(record: Record) -> dict[str, RowField]:
+    return {
+        f"feature {at}": _of_column(record, each) for at, each in enumerate(record.data.features)
+    }
 
 
-def all_fields(record: Record) -> dict[str, Field]:
+def all_fields(record: Record) -> dict[str, RowField]:
     return leading_fields(record) | feature_fields(record)

@@ -9,15 +9,15 @@ from errorexplorer._utils.ordering import page_of
 from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.record.record import Record
 from errorexplorer.selection.row_set import store_rows
-from errorexplorer.tasks.errors import MISTAKE
+from errorexplorer.selection.stored import StoredRows
 from errorexplorer.ui.components.listing import direction
-from errorexplorer.ui.components.plot_kind import SCATTER
-from errorexplorer.ui.plots.shown_plot import has_scatter, resolve
+from errorexplorer.ui.components.view import RowsView, view
+from errorexplorer.ui.plots.shown_plot import scatter_cloud
 from errorexplorer.ui.protocol.frames import Heading, Row, Rows
 from errorexplorer.ui.protocol.requests import ArrangeRows, Pick
 from errorexplorer.ui.state.screen import RowSettings, Screen, paged
 from errorexplorer.ui.views.explore.row_fields import (
-    Field,
+    RowField,
     all_fields,
     feature_fields,
     leading_fields,
@@ -27,12 +27,13 @@ PER_PAGE = 10
 _COLUMNS_PER_PAGE = 40
 
 
-def _field(record: Record, key: str) -> Field:
+def _field(record: Record, key: str) -> RowField:
     if field := all_fields(record).get(key):
         return field
     raise ValueError(f"The Rows table has no column {key!r}.")
 
 
+@view(RowsView, "rows", title="Rows")
 def rows(screen: Screen) -> Rows:
     record, settings, selected = screen.record, screen.rows, screen.selection.rows
     page, pager = paged(len(selected), PER_PAGE, settings.page)
@@ -50,7 +51,7 @@ def rows(screen: Screen) -> Rows:
     }
 
 
-def headings_of(fields: dict[str, Field], settings: RowSettings) -> list[Heading]:
+def headings_of(fields: dict[str, RowField], settings: RowSettings) -> list[Heading]:
     return [
         {
             "key": key,
@@ -63,11 +64,10 @@ def headings_of(fields: dict[str, Field], settings: RowSettings) -> list[Heading
     ]
 
 
-def rows_at(screen: Screen, fields: dict[str, Field], positions: Positions) -> list[Row]:
+def rows_at(screen: Screen, fields: dict[str, RowField], positions: Positions) -> list[Row]:
     record, words = screen.record, [field.words(positions) for field in fields.values()]
-    is_plotted = screen.page == "explore" and has_scatter(screen)
-    cloud = resolve(screen, SCATTER).cloud if is_plotted else None
-    has_bar = record.errors.loss_kind is not MISTAKE
+    cloud = scatter_cloud(screen) if screen.page == "explore" else None
+    has_bar = not record.errors.loss_kind.is_rate
     worst = record.derived["loss"].numbers.extent[1] or 1
     return [
         {
@@ -100,12 +100,8 @@ def pick(screen: Screen, gesture: Pick) -> Screen:
         raise ValueError(f"A picked row is not among the {len(record):,} rows.")
     picked = np.zeros(len(record), dtype=bool)
     picked[gesture["rows"]] = True
-    own = [
-        each
-        for each in screen.selection.clauses
-        if each.view == "rows" and each.negated == leave_out
-    ]
+    own = [clause for clause in screen.clauses_of("rows") if clause.negated == leave_out]
     for clause in own if leave_out else []:
         picked |= ~clause.mask
-    stored = {**store_rows(record.origin, picked), "negate": leave_out, "view": "rows"}
+    stored: StoredRows = {**store_rows(record, picked), "negate": leave_out, "view": "rows"}
     return screen.selecting(screen.selection.replacing(own.__contains__, [stored]))

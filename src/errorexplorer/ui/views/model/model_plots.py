@@ -1,5 +1,7 @@
 """The plots of the Model tab."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from errorexplorer._utils.results import remember
@@ -8,36 +10,38 @@ from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.figure import band, dots, label, line, named
 from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
-from errorexplorer.data.columns import Column
+from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.compare.comparison import OtherModel
-from errorexplorer.engine.improve.learning_curve import LearningCurve
+from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.derived import numbers_column
-from errorexplorer.tasks.errors import MISTAKE, Loss
+from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.losses import Loss
 from errorexplorer.ui.components.plot_kind import PlotKind
+from errorexplorer.ui.components.view import PlotView, view
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views.model.model_tables import curve_on, other_model_on
 
 
 @remember()
 def _versus_columns(record: Record, other_model: OtherModel) -> tuple[Column, Column]:
-    def of(own: Record, title: str) -> Column:
-        if record.errors.loss_kind is MISTAKE:
+    def of(own: Errors, title: str) -> Column:
+        if record.errors.loss_kind.is_rate:
             return Column(
                 title,
                 None,
                 "outcome",
-                lambda: Levels(own.errors.loss.astype(np.int8), ["right", "wrong"]),
+                lambda: Levels(own.loss.astype(np.int8), ["right", "wrong"]),
             )
-        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.errors.loss)
+        return numbers_column(f"{title}: {record.errors.loss_kind.name}", lambda: own.loss)
 
-    return of(record, "this"), of(other_model.beside(record), "other")
+    return of(record.errors, "this"), of(other_model.beside(record).errors, "other")
 
 
+@view(PlotView, "versus", when=attrgetter("other_model"))
 def versus(screen: Screen) -> PlotKind:
     def overlay(layers: Layers) -> Drawing:
-        if screen.record.errors.loss_kind is MISTAKE:
+        if screen.record.errors.loss_kind.is_rate:
             return Drawing([], "Lower right: rows that the other mends")
         return Drawing([diagonal(layers.cloud)], "Below the line, the other model is better")
 
@@ -45,7 +49,7 @@ def versus(screen: Screen) -> PlotKind:
 
 
 @remember()
-def _learning_axes(curve: LearningCurve, kind: Loss) -> tuple[FixedAxis, FixedAxis]:
+def _learning_axes(record: Record, curve: LearningCurve, kind: Loss) -> tuple[FixedAxis, FixedAxis]:
     top = max(curve.table[["train_high", "validation_high"]].max().max(), curve.flexible) or 1
     # A constant that is far worse would flatten the curves.
     top = max(top, curve.naive * (curve.naive < 1.6 * top))
@@ -55,6 +59,13 @@ def _learning_axes(curve: LearningCurve, kind: Loss) -> tuple[FixedAxis, FixedAx
     )
 
 
+# Its models are fitted and scored on all rows.
+@view(
+    PlotView,
+    "learning",
+    when=lambda screen: learning_curve(screen.record).result,
+    follows_selection=False,
+)
 def learning(screen: Screen) -> PlotKind:
     curve, kind = curve_on(screen), screen.record.errors.loss_kind
     table, rows = curve.table, curve.table["rows"].to_numpy(float)
@@ -84,4 +95,6 @@ def learning(screen: Screen) -> PlotKind:
     ]
     caption = "Dotted: a flexible model. Dashed: a constant. Bands: the range of the folds"
     drawing = Drawing(traces, caption, marks)
-    return PlotKind("Learning curve", *_learning_axes(curve, kind), lambda _: drawing)
+    return PlotKind(
+        "Learning curve", *_learning_axes(screen.record, curve, kind), lambda _: drawing
+    )

@@ -1,244 +1,187 @@
 """The tables of the Model tab."""
 
-import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter, itemgetter
+from typing import Any
 
 from errorexplorer._utils import text
-from errorexplorer.engine.compare.comparison import OtherModel, find_changes
+from errorexplorer.engine.compare.comparison import Change, OtherModel, find_changes
 from errorexplorer.engine.compare.paired import paired_metrics
-from errorexplorer.engine.explain.importance import MOST_ROWS, importance
-from errorexplorer.engine.explain.shift import find_shifts
-from errorexplorer.engine.findings.summary import kind_of, metric_names, snap_to_zero
+from errorexplorer.engine.explain.importance import MOST_SHUFFLED, finished_importance
+from errorexplorer.engine.explain.shift import Shift
 from errorexplorer.engine.improve.headroom import headroom
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
+from errorexplorer.engine.metrics.metric import Metric
+from errorexplorer.engine.metrics.registry import headline_metrics, snap_to_zero
 from errorexplorer.engine.privacy import is_private
-from errorexplorer.engine.stats.significance import ALPHA
-from errorexplorer.selection import everything
+from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
-from errorexplorer.ui.components.listing import Contents, Entry, Title, Value, words
+from errorexplorer.tables.features import shift_table
+from errorexplorer.tables.result_table import Field, ResultTable, interval_note, records
+from errorexplorer.tables.segments import change_table
+from errorexplorer.ui.components.view import TableView, view
 from errorexplorer.ui.state.screen import Screen
 
 _MOST_LINES = 60
 
 
 def other_model_on(screen: Screen) -> OtherModel:
-    if not screen.other_model:
-        raise ValueError("There is no other model. Call compare() first.")
+    assert screen.other_model
     return screen.other_model
 
 
-def _ends(low: float, high: float, describe: Callable[[float], str]) -> str | None:
-    return None if math.isnan(low) else f"{describe(low).removesuffix(' pt')} to {describe(high)}"
-
-
-def paired(screen: Screen) -> Contents:
-    rows = screen.selection.rows
-    table = paired_metrics(rows, other_model_on(screen).beside(screen.record))
-    entries = []
-    for key, name in metric_names(screen.record.errors).items():
-        this, other, difference, low, high = (
-            snap_to_zero(rows, key, each) for each in table.T[key]
-        )
-        kind = kind_of(rows.errors, key)
-        figures = [Value(kind.describe(each), each) for each in (this, other)]
-        ends = _ends(low, high, kind.describe_change)
-        entries.append(
-            Entry(
-                key,
-                [
-                    words(name),
-                    *figures,
-                    Value(kind.describe_change(difference), difference, note=ends),
-                ],
-            )
-        )
-    return Contents(
-        [
-            Title("metric", numeric=False),
-            Title("this"),
-            Title("other"),
-            Title("difference", "Other minus this, with a paired 95% interval."),
-        ],
-        entries,
-    )
-
-
-def changes(screen: Screen) -> Contents:
-    other_model, kind = other_model_on(screen), screen.record.errors.loss_kind
-    found = find_changes(everything(screen.record), other_model)
-    found = [each for each in found if not (screen.is_shared and is_private(each.selection))]
-    entries = [
-        Entry(
-            each.rule,
-            [
-                words(each.rule),
-                words(
-                    each.kind, tone="alert" if each.confirmed and each.kind == "worse" else "badge"
-                ),
-                Value(f"{len(each.rows):,}", len(each.rows)),
-                *(
-                    Value(kind.describe(loss), loss)
-                    for loss in (each.loss, each.loss + each.difference.value)
-                ),
-                Value(
-                    kind.describe_change(each.difference.value),
-                    each.difference.value,
-                    note=_ends(each.difference.low, each.difference.high, kind.describe_change),
-                ),
-            ],
-            partial(list, each.selection.stored),
-            None if each.confirmed else "Unconfirmed leads: these may be chance",
-            is_current=each.selection.stored == screen.selection.stored,
-        )
-        for each in found
-    ]
-    titles = [
-        Title("segment", numeric=False),
-        Title("other is", numeric=False),
-        Title("rows"),
-        Title("this"),
-        Title("other"),
-        Title("difference"),
-    ]
-    message = None if any(each.confirmed for each in found) else "No segment changes beyond chance."
-    return Contents(titles, entries, message, f"{kind.mean_name}; other is {other_model.name}")
-
-
-def carriers(screen: Screen) -> Contents:
-    found = headroom(screen.record).result
-    if found is None or found.low <= 0:
-        return Contents(message="No feature carries more than chance would.")
-    shares = found.features.clip(lower=0).iloc[:_MOST_LINES]
-    entries = [
-        Entry(
-            str(name),
-            [words(str(name)), Value(text.percent(share), share, share / (shares.max() or 1))],
-        )
-        for name, share in shares.items()
-    ]
-    return Contents(
-        [
-            Title("feature", numeric=False),
-            Title(
-                "share of the error",
-                "What returns when the feature is shuffled. Features that interact each count it.",
-            ),
-        ],
-        entries,
-    )
-
-
-def shift(screen: Screen) -> Contents:
-    entries = []
-    for each in find_shifts(all_rows(screen.record.origin))[:_MOST_LINES]:
-        outside, top = float(each.outside.mean()), max(each.here.max(), each.train.max())
-        note = text.listing([text.shorten(str(level), 12) for level in each.unseen], 2) or None
-        values = [
-            words(each.column.title),
-            Value(
-                "", spark=[(shares / top).round(3).tolist() for shares in (each.train, each.here)]
-            ),
-            Value(
-                text.fixed(each.distance, 2), each.distance, each.distance * (each.p_value < ALPHA)
-            ),
-            Value(text.percent(outside), outside, note=note),
-        ]
-        entries.append(Entry(each.column.title, values))
-    titles = [
-        Title("feature", numeric=False),
-        Title(
-            "training, here",
-            "Each bin's share: training in grey, these rows in blue.",
-            numeric=False,
-        ),
-        Title(
-            "distance",
-            "From 0 to 1: the share of these rows that would have to change bin to look like the "
-            "training rows.",
-        ),
-        Title(
-            "new",
-            "The share of these rows with an unseen level, or a value outside the training range.",
-        ),
-    ]
-    return Contents(titles, entries, None if entries else "The two tables share no column.")
-
-
 def curve_on(screen: Screen) -> LearningCurve:
-    if (found := learning_curve(screen.record).result) is None:
-        raise ValueError("The learning curve has not been run.")
+    found = learning_curve(screen.record).result
+    assert found
     return found
 
 
-def sizes(screen: Screen) -> Contents:
-    describe, names = screen.record.errors.loss_kind.describe, ("train", "validation", "gap")
-    entries = [
-        Entry(
-            str(each["rows"]),
-            [
-                Value(f"{each['rows']:,}", each["rows"]),
-                *(Value(describe(each[name]), each[name]) for name in names),
-            ],
+@view(TableView, "paired", title="Metrics", when=attrgetter("other_model"))
+def paired(screen: Screen) -> ResultTable[Metric]:
+    rows = screen.selection.rows
+    table = paired_metrics(rows, other_model_on(screen).beside(screen.record))
+
+    def figure(column: str, found: Metric) -> float:
+        return snap_to_zero(rows, found.key, table[column][found.key])
+
+    def interval(found: Metric) -> str | None:
+        return interval_note(figure("low", found), figure("high", found), found.describe_change)
+
+    def field(column: str, write: Callable[[Metric, float], str]) -> Field:
+        """Each line has a format of its own."""
+        return Field(
+            column,
+            column,
+            str,
+            read=lambda found: write(found, figure(column, found)),
+            order=partial(figure, column),
         )
-        for each in curve_on(screen).table.to_dict("records")
+
+    fields = [
+        Field("label", "metric"),
+        field("this", Metric.describe),
+        field("other", Metric.describe),
+        replace(field("difference", Metric.describe_change), note=interval),
     ]
-    return Contents([Title(name) for name in ("rows", *names)], entries)
+    return ResultTable(headline_metrics(rows.errors), fields, name=attrgetter("key"))
 
 
-def importances(screen: Screen) -> Contents:
-    rows, describe = screen.selection.rows, screen.record.errors.loss_kind.describe
-    if (found := importance(rows).result) is None:
-        return Contents()
-    table = found.table.iloc[:_MOST_LINES]
-    notes = [
-        f"On {MOST_ROWS:,} random rows" * (len(rows) > MOST_ROWS),
-        "This model has no built-in measure" * bool(table["built_in"].isna().all()),
+@view(
+    TableView,
+    "changes",
+    title="Changes",
+    when=attrgetter("other_model"),
+    is_shareable=True,
+    may_share=lambda record, change: not is_private(change.selection),
+)
+def changes(screen: Screen) -> ResultTable[Change]:
+    other = other_model_on(screen)
+    kind = screen.record.errors.loss_kind
+    found = find_changes(everything(screen.record), other)
+    return replace(
+        change_table(kind, found),
+        is_current=lambda change: change.selection.stored == screen.selection.stored,
+        message=None
+        if any(change.confirmed for change in found)
+        else "No segment changes beyond chance.",
+        caption=f"{kind.mean_name}; other is {other.name}",
+    )
+
+
+@view(TableView, "carriers", title="Features that carry it")
+def carriers(screen: Screen) -> ResultTable[Any]:
+    found = headroom(screen.record).result
+    if found is None or found.low <= 0:
+        return ResultTable(message="No feature carries more than chance would.")
+    meaning = "What returns when the feature is shuffled. Features that interact each count it."
+    return ResultTable(
+        records(found.features.clip(lower=0).iloc[:_MOST_LINES].to_frame()),
+        [
+            Field("label", "feature"),
+            Field("share", "share of the error", text.percent, meaning, meter="of the largest"),
+        ],
+    )
+
+
+@view(TableView, "shift", title="These rows against training")
+def shift(screen: Screen) -> ResultTable[Shift]:
+    table = shift_table(all_rows(screen.record.unthresholded))
+    message = None if table.items else "The two tables share no column."
+    return replace(table, items=table.items[:_MOST_LINES], message=message)
+
+
+@view(
+    TableView,
+    "sizes",
+    title="Mean loss over the folds",
+    when=lambda screen: learning_curve(screen.record).result,
+)
+def sizes(screen: Screen) -> ResultTable[Any]:
+    describe = screen.record.errors.loss_kind.describe
+    fields = [
+        Field("rows", "rows", text.whole),
+        Field(
+            "train", "train", describe, "The mean loss on the rows that each copy was fitted on."
+        ),
+        Field(
+            "validation", "validation", describe, "The mean loss on rows that each copy never saw."
+        ),
+        Field("gap", "gap", describe, "Validation minus train. A wide gap means overfitting."),
     ]
-    tops = table[["permutation", "built_in", "explains_error"]].max().replace(0, 1)
-    entries = [
-        Entry(
-            str(name),
-            [
-                words(str(name)),
-                Value(
-                    describe(each["permutation"]),
-                    each["permutation"],
-                    each["permutation"] / tops["permutation"],
-                    "accent",
-                    f"± {describe(each['permutation_sd'])}",
-                ),
-                Value(
-                    text.percent(each["built_in"]),
-                    each["built_in"],
-                    each["built_in"] / tops["built_in"],
-                    "accent",
-                ),
-                Value(
-                    text.percent(max(each["explains_error"], 0)),
-                    each["explains_error"],
-                    each["explains_error"] / tops["explains_error"],
-                ),
-                words(mark, tone="alert")
-                if (mark := "lead" if each["lead"] else "ranks disagree" * each["disagrees"])
-                else words(""),
-            ],
-        )
-        for name, each in zip(table.index, table.to_dict("records"), strict=True)
-    ]
-    titles = [
-        Title("feature", numeric=False),
-        Title(
+    return ResultTable(records(curve_on(screen).table), fields, name=itemgetter("rows"))
+
+
+@view(TableView, "importance", title="Importance")
+def importances(screen: Screen) -> ResultTable[Any]:
+    rows = screen.selection.rows
+    if (found := finished_importance(rows)) is None:
+        return ResultTable()
+    describe = screen.record.errors.loss_kind.describe
+    notes = [f"On {MOST_SHUFFLED:,} random rows"] if len(rows) > MOST_SHUFFLED else []
+    if found.table["built_in"].isna().all():
+        notes.append("This model has no built-in measure")
+
+    def remark(line: dict[str, Any]) -> str | None:
+        if line["lead"]:
+            return "lead"
+        return "ranks disagree" if line["disagrees"] else None
+
+    fields = [
+        Field("label", "feature"),
+        Field(
             "permutation",
+            "permutation",
+            describe,
             "The rise in the mean loss when the column is shuffled, ± its spread over five "
             "shuffles.",
+            meter="of the largest",
+            tone="accent",
+            note=lambda line: f"± {describe(line['permutation_sd'])}",
         ),
-        Title(
+        Field(
+            "built_in",
             "built-in",
+            text.percent,
             "The model's own measure, as a share: gain for trees, size of effect for linear "
             "models.",
+            meter="of the largest",
+            tone="accent",
         ),
-        Title("explains error", "As in the Drivers table."),
-        Title("note", "A lead drives the error, yet the model ignores it.", numeric=False),
+        Field(
+            "explains_error",
+            "explains error",
+            lambda share: text.percent(max(share, 0)),
+            "As in the Drivers table.",
+            meter="of the largest",
+        ),
+        Field(
+            "note",
+            "note",
+            help="A lead drives the error, yet the model ignores it.",
+            read=remark,
+            tone=lambda line: remark(line) and "alert",
+        ),
     ]
-    return Contents(titles, entries, caption=". ".join(filter(None, notes)))
+    return ResultTable(records(found.table.iloc[:_MOST_LINES]), fields, caption=". ".join(notes))

@@ -12,7 +12,8 @@ FEW_VALUES = 12
 # In nats: chance gives so exact a relation about once in a billion columns.
 _BEYOND_CHANCE = 20
 # The rows on either side of a cut that show whether values are dense there.
-_NEAR_A_CUT, _FEWEST_NEAR = 0.05, 4
+_NEAR_A_CUT = 0.05
+_FEWEST_NEAR = 4
 # Those rows span at most this share of a band's interquartile range.
 _DENSE = 0.35
 _FEWEST_ROWS = 8

@@ -1,4 +1,4 @@
-"""One line for each term that heads a tab, a plot, a metric or a column."""
+"""One line for each term that heads a tab or a plot."""
 
 TERMS = {
     # Tabs.
@@ -37,29 +37,9 @@ TERMS = {
     "cost by threshold": "What the mistakes would cost at each threshold.",
     "row by row": "Each row's loss under this model and under the other.",
     "confusion matrix": "How many rows of each actual class get each predicted class.",
-    # Metrics and columns.
-    "rmse": "Root mean squared error: large errors weigh more.",
-    "r²": "The share of the target's variance, within these rows, that the model explains.",
-    "bias": "Mean of actual minus predicted. Above 0, the model predicts too low.",
-    "mean loss": "The mean of your own loss function.",
-    "accuracy": "The share of rows that get the right label.",
-    "f1": "The harmonic mean of precision and recall; over several classes, their mean.",
-    "precision": "Of the rows predicted positive, or to be a class, the share that are.",
-    "recall": "Of the positive rows, or of a class's, the share that are predicted so.",
-    "auc": "The chance that a positive row is ranked above a negative one.",
-    "mae": "Mean absolute error.",
-    "mse": "Mean squared error.",
-    "mape": "Mean absolute error, as a share of the actual value.",
-    "error rate": "The share of rows that get the wrong label.",
-    "log loss": "Minus the log of the probability given to the actual class.",
-    "brier": "The squared gap between the probabilities and what happened.",
+    # Columns of several tables.
     "share of error": "These rows' part of the total loss.",
-    "cumulative": "The share of rows in this band or a closer one.",
-    "train": "The mean loss on the rows that each copy was fitted on.",
-    "validation": "The mean loss on rows that each copy never saw.",
-    "gap": "Validation minus train. A wide gap means overfitting.",
     "difference": "Other minus this, with a paired 95% interval.",
-    "likely cause": "A guess from the error's shape along the feature, not a test.",
 }
 
 
