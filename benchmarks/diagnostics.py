@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from benchmarks.faults import FAULTS, alarm_rates
 from errorexplorer import Analysis
+from tests.simulations.faults import FAULTS, alarm_rates
 
 
 def ols(rows):

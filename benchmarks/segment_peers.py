@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pandas as pd
 
-from benchmarks.planted import plant
+from tests.simulations.planted import plant
 
 LEAST_SHARE = 0.004
 

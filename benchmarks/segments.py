@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import noise, segment_peers
-from benchmarks.planted import LOSSES, SHAPES, plant
+from benchmarks import segment_peers
 from errorexplorer import Analysis
+from tests.simulations import noise
+from tests.simulations.planted import LOSSES, SHAPES, plant
 
 # The search was tuned on other tables, with seeds below 1,000.
 FIRST_SEED = 5_000

@@ -69,7 +69,7 @@ const render: Render<Traits> = ({ model, el }) => {
   let resting: number | undefined;
   const acknowledge = (revision: number) => {
     clearTimeout(resting);
-    resting = setTimeout(() => {
+    resting = window.setTimeout(() => {
       if (life.signal.aborted || model.get("_revision_seen") === revision) return;
       model.set("_revision_seen", revision);
       model.save_changes();

@@ -9,16 +9,25 @@ import nbclient
 import nbformat
 import pytest
 
+from errorexplorer.tasks.task import Task
+
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src/errorexplorer"
 LAYERS = [
-    "inputs",
+    "_utils",
+    "data",
+    "models",
+    "tasks",
+    "record",
+    "selection",
     "engine",
-    "analysis",
+    "tables",
+    "comparison",
     "charts",
-    "frames",
-    "figures",
-    "report",
+    "ui",
+    "export",
+    "analysis",
+    "examples",
     "widget",
     "__init__",
 ]
@@ -38,6 +47,39 @@ def test_imports_run_one_way():
                     package, layer, *_ = f"{prefix}{alias.name}.".split(".")
                     assert package != "errorexplorer" or layer_of(layer) <= layer_of(own), path
                     assert package not in ("anywidget", "ipywidgets") or own == "widget", path
+
+
+def test_only_the_tasks_ask_which_task_this_is():
+    tasks = "|".join(task.__name__ for task in subclasses(Task))
+    asking = re.compile(
+        rf"\b({tasks})\b(?!\.log_losses|\])(?=[(.)])|isinstance\([\w.]*task"
+        r"|(labels|positive|classes) is (not )?None|task\.name (==|!=|in)"
+        r"|[=!]= \"(regression|classification)\"|\" in [\w.]*families"
+    )
+    for path in PACKAGE.rglob("*.py"):
+        # An adapter says what its model estimates, and so comes before the tasks.
+        if path.relative_to(PACKAGE).parts[0] not in ("tasks", "models"):
+            assert not asking.search(path.read_text(encoding="utf-8")), path
+
+
+def subclasses(parent):
+    return [found for child in parent.__subclasses__() for found in (child, *subclasses(child))]
+
+
+def test_the_engine_knows_nothing_of_the_screen():
+    for path in (PACKAGE / "engine").rglob("*.py"):
+        names = {
+            getattr(node, "id", getattr(node, "attr", ""))
+            for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        }
+        assert not [
+            name for name in names if re.search("screen|drag|brush|view$", name) and name != "view"
+        ], path
+
+
+def test_the_tests_are_laid_out_as_the_source_is():
+    folders = {path.parent.relative_to(ROOT / "tests") for path in ROOT.glob("tests/**/test_*.py")}
+    assert {str(folder) for folder in folders if not (PACKAGE / folder).is_dir()} == {"browser"}
 
 
 def test_slow_libraries_load_only_when_used():

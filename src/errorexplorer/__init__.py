@@ -1,5 +1,6 @@
-"""Find where a model is wrong."""
+"""Find where a model is wrong. Start with `ErrorExplorer(model, X, y)` in a notebook cell."""
 
+from errorexplorer import examples
 from errorexplorer.analysis import Analysis
 from errorexplorer.comparison import Comparison
 from errorexplorer.engine.diagnostics.refit import Refit
@@ -18,4 +19,5 @@ __all__ = [
     "LearningCurve",
     "Refit",
     "TrainTestGap",
+    "examples",
 ]

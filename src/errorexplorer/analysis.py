@@ -53,28 +53,56 @@ if TYPE_CHECKING:
 
 
 class Analysis:
-    """A model's errors on some rows. Immutable; the model and the data are never changed.
+    """A model's errors on some rows: every number and chart of the explorer, with no notebook.
+
+    It is immutable, and never changes the model or the data. It pickles if the model does.
+    Residuals and bias are actual minus predicted: above 0, the model predicts too low.
 
     Parameters
     ----------
-    model : a fitted model, pipeline or function. It predicts once, here. A statsmodels fit
-        needs no `X` or `y`.
-    X : a pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
-    y : the actual values, shape (n,), or a column's name. Rows pair with `X` by position.
-    loss : "absolute" (default), "squared", "percent"; for a classifier "error" (default),
-        "log", "brier"; or a function `(actual, predicted) -> array` of losses of 0 or more.
-    sample_weight : relative weights, shape (n,), carried through every mean.
-    extra : DataFrame, Series or dict of more columns to slice by, which the model never sees.
-    groups : a column's name or an array that marks rows which are not independent.
-    time : a column's name or an array that orders the rows. Default: the only date column or index.
-    task : "regression" or "classification"; inferred from the model, else from the values.
-    pos_label : the positive class of a binary task. Default: the model's last class.
-    train : `(X_train, y_train)`, the rows that the model was fitted on.
-    in_sample : whether `X` holds those rows; detected where it can be.
-    random_state : seeds every sample and fold, so that the same call gives the same answer.
+    model : fitted model, pipeline or function
+        It predicts once, here. A statsmodels fit needs no `X` or `y`.
+    X : table
+        A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
+    y : array-like or column name
+        The actual values. They pair with the rows of `X` by position.
+    task : {"regression", "classification"}, optional
+        Default: as the model says, or else as the values suggest.
+    loss : str or callable, optional
+        How each row's error is counted: "absolute" (the default), "squared" or "percent";
+        for a classifier "error" (the default), "log" or "brier". Or a function `(actual,
+        predicted)` that gives each row a loss of 0 or more.
+    sample_weight : array-like or column name, optional
+        Relative weights, carried through every mean and curve.
+    pos_label : label, optional
+        The positive class of two. Default: the model's last.
+    extra : table or dict, optional
+        More columns to slice by and export, which the model never sees.
+    groups : array-like or column name, optional
+        Marks rows that are not independent, such as one patient's visits.
+    time : array-like, column name or False, optional
+        Orders the rows. Default: the only date column or index. False says that they have
+        no order.
+    train : (X_train, y_train), optional
+        The rows that the model was fitted on.
+    in_sample : bool, optional
+        Whether `X` holds those rows. It is detected where it can be.
+    random_state : int, default 0
+        Seeds every sample and fold, so that the same call gives the same answer.
 
-    `within=` takes a stored selection, a boolean mask or a pandas query string. Residuals and
-    bias are actual minus predicted: above 0, the model predicts too low.
+    See Also
+    --------
+    Analysis.from_predictions : The same from predictions, with no model.
+    ErrorExplorer : Shows an analysis in a notebook.
+
+    Examples
+    --------
+    >>> from errorexplorer import Analysis
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = [[1], [2], [3], [4]], [2, 4, 5, 9]
+    >>> analysis = Analysis(LinearRegression().fit(X, y), X, y)
+    >>> print(analysis.metrics()["mae"].round(2))
+    0.55
     """
 
     _record: Record
@@ -118,11 +146,34 @@ class Analysis:
         in_sample: bool | None = None,
         random_state: int = 0,
     ) -> Self:
-        """As the constructor, from predictions of shape (n,) in place of a model.
+        """Analyse predictions that were made elsewhere.
 
-        A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
-        each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
-        otherwise the default `classes` are the sorted labels.
+        The other options are those of `Analysis`.
+
+        Parameters
+        ----------
+        X : table
+            A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
+        y : array-like or column name
+            The actual values. They pair with the rows of `X` by position.
+        y_pred : array-like or column name, optional
+            The predicted numbers or labels.
+        y_proba : array-like, table or column name, optional
+            A classifier's probabilities: the positive class's, shape (n,), or a column for each
+            class, shape (n, k). Columns that are named for their classes are read by name.
+        classes : list, optional
+            The classes of those columns, in order. Default: the sorted labels.
+
+        Returns
+        -------
+        Analysis
+
+        Examples
+        --------
+        >>> from errorexplorer import Analysis
+        >>> table = {"size": [1, 2, 3], "sold": [3, 5, 9], "forecast": [3.5, 5.5, 7.0]}
+        >>> print(Analysis.from_predictions(table, "sold", "forecast").metrics()["mae"])
+        1.0
         """
         options = options_among(locals())
         return cls._of(validation.from_predictions(X, y, y_pred, y_proba, classes, options))
@@ -154,100 +205,347 @@ class Analysis:
 
     @property
     def left_out(self) -> int:
-        """How many rows have a missing or infinite target or prediction, and count nowhere."""
+        """How many rows have a missing or infinite target or prediction, and count nowhere.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().left_out
+        0
+        """
         return self._record.data.left_out
 
     def with_column(self, name: Hashable, values: Any) -> Self:
-        """A new analysis with one more column to slice by, sharing the work already done."""
+        """Add a column to slice by.
+
+        Parameters
+        ----------
+        name : str
+            It may be that of an added column, which is then replaced.
+        values : array-like
+            One for each row of `X`.
+
+        Returns
+        -------
+        Analysis
+            A new one, which shares the work already done.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> wider = analysis.with_column("is_new", analysis.rows()["age"] < 5)
+        >>> wider.by_feature("is_new")["bin"].tolist()
+        ['False', 'True']
+        """
         return self._of(self._record.with_column(name, values))
 
     def mask(self, selection: Within) -> Mask:
-        """One boolean for each row of `X`; false for the rows left out."""
+        """The rows of a selection, as booleans.
+
+        Parameters
+        ----------
+        selection : selection, mask or query
+            A stored selection, a boolean mask or a pandas query.
+
+        Returns
+        -------
+        numpy.ndarray
+            One for each row of `X`; false for the rows left out.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.houses().mask("area > 190").sum())
+        125
+        """
         return self._record.data.widen(self._errors(selection).as_mask())
 
     def rows(self, within: Within = None) -> Any:
-        """The user's rows in their order, plus `actual`, `predicted`, `residual` and `loss`.
+        """Your rows, with the model's errors beside them.
 
-        Where the user has a column of one of these names, ours gains a trailing underscore.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        DataFrame
+            In your own library and order, with `actual`, `predicted`, `loss`, and `residual`,
+            `probability` or `score`. Ours gain a trailing underscore where a name is taken.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().rows("age < 5").columns.tolist()
+        ['area', 'age', 'district', 'actual', 'predicted', 'residual', 'loss']
         """
         return native_rows(self._record, self._rows(within).positions)
 
     def metrics(self, within: Within = None) -> "pd.Series[float]":
-        """`rows`, `loss`, `mae`, `median_error`, `p90_error`, `rmse`, `r2`, `bias` and `mape`.
+        """The model's figures, weighted if the rows are.
 
-        For a classifier: `rows`, `loss`, `accuracy`, `precision`, `recall`, `f1`, `auc`, `brier`
-        and `log_loss`, macro-averaged beyond two classes. NaN where undefined.
-        `mape` is a share, as in scikit-learn: 0.1 is 10%.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.Series
+            `rows` and the mean `loss`. For a regression `mae`, `median_error`, `p90_error`,
+            `rmse`, `r2`, `bias` and `mape` (0.1 is 10%). For a classifier `accuracy`,
+            `precision`, `recall`, `f1`, `auc`, `brier` and `log_loss`, as means over the
+            classes where there are more than two. NaN where undefined.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> river = examples.houses().metrics("district == 'river'")
+        >>> river[["rows", "mae", "bias"]].round(1).to_dict()
+        {'rows': 214.0, 'mae': 34.3, 'bias': 34.2}
         """
         return metric_series(self._errors(within))
 
     def by_feature(self, column: Hashable, within: Within = None) -> pd.DataFrame:
-        """A row for each bin of a column: its count, mean loss and bias, with 95% intervals.
+        """The error in each decile or level of a column.
 
-        `column` is a label of `X` or `extra`, or "predicted". The bins come from all rows,
-        whatever `within` is. Intervals are NaN where `within` chose rows by their error.
+        The bins come from all rows, whatever `within` is.
+
+        Parameters
+        ----------
+        column : label
+            Of `X` or `extra`, or "predicted".
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each `bin`: its `rows`, the independent `units` among them, `loss` and `bias`
+            with 95% intervals from `_low` to `_high`, `expected_loss` and its `selection`. A
+            classifier's has its rates too. Intervals are NaN for rows that were chosen by their
+            error.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().by_feature("district")[["bin", "rows", "bias"]].round(1)
+              bin  rows  bias
+        0  centre  1003  -4.6
+        1   hills   783  -4.7
+        2   river   214  34.2
         """
         found = self._record.columns.find(column)
         return by_feature(self._errors(within, found), found)
 
     def segments(self, within: Within = None) -> pd.DataFrame:
-        """Rules for the rows where the model fails, best first.
+        """Rules for the rows where the model fails, worst first.
 
-        `kind` is "biased" (systematically high or low), "noisy" (more spread than the prediction's
-        level implies) or "expected" (much error, but no more than that level implies). `confirmed`
-        rules survive a correction for the whole search; the others are leads, and come last.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `rule` with its `rows`, `loss`, `bias` and `selection`. `excess` is its loss
+            over that of rows with like predictions, and `lift` over that of all rows. `kind` is
+            "biased" (too high or low), "noisy" (more spread) or "expected" (much error, but no
+            more than the predictions imply). `confirmed` rules survive a correction for the
+            whole search; the others may be chance, and come last.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().segments()[["rule", "kind", "confirmed"]].head(1)
+                       rule    kind  confirmed
+        0  district = river  biased       True
         """
         return segment_table(self._record, find_segments(self._selection(within))).frame()
 
     def drivers(self, within: Within = None) -> pd.DataFrame:
-        """Features by how much of the loss they explain beyond the prediction's level.
+        """The features that say most about the size of the error.
 
-        `explained` is a cross-fitted R², `p_value` is Holm-adjusted, `direction` and `cause` are
-        words, and `group` names the strongest feature that says the same thing.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature. `explained` is a cross-fitted R² of the loss, beyond what the
+            prediction's level explains. `p_value` is Holm-adjusted, `direction` and `cause` are
+            words, and `group` names the strongest feature that says the same.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().drivers()["direction"].iloc[0]
+        'highest at river'
         """
         return driver_table(find_drivers(self._rows(within))).frame()
 
     def contrast(self, selection: Within = None, *, worst: float = 0.1) -> pd.DataFrame:
-        """How the selected rows differ from the rest; with no selection, the `worst` share does.
+        """How some rows differ from the rest.
 
-        `effect` runs from 0 to 1: the share of these rows that would have to change bin to look
-        like the rest, less what chance gives. `p_value` is Holm-adjusted.
+        Parameters
+        ----------
+        selection : selection, mask or query, optional
+            Default: the worst rows.
+        worst : float, default 0.1
+            Their share of all rows.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature. `effect` runs from 0 to 1: the share of these rows that would have to
+            change bin to look like the rest, less what chance gives. `rule` says where they
+            gather, and `p_value` is Holm-adjusted.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().contrast()["rule"].iloc[0]
+        'district = river'
         """
         chosen = self._selection(selection)
         rows = (chosen if chosen.clauses else worst_rows(self._record, worst)).rows
         return contrast_table(self._record, find_differences(rows)).frame()
 
     def by_pair(self, first: Hashable, second: Hashable, within: Within = None) -> pd.DataFrame:
-        """As `by_feature`, with a row for each cell of two columns' bins."""
+        """The error in each cell of two columns' bins.
+
+        Parameters
+        ----------
+        first, second : label
+            As for `by_feature`.
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each cell's `rows`, `loss` with its interval, `expected_loss` and `selection`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().by_pair("district", "area").shape
+        (30, 8)
+        """
         columns = self._record.columns.find(first), self._record.columns.find(second)
         return pair_table(pair_errors(self._errors(within, *columns), *columns))
 
     def by_group(
         self, by: str | None = None, within: Within = None, *, most: int = 20
     ) -> pd.DataFrame:
-        """The groups (`by="groups"`) or days (`"time"`) with the most loss beyond the expected."""
+        """The groups or days with the most error beyond the expected.
+
+        Parameters
+        ----------
+        by : {"groups", "time"}, optional
+            Default: the groups, where there are any.
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+        most : int, default 20
+            How many to list.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `group` with its `rows`, `share_of_loss`, `loss`, `expected_loss`, `excess`,
+            `bias` and `selection`. Some must come first, so this is no test.
+
+        Examples
+        --------
+        >>> from errorexplorer import Analysis
+        >>> table = {"shop": list("aabbcc"), "sold": [3, 4, 9, 8, 3, 2], "forecast": [3.5] * 6}
+        >>> analysis = Analysis.from_predictions(table, "sold", "forecast", groups="shop")
+        >>> analysis.by_group()["group"].iloc[0]
+        'b'
+        """
         return group_table(self._rows(within), by, most)
 
     @property
     def in_sample(self) -> bool | None:
-        """Whether the model was fitted on these rows; None where that cannot be told."""
+        """Whether the model was fitted on these rows.
+
+        Returns
+        -------
+        bool or None
+            None where that cannot be told.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses(in_sample=True).in_sample
+        True
+        """
         return in_sample(self._unedited)
 
     def influence(self, within: Within = None) -> pd.DataFrame:
-        """A line for each row, with the measures that have meaning for this model and these rows.
+        """How much each row matters, by the measures that have meaning for this model.
 
-        Always `share_of_loss` and `unusualness`. For a linear model or GLM on its training rows:
-        `leverage`, `standardized`, `studentized`, `cooks_distance`, `dffits`, `max_dfbetas` and
-        three flags. Otherwise `loss_change` and, given a linear model's training design,
-        `extrapolation` and `prediction_z`.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed like `X`. Always `share_of_loss` and `unusualness`. For a linear model or
+            GLM on its training rows: `leverage`, `standardized`, `studentized`,
+            `cooks_distance`, `dffits`, `max_dfbetas` and three flags. Otherwise `loss_change`
+            and, given a linear model's training rows, `extrapolation` and `prediction_z`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.houses(in_sample=True).influence()["leverage"].sum().round(6))
+        3.0
         """
         return influence_table(self._rows(within))
 
     def checks(self, within: Within = None, *, order: Hashable | None = None) -> pd.DataFrame:
-        """Linearity, constant variance, normality and independence, with effects and verdicts.
+        """Test the residuals for linearity, constant variance, normality and independence.
 
-        `p_value` is each test's own; `alarm` allows for all four, and needs an effect of some
-        size. `order` is the column for Durbin-Watson: by default `time`, else row order.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+        order : label, optional
+            The column that orders the rows for Durbin-Watson. Default: `time`, else the row
+            order.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By check. `p_value` is each test's own. `alarm` allows for all the tests, and needs
+            an `effect` of some size. `verdict`, `evidence` and `advice` are words.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().checks()["verdict"]["linearity"]
+        'ok'
         """
         rows = self._rows(within)
         return check_table(
@@ -259,15 +557,72 @@ class Analysis:
     def tolerance(
         self, within: Within = None, *, relative: float | None = None, absolute: float | None = None
     ) -> float:
-        """The share of rows whose error is within one limit. `relative=0.15` is 15%."""
+        """The share of rows whose error is within one limit.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+        relative : float, optional
+            As a share of the actual value: 0.15 is 15%.
+        absolute : float, optional
+            In the target's units.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> round(examples.houses().tolerance(relative=0.1), 2)
+        0.83
+        """
         return mean_of(self._errors(within), is_within(self._record, relative, absolute))
 
     def tolerance_bands(self, within: Within = None) -> pd.DataFrame:
-        """Rows by their percentage error, from 0–5% to over 40%, with cumulative shares."""
+        """The rows by their percentage error, from 0–5% to over 40%.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `band` with its `rows`, `share`, `cumulative` share and `selection`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().tolerance_bands()[["band", "rows"]].head(2)
+            band  rows
+        0   0–5%  1130
+        1  5–10%   524
+        """
         return tolerance_bands(self._errors(within))
 
     def refit(self, without: Within) -> Refit:
-        """A copy fitted without these training rows, with its `coefficients` and `metrics`."""
+        """Fit a copy of the model without some of its training rows.
+
+        Parameters
+        ----------
+        without : selection, mask or query
+            The rows to leave out.
+
+        Returns
+        -------
+        Refit
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses(in_sample=True).refit("age > 70").coefficients.shape[0]
+        3
+        """
         selection = self._selection(without)
         rows = (
             selection.rows if selection.clauses else Subset(self._record, ~selection.rows.as_mask())
@@ -275,32 +630,151 @@ class Analysis:
         return refit_without(rows)
 
     def with_threshold(self, threshold: float | None) -> Self:
-        """A new analysis in which a row is positive from this probability or score up."""
+        """Call a row positive from another probability or score.
+
+        Parameters
+        ----------
+        threshold : float or None
+            None goes back to the model's own `predict`.
+
+        Returns
+        -------
+        Analysis
+            A new one, which shares the work already done.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.churn().with_threshold(0.2).metrics()["recall"].round(2))
+        0.92
+        """
         return self._of(self._record.with_threshold(threshold))
 
     def confusion(self, within: Within = None) -> pd.DataFrame:
-        """Counts, actual classes down and predicted across. Weights count with a mean of 1."""
+        """A classifier's confusion matrix.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Counts, with actual classes down and predicted across. Weights count with a mean of
+            1.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.churn().confusion()
+        predicted  left  stayed
+        actual
+        left        681     452
+        stayed      344    1523
+        """
         return confusion_table(self._errors(within))
 
     def by_class(self, within: Within = None) -> pd.DataFrame:
-        """Each class's `precision`, `recall`, `f1` and `support`."""
+        """A classifier's figures for each class.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By class: `precision`, `recall`, `f1` and `support`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.churn().by_class()["recall"].round(2).to_dict()
+        {'left': 0.6, 'stayed': 0.82}
+        """
         return class_table(self._errors(within))
 
     def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
-        """Equal-count bins of the probability: `rows`, `predicted`, `observed`, `low` and `high`.
+        """How often things happen, against the probability that they were given.
 
-        With several classes it is that of the predicted class, or of `label` against the rest.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+        label : class, optional
+            The class to set against the rest. Default: the positive one or, among several,
+            whether the predicted one is right.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each decile of the probability: `rows`, the mean `predicted`, the `observed`
+            rate with its 95% interval from `low` to `high`, and its `selection`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.churn().calibration()[["predicted", "observed"]].round(2).tail(2)
+           predicted  observed
+        8       0.70      0.67
+        9       0.84      0.80
         """
         return curves.calibration_table(self._errors(within), label)
 
     def curves(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
-        """The ROC and precision-recall curves: a line for each threshold, highest first."""
+        """The ROC and precision-recall curves.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+        label : class, optional
+            The class to set against the rest. Default: the positive one or, among several,
+            whether the predicted one is right.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each `threshold`, highest first: `false_positive_rate`, `recall` and
+            `precision`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.churn().curves()["recall"].iloc[-1])
+        1.0
+        """
         return curves.curve_table(self._errors(within), curves.event_of(self._record, label))
 
     def cheapest_threshold(
         self, false_positive: float, false_negative: float, within: Within = None
     ) -> float:
-        """The threshold at which these rows' mistakes cost least, given each kind's cost."""
+        """The threshold at which the mistakes on these rows cost least.
+
+        Parameters
+        ----------
+        false_positive, false_negative : float
+            What one mistake of each kind costs.
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> round(examples.churn().cheapest_threshold(1, 4), 1)
+        0.2
+        """
         return curves.cheapest_threshold(self._errors(within), false_positive, false_negative)
 
     def compare(
@@ -312,71 +786,250 @@ class Analysis:
         name: str | None = None,
         within: Within = None,
     ) -> Comparison:
-        """Against another model, or its predictions, on the same rows.
+        """Set another model against this one, on the same rows.
 
-        `X` is the other model's table, if it takes other columns. The result has `metrics`,
-        `segments`, `findings` and `by_feature()`.
+        Parameters
+        ----------
+        other : model, array-like or column name, optional
+            The other model, or its predictions.
+        X : table, optional
+            Its table, if it takes other columns.
+        y_proba : array-like or table, optional
+            Its probabilities, if it is given by its predictions.
+        name : str, optional
+            What to call it.
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        Comparison
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> analysis.compare(mended).segments["rule"].iloc[0]
+        'district = river'
         """
         return Comparison(
             self._selection(within), other_model_of(self._record, other, X, y_proba, name)
         )
 
     def headroom(self) -> Headroom:
-        """The share of the squared error, or Brier score, that these features could still remove.
+        """Ask whether these features have anything left to teach.
 
-        Cross-fits a model of the residuals. Has `estimate`, `low`, `high`, `features`, `findings`.
+        It fits a boosted model of the residuals on five folds.
+
+        Returns
+        -------
+        Headroom
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().headroom().high < 0.05
+        True
         """
         return headroom(self._unedited).run()
 
     def shift(self, within: Within = None) -> pd.DataFrame:
-        """Each feature here against `train`: `distance`, `p_value`, `outside`, `unseen_levels`."""
+        """How each feature here differs from the training rows. It needs `train`.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature: the `distance` from 0 to 1 with its Holm-adjusted `p_value`, the share
+            of rows `outside` what training had, and `unseen_levels`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.houses().shift("area > 150")["distance"].idxmax())
+        area
+        """
         return shift_table(self._rows(within)).frame()
 
     def in_training(self) -> Mask:
-        """One boolean for each row of `X`: whether the same row, target and all, is in `train`."""
+        """Which rows are also in `train`, target and all.
+
+        Returns
+        -------
+        numpy.ndarray
+            One boolean for each row of `X`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> print(examples.houses().in_training().sum())
+        0
+        """
         return self._record.data.widen(shared_rows(self._unedited))
 
     def against_training(self, within: Within = None) -> TrainTestGap:
-        """Some rows' share of each set and their loss in each, with a `verdict` on why they differ.
+        """Whether some rows were rare in training, are overfitted, or are hard everywhere.
 
-        `within` must carry over to the training rows, so it is clauses on columns, or a query.
+        Parameters
+        ----------
+        within : selection or query, optional
+            It must carry over to the training rows, so it cannot be a mask.
+
+        Returns
+        -------
+        TrainTestGap
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().against_training("area > 150").verdict
+        'as in training'
         """
         return train_test_gap(
             self._rows(within), Selection.from_any(training_record(self._record), within).rows
         )
 
     def learning_curve(self) -> LearningCurve:
-        """Fits copies of the model on `train`, else on these rows. Has `table` and `diagnosis`."""
+        """Ask whether more rows, or a simpler or a freer model, would help.
+
+        It fits 25 copies of the model, on `train` or else on these rows.
+
+        Returns
+        -------
+        LearningCurve
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().learning_curve().diagnosis
+        'good fit'
+        """
         return learning_curve(self._unedited).run()
 
     def importance(self, within: Within = None) -> pd.DataFrame:
-        """`permutation` (the rise in loss) and its spread, beside the `built_in` shares.
+        """How much the model leans on each column, by shuffling it five times.
 
-        `disagrees` marks ranks more than three places apart, and `lead` a column that drives the
-        error and that the model ignores.
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature: `permutation` (the rise in the loss) and its spread, beside the model's
+            `built_in` shares. `disagrees` marks ranks more than three places apart, and `lead`
+            a column that drives the error and that the model ignores.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().importance().index.tolist()
+        ['area', 'age']
         """
         rows = self._rows(within)
         return importance(rows, shuffles(rows).run()).table.copy()
 
     def findings(self, within: Within = None) -> list[Finding]:
-        """Plain sentences, most important first, each with `text`, `advice` and `selection`."""
+        """What stands out, in plain sentences.
+
+        Parameters
+        ----------
+        within : selection, mask or query, optional
+            The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
+            all.
+
+        Returns
+        -------
+        list of Finding
+            Most important first.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().findings()[0].text.partition(",")[0]
+        'Where district = river'
+        """
         return copy.deepcopy(find_findings(self._selection(within)))
 
     @property
     def figure_names(self) -> list[str]:
-        """X"""
+        """The charts that `figure` can draw.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> "calibration" in examples.churn().figure_names
+        True
+        """
         return figure_names(Screen(everything(self._record)))
 
     def figure(
         self, name: str, within: Within = None, *, columns: Sequence[Hashable] | None = None
     ) -> "Figure":
-        """X"""
+        """Draw a chart that stands alone.
+
+        Parameters
+        ----------
+        name : str
+            One of `figure_names`.
+        within : selection, mask or query, optional
+            The rows to highlight.
+        columns : list, optional
+            For "deciles", the charts to draw. Default: the 12 most telling.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> examples.houses().figure("deciles", columns=["district"]).layout.title.text
+        'MAE by decile or level'
+        """
         return named_figure(Screen(self._selection(within)), name, columns)
 
     def save_html(
         self, path: str | os.PathLike[str], within: Within = None, *, rows: int = 0
     ) -> None:
-        """X"""
+        """Write a report that opens with no kernel and no network.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, which is replaced whole or not at all.
+        within : selection, mask or query, optional
+            The selection that it opens on.
+        rows : int, default 0
+            How many of the worst rows to include. With 0, it holds no row's features or label.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> import pathlib, tempfile
+        >>> path = pathlib.Path(tempfile.mkdtemp()) / "report.html"
+        >>> examples.houses().save_html(path)
+        >>> path.exists()
+        True
+        """
         save_report(Screen(self._selection(within)), path, rows)
 
     def __repr__(self) -> str:

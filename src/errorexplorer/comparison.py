@@ -22,7 +22,22 @@ from errorexplorer.tables.segments import change_table
 
 
 class Comparison:
-    """Two models on the same rows. Every difference is the other's figure minus this one's."""
+    """Two models on the same rows. Every difference is the other's figure minus this one's.
+
+    Attributes
+    ----------
+    name : str
+        The other model's.
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> analysis = examples.houses()
+    >>> rows = analysis.rows()
+    >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+    >>> analysis.compare(mended, name="Mended").name
+    'Mended'
+    """
 
     def __init__(self, within: Selection, other_model: OtherModel) -> None:
         self._record = within.record
@@ -32,26 +47,96 @@ class Comparison:
 
     @property
     def metrics(self) -> pd.DataFrame:
-        """`this`, `other`, and their `difference` with a paired 95% interval, `low` to `high`."""
+        """Both models' figures.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By metric: `this`, `other`, and their `difference` with a paired 95% interval from
+            `low` to `high`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> print(analysis.compare(mended).metrics["difference"]["mae"].round(1))
+        -2.4
+        """
         return paired_metrics(self._within.rows, self._other_model.beside(self._record)).copy()
 
     @property
     def segments(self) -> pd.DataFrame:
-        """Rules for where the other model is "better" or "worse". Unconfirmed leads come last."""
+        """Rules for where the other model is better, and where it is worse.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `rule` with its `rows`, both losses, their `difference` and its interval, and
+            its `kind`. Those that are not `confirmed` may be chance, and come last.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> analysis.compare(mended).segments[["rule", "kind"]].head(1)
+                       rule    kind
+        0  district = river  better
+        """
         changes = find_changes(self._within, self._other_model)
         return change_table(self._record.errors.loss_kind, changes).frame()
 
     @property
     def findings(self) -> list[Finding]:
+        """The verdict, and the clearest changes, in plain sentences.
+
+        Returns
+        -------
+        list of Finding
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> analysis.compare(mended).findings[0].text.partition(":")[0]
+        'The other model is better'
+        """
         return copy.deepcopy(comparison_findings(self._within, self._other_model))
 
     def by_feature(self, column: Hashable) -> pd.DataFrame:
-        """Both models' loss in each bin, with an interval for the difference."""
-        rows, found = self._within.rows, self._record.columns.find(column)
+        """Both models' loss in each decile or level of a column.
+
+        Parameters
+        ----------
+        column : label
+            As for `Analysis.by_feature`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `bin` with `loss`, `other_loss`, and their `difference` from `low` to `high`.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> analysis.compare(mended).by_feature("district")["difference"].round().tolist()
+        [0.0, 0.0, -23.0]
+        """
+        rows = self._within.rows
+        found = self._record.columns.find(column)
         (change,) = BinnedStats.of(rows, [bin_column(found)]).means(
             loss_difference(rows.record, self._other_model)
         )
-        table, (low, high) = by_feature(rows, found), change.interval()
+        table = by_feature(rows, found)
+        (low, high) = change.interval()
         figures: dict[str, Any] = {
             "other_loss": table["loss"] + change.mean,
             "difference": change.mean,
@@ -61,4 +146,4 @@ class Comparison:
         return table[["bin", "rows", "loss"]].assign(**figures, selection=table["selection"])
 
     def __repr__(self) -> str:
-        return "\n".join(each.text for each in self.findings)
+        return "\n".join(finding.text for finding in self.findings)

@@ -52,7 +52,7 @@ def by_row(formula: Callable[..., Array], *columns: Array, dtype: DTypeLike = np
     result = np.empty(len(columns[0]), dtype)
 
     def fill(block: slice) -> None:
-        result[block] = formula(*(each[block] for each in columns))
+        result[block] = formula(*(cells[block] for cells in columns))
 
     in_blocks(len(result), fill)
     return result

@@ -76,12 +76,13 @@ def duration(seconds: float, unit: int) -> str:
 
 def duration_in_parts(seconds: float) -> str:
     """2 h 14 min 38 s."""
-    parts, rest = [], abs(Decimal(str(seconds)))
+    parts = []
+    rest = abs(Decimal(str(seconds)))
     for size, name in DURATION_UNITS.items():
         if amount := rest if size == 1 else rest // size:
             parts.append(f"{exact(float(amount))} {name}")
         rest %= size
-    return "−" * (seconds < 0) + (" ".join(parts) or "0 s")
+    return ("−" if seconds < 0 else "") + (" ".join(parts) or "0 s")
 
 
 def percent(share: float, digits: int = 2) -> str:

@@ -56,7 +56,8 @@ class NumberAxis(ResultOwner):
 
     def clause(self, brushed: Span, view: Span) -> StoredColumnClause | None:
         """None where the brush takes in every row. An end past the last row is left open."""
-        values, (low, high) = self.values, brushed
+        values = self.values
+        (low, high) = brushed
         missing = self.strip is not None and low <= sum(self.strip) / 2 <= high
         stored: StoredColumnClause = {"column": self.column.stored_name, "ranges": []}
         if missing:
@@ -105,7 +106,7 @@ class BandAxis(ResultOwner):
         return -0.5, len(self.binning) - 0.5
 
     def ticks(self, view: Span) -> Ticks:
-        return [(at, text.shorten(each.label, 14)) for at, each in enumerate(self.binning.bins)]
+        return [(at, text.shorten(bar.label, 14)) for at, bar in enumerate(self.binning.bins)]
 
     def clause(self, brushed: Span, view: Span) -> StoredColumnClause | None:
         bands = range(len(self.binning))

@@ -49,7 +49,8 @@ def axis_labels(binning: Binning, heights: Floats) -> list[AxisLabel]:
     if len(names) <= _MOST_STAGGERED:
         return _staggered(names, list(range(len(names))), 2)
     # Of many levels, the tallest bars that are far enough apart.
-    room, chosen = len(names) / _MOST_OF_MANY, list[int]()
+    room = len(names) / _MOST_OF_MANY
+    chosen = list[int]()
     for at in np.argsort(-np.nan_to_num(np.abs(heights)), kind="stable").tolist():
         if len(chosen) < _MOST_OF_MANY and all(abs(at - other) >= room / 2 for other in chosen):
             chosen.append(at)
@@ -70,24 +71,27 @@ def _staggered(names: list[str], places: list[int], width: float) -> list[AxisLa
 
 
 def _names(binning: Binning) -> list[str]:
-    return ["n/a" if each.is_missing else each.label for each in binning.bins]
+    return ["n/a" if bar.is_missing else bar.label for bar in binning.bins]
 
 
 @remember()
 def _of_numbers(binning: Binning, values: Numbers) -> list[AxisLabel]:
-    bins, names = binning.bins, _names(binning)
-    ranges = [each.range for each in bins if each.range]
-    missing = [_label("n/a", len(bins) - 0.5, len(bins))] * values.has_missing
+    bins = binning.bins
+    names = _names(binning)
+    ranges = [bar.range for bar in bins if bar.range]
+    missing = [_label("n/a", len(bins) - 0.5, len(bins))] if values.has_missing else []
     if binning.is_discrete:
         step = math.ceil(len(bins) * (max(map(len, names)) + 1) / _CHARACTERS)
         places = range(0, len(ranges) - (step - 1) * len(missing), step)
         return [_label(names[at], at + 0.5, step) for at in places] + missing
     # The ends and the middle edge place every decile well enough; the tooltip has the rest.
-    low, high = (_short(values, each) for each in values.extent)
+    low, high = (_short(values, end_value) for end_value in values.extent)
     if binning.hides_ends:
         low, high = "low", "high"
-    end, middle = len(ranges) - len(missing) / 2, len(ranges) // 2
-    labels, edge = [_label(low, 0, end / 2, "start")], ranges[middle].low
+    end = len(ranges) - len(missing) / 2
+    middle = len(ranges) // 2
+    labels = [_label(low, 0, end / 2, "start")]
+    edge = ranges[middle].low
     if len(ranges) > 3 and edge is not None and len(low) <= 6:
         labels.append(_label(_short(values, edge), middle, end / 2))
     return [*labels, _label(high, end, end / 2, "end"), *missing]

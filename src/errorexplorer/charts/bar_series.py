@@ -38,7 +38,8 @@ class Series:
     other_name: str | None = None
 
     def details(self, at: int) -> list[tuple[str, str]]:
-        describe, details = self.describe, [("Rows", f"{self.rows[at]:,}")]
+        describe = self.describe
+        details = [("Rows", f"{self.rows[at]:,}")]
         if self.measure != "rows" and self.rows[at]:
             details.append((self.name, describe(self.value[at])))
         if not math.isnan(self.low[at]):
@@ -65,7 +66,8 @@ def series_of(
     comparisons: int,
 ) -> Series:
     """`comparisons` is the number of bars in all charts, for which a highlight is corrected."""
-    nothing, rows = np.full(len(binning), np.nan), shown.observed.rows
+    nothing = np.full(len(binning), np.nan)
+    rows = shown.observed.rows
     counts = Series(
         binning,
         measure,

@@ -43,7 +43,8 @@ class BarChart(TypedDict):
 
 
 def bar_chart(series: Series) -> BarChart:
-    (foot, top), rows = _scale(series), series.rows
+    (foot, top) = _scale(series)
+    rows = series.rows
 
     def heights(values: Floats) -> list[float | None]:
         shares = ((values - foot) / (top - foot)).round(3).tolist()
@@ -57,7 +58,7 @@ def bar_chart(series: Series) -> BarChart:
     counts = [None] * len(rows) if is_even else (rows / rows.max()).round(3).tolist()
     bars: list[Bar] = [
         {
-            "label": text.shorten(each.label, _LONGEST_LABEL),
+            "label": text.shorten(bar.label, _LONGEST_LABEL),
             "value": value[at],
             "population": behind[at] if series.is_filtered else None,
             "low": low[at],
@@ -69,7 +70,7 @@ def bar_chart(series: Series) -> BarChart:
             "stands_out": bool(series.stands_out[at]),
             "details": series.details(at),
         }
-        for at, each in enumerate(series.binning.bins)
+        for at, bar in enumerate(series.binning.bins)
     ]
     style = text.percent if series.is_share else _scale_label
     return {

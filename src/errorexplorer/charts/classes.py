@@ -33,7 +33,8 @@ def upright(x: float, layers: Layers, name: str, colour: str = palette.GUIDE) ->
 
 
 def calibration(layers: Layers, event: Event) -> Drawing:
-    rows, overall = layers.context, calibration_of(layers.everything, event)
+    rows = layers.context
+    overall = calibration_of(layers.everything, event)
     traces = [
         diagonal(layers.cloud),
         named("all rows", _joined(overall.predicted, overall.observed, palette.BEHIND)),
@@ -45,8 +46,8 @@ def calibration(layers: Layers, event: Event) -> Drawing:
     found = calibration_of(rows, event)
     gaps = np.full(len(found.rows), np.nan)
     across, up = (
-        np.column_stack(each).ravel()
-        for each in ((found.predicted, found.predicted, gaps), (found.low, found.high, gaps))
+        np.column_stack(ends).ravel()
+        for ends in ((found.predicted, found.predicted, gaps), (found.low, found.high, gaps))
     )
     traces += [
         named("95% interval", line(across, up, palette.ACCENT)),
@@ -88,11 +89,13 @@ def histograms(layers: Layers, event: Event, names: tuple[str, str]) -> Drawing:
         for rows in (layers.everything, layers.selected)
     )
     scale = np.array([[-1], [1]]) / np.maximum(totals.max(axis=1, keepdims=True), 1e-9)
-    traces = [named("all rows", steps(edges, each, palette.BEHIND)) for each in totals * scale]
+    traces = [
+        named("all rows", steps(edges, heights, palette.BEHIND)) for heights in totals * scale
+    ]
     fills = palette.SECOND_FILL, palette.ACCENT_FILL
     traces += [
-        named(name, steps(edges, each, fill))
-        for name, each, fill in zip(names, chosen * scale, fills, strict=True)
+        named(name, steps(edges, heights, fill))
+        for name, heights, fill in zip(names, chosen * scale, fills, strict=True)
     ]
     middle = sum(layers.cloud.viewport.x) / 2
     traces += [
@@ -116,9 +119,11 @@ def _thinned(rows: Subset, event: Event) -> tuple[Curve, Curve]:
     """The whole curve, and points spaced evenly along each of its axes."""
     curve = curve_of(rows, event)
     picks: list[Positions] = [np.arange(min(len(curve.thresholds), 10))]
-    for each in (curve.true_positives, curve.false_positives) if len(curve.thresholds) else ():
-        reached = each.searchsorted(np.linspace(0, each[-1], _CURVE_POINTS).astype(each.dtype))
-        picks += [reached, np.maximum(reached - 1, 0), np.array([len(each) - 1])]
+    for counts in (curve.true_positives, curve.false_positives) if len(curve.thresholds) else ():
+        reached = counts.searchsorted(
+            np.linspace(0, counts[-1], _CURVE_POINTS).astype(counts.dtype)
+        )
+        picks += [reached, np.maximum(reached - 1, 0), np.array([len(counts) - 1])]
     at = np.unique(np.concatenate(picks))
     return curve, Curve(curve.thresholds[at], curve.true_positives[at], curve.false_positives[at])
 
@@ -158,11 +163,14 @@ def _curves(
 
 
 def _area(layers: Layers, name: str, area: Callable[[Subset], float]) -> str:
-    own, overall = area(layers.selected), area(layers.everything)
+    own = area(layers.selected)
+    overall = area(layers.everything)
     words = (
         f"{name} {'is undefined: it needs both classes' if math.isnan(own) else text.fixed(own, 3)}"
     )
-    return words + f" (all rows {text.fixed(overall, 3)})" * (layers.selected.mask is not None)
+    return words + (
+        f" (all rows {text.fixed(overall, 3)})" if layers.selected.mask is not None else ""
+    )
 
 
 def roc(layers: Layers, event: Event) -> Drawing:

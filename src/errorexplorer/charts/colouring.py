@@ -29,10 +29,8 @@ def colouring_of(column: Column) -> Colouring:
     is_ordered = isinstance(column.values, Numbers)
     available = palette.ORDERED if is_ordered else palette.CATEGORIES
     binning = bin_column(column, len(available), len(available) - 1)
-    named = sum(not (each.is_missing or each.is_other) for each in binning.bins)
+    named = sum(not (bar.is_missing or bar.is_other) for bar in binning.bins)
     picks = np.linspace(0, len(available) - 1, named).round() if is_ordered else range(named)
     colours = [available[int(at)] for at in picks]
-    colours += [
-        palette.NEUTRAL if each.is_other else palette.ABSENT for each in binning.bins[named:]
-    ]
-    return Colouring(binning.codes, colours, [each.label for each in binning.bins], is_ordered)
+    colours += [palette.NEUTRAL if bar.is_other else palette.ABSENT for bar in binning.bins[named:]]
+    return Colouring(binning.codes, colours, [bar.label for bar in binning.bins], is_ordered)

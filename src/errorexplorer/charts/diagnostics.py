@@ -58,7 +58,8 @@ def steps(edges: Floats, heights: Floats, colour: str, base: float = 0) -> Trace
 
 
 def histogram(layers: Layers) -> Drawing:
-    cloud, everything = layers.cloud, layers.everything
+    cloud = layers.cloud
+    everything = layers.everything
     edges, codes = equal_bins(cloud, len(everything))
     totals, chosen = (
         sums_by(rows, codes, len(edges), WEIGHT)[:-1] for rows in (everything, layers.selected)
@@ -98,13 +99,14 @@ def quantile_band(layers: Layers) -> Drawing:
 
 
 def over_time(layers: Layers) -> Drawing:
-    cloud, rows = layers.cloud, layers.context
+    cloud = layers.cloud
+    rows = layers.context
     edges, codes = _equal_bins(cloud, min(_MOST_PERIODS, len(layers.everything)))
     stats = BinnedStats.by(rows, codes, len(edges))
     filled = stats.weight[0][:-1] > 0
     when, actual, predicted = (
-        stats.averages(each)[0][:-1][filled]
-        for each in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
+        stats.averages(values)[0][:-1][filled]
+        for values in (cloud.x.places, rows.errors.actual, rows.errors.predicted)
     )
     traces = [
         named("mean actual", line(when, actual, palette.SECOND, width=2)),
@@ -115,7 +117,8 @@ def over_time(layers: Layers) -> Drawing:
 
 def cook_contours(cloud: Cloud, rows: int, parameters: float) -> list[Trace]:
     leverage = np.linspace(max(cloud.viewport.x[0], 1e-9), min(cloud.viewport.x[1], 1 - 1e-9), 100)
-    (foot, top), traces = cloud.viewport.y, []
+    (foot, top) = cloud.viewport.y
+    traces = []
     for name, distance in (("4/n", 4 / rows), ("0.5", 0.5), ("1", 1)):
         size = np.sqrt(distance * parameters * (1 - leverage) / leverage)
         for side in (size, -size):

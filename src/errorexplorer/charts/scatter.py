@@ -43,14 +43,15 @@ def mean_traces(rows: Subset, cloud: Cloud) -> list[Trace]:
         return _mean(trend.x, trend.mean, trend.low, trend.high)
     codes = x.binning.codes
     trend = binned_mean(rows, codes, y.places, codes)
-    sides, bands = np.array([-0.4, 0.4]), np.column_stack([trend.mean, trend.low, trend.high])
+    sides = np.array([-0.4, 0.4])
+    bands = np.column_stack([trend.mean, trend.low, trend.high])
     return [
         trace
         for centre, figures in zip(trend.x, bands, strict=True)
-        for trace in _mean(centre + sides, *(np.full(2, each) for each in figures))
+        for trace in _mean(centre + sides, *(np.full(2, figure) for figure in figures))
     ]
 
 
 def _mean(x: Floats, mean: Floats, low: Floats, high: Floats) -> list[Trace]:
-    around = [named("95% interval", band(x, low, high))] * bool(np.isfinite(low).any())
+    around = [named("95% interval", band(x, low, high))] if np.isfinite(low).any() else []
     return [*around, named("binned mean", line(x, mean, palette.ERROR, width=2))]

@@ -49,9 +49,11 @@ def _date_ticks(values: Dates, low: float, high: float, most: int) -> Ticks:
     start, end = (values.timestamp(int(place)) for place in (max(low, first), min(high, last)))
     seconds = (high - low) * values.nanoseconds_per_tick / 1e9
     step, frequency, pattern = next(
-        (each for each in _DATE_STEPS if each[0] * most >= seconds), _DATE_STEPS[-1]
+        (spacing for spacing in _DATE_STEPS if spacing[0] * most >= seconds), _DATE_STEPS[-1]
     )
     start, end = start.tz_localize(None), end.tz_localize(None)
     anchor = start.floor(frequency) if step < _DAY else start.normalize()
-    moments = [each for each in pd.date_range(anchor, end, freq=frequency) if each >= start]
-    return [(float(values.ticks(each)), each.strftime(pattern)) for each in moments or [start]]
+    moments = [moment for moment in pd.date_range(anchor, end, freq=frequency) if moment >= start]
+    return [
+        (float(values.ticks(moment)), moment.strftime(pattern)) for moment in moments or [start]
+    ]

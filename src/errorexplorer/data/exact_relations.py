@@ -22,8 +22,10 @@ _NEARLY = 0.6
 
 def may_be_related(cells: Floats, codes: Positions) -> bool:
     """A quick test on a few rows, which every column that has a `class_relation` passes."""
-    own, classes = cells.tolist(), codes.tolist()
-    distinct, class_count = len(set(own)), len(set(classes))
+    own = cells.tolist()
+    classes = codes.tolist()
+    distinct = len(set(own))
+    class_count = len(set(classes))
     if distinct == 1:
         return False
     if len(set(zip(own, classes, strict=True))) != max(distinct, class_count):
@@ -48,7 +50,8 @@ def class_relation(cells: Floats, codes: Positions, *, ordered: bool) -> Relatio
 
 
 def _nesting(own: Positions, codes: Positions) -> Relation | None:
-    own_count, class_count = len(np.unique(own)), len(np.unique(codes))
+    own_count = len(np.unique(own))
+    class_count = len(np.unique(codes))
     pairs = len(np.unique(own * (int(codes.max()) + 1) + codes))
     coarser = own if own_count < class_count else codes
     needed = _BEYOND_CHANCE / 2 if own_count == class_count else _BEYOND_CHANCE
@@ -72,11 +75,13 @@ def _is_cut(amounts: Floats, bands: Positions) -> bool:
     if len(amounts) < _FEWEST_ROWS or len(amounts) * _entropy(bands) < _BEYOND_CHANCE:
         return False
     order = np.argsort(amounts, kind="stable")
-    amounts, bands = amounts[order], bands[order]
+    amounts = amounts[order]
+    bands = bands[order]
     starts = np.flatnonzero(bands[1:] != bands[:-1]) + 1
     if len(starts) >= len(np.unique(bands)) or (amounts[starts] == amounts[starts - 1]).any():
         return False
-    parts, is_dense = np.split(amounts, starts), []
+    parts = np.split(amounts, starts)
+    is_dense = []
     for below, above in pairwise(parts):
         near = max(int(_NEAR_A_CUT * min(len(below), len(above))), _FEWEST_NEAR)
         spreads = [side[3 * len(side) // 4] - side[len(side) // 4] for side in (below, above)]
@@ -106,7 +111,8 @@ def follows_exactly(cells: Floats, amounts: Floats, *, ordered: bool) -> bool:
     known = np.isfinite(amounts) & (np.isfinite(cells) | (not ordered))
     if np.count_nonzero(known) < _FEWEST_ROWS:
         return False
-    cells, amounts = cells[known], amounts[known]
+    cells = cells[known]
+    amounts = amounts[known]
     # Amounts that differ only by rounding are ties.
     amounts = (amounts / (np.abs(amounts).max() or 1)).round(10)
     values, own = np.unique(cells, return_inverse=True)
@@ -128,7 +134,8 @@ def _is_rounded(values: Floats, amounts: Floats, own: Positions) -> bool:
     if len(values) <= FEW_VALUES:
         return False
     order = np.argsort(amounts, kind="stable")
-    steps, is_between = np.diff(amounts[order]), np.diff(own[order]) != 0
+    steps = np.diff(amounts[order])
+    is_between = np.diff(own[order]) != 0
     return bool(
         len(values) > 4 * FEW_VALUES or steps[is_between].sum() < 3 * steps[~is_between].sum()
     )
@@ -137,7 +144,8 @@ def _is_rounded(values: Floats, amounts: Floats, own: Positions) -> bool:
 def are_equal(cells: Floats, amounts: Floats, *, rounded: bool = False) -> bool:
     """`rounded` allows for a file that was saved with few digits."""
     known = np.isfinite(cells) & np.isfinite(amounts)
-    cells, amounts = cells[known], amounts[known]
+    cells = cells[known]
+    amounts = amounts[known]
     if 2 * len(cells) <= len(known) or not np.ptp(amounts):
         return False
     slack = 0.0
@@ -153,5 +161,5 @@ def follows_nearly(cells: Floats, amounts: Floats) -> bool:
         np.ptp(cells[known]) and np.ptp(amounts[known])
     ):
         return False
-    ranks = [np.unique(each[known], return_inverse=True)[1] for each in (cells, amounts)]
+    ranks = [np.unique(series[known], return_inverse=True)[1] for series in (cells, amounts)]
     return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > _NEARLY)

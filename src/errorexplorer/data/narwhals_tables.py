@@ -52,7 +52,7 @@ def take_rows(table: Any, rows: Positions) -> Any:
     native = (table if is_frame(table) else table.to_frame()).to_native()
     columns = [arrow.take(column, rows) for column in native.columns]
     fields = (
-        field.with_type(each.type) for field, each in zip(native.schema, columns, strict=True)
+        field.with_type(chunks.type) for field, chunks in zip(native.schema, columns, strict=True)
     )
     taken = nw.from_native(pa.table(columns, schema=pa.schema(fields, native.schema.metadata)))
     return taken if is_frame(table) else taken[table.name]
@@ -62,7 +62,8 @@ def as_pandas_cells(cells: Any) -> "pd.Series[Any]":
     """Of a narwhals series. By way of numpy, since the libraries' own conversions need pyarrow."""
     import narwhals as nw
 
-    dtype, name = cells.dtype, cells.name or None
+    dtype = cells.dtype
+    name = cells.name or None
     if cells.implementation.is_pyarrow() and (own := arrow.as_cells(cells.to_native())) is not None:
         return own.rename(name)
     if dtype in (nw.Int128, nw.UInt128):
@@ -111,7 +112,7 @@ def with_columns(table: "nw.DataFrame[Any]", added: "list[pd.Series[Any]]") -> "
             else cells.astype(object).where(cells.notna(), None).tolist()
         )
         name = str(cells.name)
-        while name in (*table.columns, *(each.name for each in columns)):
+        while name in (*table.columns, *(series.name for series in columns)):
             name += "_"
         columns.append(nw.new_series(name, values, backend=table.implementation))
     return table.with_columns(columns)

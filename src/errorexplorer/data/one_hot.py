@@ -26,7 +26,9 @@ def folded_columns(features: Sequence[Column]) -> list[Column]:
         if cuts and isinstance(column.reference, str) and _may_be_a_flag(column):
             for cut in cuts:
                 by_prefix[column.title[:cut]].append(column)
-    taken, titles, folded = set[Column](), {column.title for column in features}, []
+    taken = set[Column]()
+    titles = {column.title for column in features}
+    folded = []
     for prefix in sorted(by_prefix, key=len):
         parts = [column for column in by_prefix[prefix] if column not in taken]
         # A table that still has the feature needs no second one.

@@ -96,7 +96,8 @@ def _numbers(series: "pd.Series[Any]", reading: str, style: Style = "plain") -> 
             reading += f".astype({wide!r})"
         return Numbers(series.to_numpy(wide.lower(), na_value=0), series.isna().to_numpy(), reading)
     if dtype not in (np.float32, np.float64):
-        series, reading = series.astype("float64"), reading + ".astype('float64')"
+        series = series.astype("float64")
+        reading = reading + ".astype('float64')"
     data = _contiguous(series)
     return Numbers(data, np.isnan(data), reading, style)
 
@@ -111,7 +112,8 @@ def _dates(series: "pd.Series[Any]", reading: str) -> Dates:
         held = series.dtype.pyarrow_dtype
         parts = [getattr(held, "unit", "s"), getattr(held, "tz", None)]
         native = f"datetime64[{', '.join(filter(None, parts))}]"
-        series, reading = series.astype(types.pandas_dtype(native)), f"{reading}.astype({native!r})"
+        series = series.astype(types.pandas_dtype(native))
+        reading = f"{reading}.astype({native!r})"
     moments = pd.DatetimeIndex(series)
     ticks = moments.to_numpy(f"datetime64[{moments.unit}]").view(np.int64)
     return Dates(ticks, np.asarray(moments.isna()), reading, unit=moments.unit, zone=moments.tz)
@@ -119,10 +121,11 @@ def _dates(series: "pd.Series[Any]", reading: str) -> Dates:
 
 def _categories(series: "pd.Series[Any]") -> Levels:
     """Categories keep the user's order."""
-    categories, codes = series.cat.categories, series.cat.codes.to_numpy()
+    categories = series.cat.categories
+    codes = series.cat.codes.to_numpy()
     if categories.inferred_type in ("string", "integer", "boolean", "empty"):
         return Levels(codes, categories.tolist())
-    merged, names = pd.factorize(pd.Index([str(each) for each in categories], dtype=object))
+    merged, names = pd.factorize(pd.Index([str(category) for category in categories], dtype=object))
     reading = "{}.map('{{!s}}'.format, na_action='ignore')"
     return Levels(np.append(merged, -1)[codes], names.tolist(), reading)
 
@@ -137,12 +140,14 @@ def _text(series: "pd.Series[Any]", reading: str) -> Values:
         if _are_codes(_without_placeholders(cells), len(series)):
             return _levels(codes, distinct, reading)
         parsed = pd.to_numeric(cells, errors="coerce")
-        kind, conversion = "a number", f"pd.to_numeric({reading}.astype('object'), errors='coerce')"
+        kind = "a number"
+        conversion = f"pd.to_numeric({reading}.astype('object'), errors='coerce')"
     elif len(probe) and probe.str.match(_ISO_DATE).mean() > 0.5:
         zoned = bool(_without_placeholders(cells).str.contains(_ZONED).any())
         parsed = pd.to_datetime(cells.str.strip(), format="ISO8601", errors="coerce", utc=zoned)
         options = f"format='ISO8601', errors='coerce', utc={zoned}"
-        kind, conversion = "an ISO date", f"pd.to_datetime({reading}.str.strip(), {options})"
+        kind = "an ISO date"
+        conversion = f"pd.to_datetime({reading}.str.strip(), {options})"
     else:
         return replace(_levels(codes, distinct, reading), remark=_other_spelling(probe))
 

@@ -45,7 +45,8 @@ _EMAIL = re.compile(r"\S+@\S+\.\w+")
 @depends_on("columns")
 def _people(record: Record) -> Positions | None:
     """The rows with no group may all be one person's."""
-    codes, column = group_codes(record), groups_of(record)
+    codes = group_codes(record)
+    column = groups_of(record)
     return codes if codes is None or column is None else np.where(column.values.missing, -1, codes)
 
 
@@ -85,7 +86,8 @@ def _looks_personal(column: Column) -> bool:
 def names_a_rare_value(clause: Clause) -> bool:
     if not isinstance(clause, ColumnClause) or clause.column.cells is None:
         return False
-    record, values = clause.record, clause.values
+    record = clause.record
+    values = clause.values
     if names_people(record, clause.column):
         return True
     if isinstance(values, Levels):
@@ -94,8 +96,8 @@ def names_a_rare_value(clause: Clause) -> bool:
         return not all(
             code is not None and _is_common_code(record, values.codes, code) for code in codes
         )
-    ends = {end for each in clause.ranges for _, end in each.comparisons()}
-    return not all(_is_common_range(record, values, each) for each in clause.ranges) or any(
+    ends = {end for extent in clause.ranges for _, end in extent.comparisons()}
+    return not all(_is_common_range(record, values, extent) for extent in clause.ranges) or any(
         _is_outermost(record, values, end) for end in ends
     )
 
@@ -134,7 +136,7 @@ def is_private(rule: Selection) -> bool:
 
 
 def is_shareable(record: Record, finding: Finding) -> bool:
-    clauses = [each for each in finding.selection if "column" in each]
+    clauses = [clause for clause in finding.selection if "column" in clause]
     return not (finding.quotes_cells or is_private(Selection.from_stored(record, clauses)))
 
 
@@ -172,9 +174,9 @@ def redact_bins(record: Record, binning: Binning) -> Binning:
     if binning.column.cells is None:
         return binning
     bins = (
-        each
-        if each.is_missing or _is_common_code(record, binning.codes, at)
-        else replace(each, label="rare")
-        for at, each in enumerate(binning.bins)
+        bar
+        if bar.is_missing or _is_common_code(record, binning.codes, at)
+        else replace(bar, label="rare")
+        for at, bar in enumerate(binning.bins)
     )
     return replace(binning, bins=tuple(bins), hides_ends=True)

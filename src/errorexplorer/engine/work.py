@@ -48,7 +48,8 @@ class Work(Generic[Result]):
 
     def run(self) -> Result:
         """A copy of the result, with a progress bar once it has taken a while."""
-        began, is_shown = time.monotonic(), False
+        began = time.monotonic()
+        is_shown = False
         try:
             for share in self.steps():
                 if is_shown := time.monotonic() - began > _QUIET_SECONDS:

@@ -22,7 +22,8 @@ class Download:
 
     def __init__(self, selection: Selection) -> None:
         self.id = uuid.uuid4().hex
-        self._record, self._positions = selection.record, selection.rows.positions
+        self._record = selection.record
+        self._positions = selection.rows.positions
         self._width = len(self._record.data.features) + len(self._record.columns.export_names)
         self._sent = 0
         if len(self._positions) * self._width > MOST_CELLS:
@@ -36,7 +37,8 @@ class Download:
         return self._sent / len(self._positions) if len(self._positions) else 1
 
     def next_part(self) -> bytes:
-        start, self._sent = self._sent, self._sent + _CELLS_A_PART // self._width + 1
+        start = self._sent
+        self._sent = self._sent + _CELLS_A_PART // self._width + 1
         self._sent = min(self._sent, len(self._positions))
         frame = export_rows(self._record, self._positions[start : self._sent])
         names = [name if name is not None else "index" for name in frame.index.names]

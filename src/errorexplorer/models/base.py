@@ -68,8 +68,8 @@ class CopyInputs:
 def comes_from(model: Any, package: str, name: str | None = None) -> bool:
     """Whether a class of `package` is among the model's, with no import of that package."""
     return any(
-        each.__module__.partition(".")[0] == package and name in (None, each.__name__)
-        for each in type(model).__mro__
+        parent.__module__.partition(".")[0] == package and name in (None, parent.__name__)
+        for parent in type(model).__mro__
     )
 
 
@@ -87,6 +87,11 @@ class Model:
         """The column of X that is the target, which the model must not see."""
         scikit = sys.modules.get("sklearn")
         self._configuration = scikit.get_config() if scikit else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An adapter is made again from its model: patsy's design, for one, does not pickle."""
+        state = {"hidden": self.hidden, "_configuration": self._configuration}
+        return type(self), (self.fitted,), state
 
     @staticmethod
     def accepts(model: Any) -> bool:
@@ -137,7 +142,8 @@ class Model:
             ) from error
 
     def _predict(self, features: Any) -> Prediction:
-        fitted, task = self.fitted, self.task
+        fitted = self.fitted
+        task = self.task
         if not hasattr(fitted, "predict") and hasattr(fitted, "predict_proba"):
             return Prediction(None, for_both_classes(fitted.predict_proba(features), 1))
         has_probabilities = task != "regression" and hasattr(fitted, "predict_proba")
@@ -207,7 +213,7 @@ class Model:
         """The places of the columns that the model is given, in its order."""
         own = self._own_columns(table) if table.has_names else None
         labels: list[Hashable] = list(table.frame.columns)
-        return list(range(len(labels))) if own is None else [labels.index(each) for each in own]
+        return list(range(len(labels))) if own is None else [labels.index(column) for column in own]
 
     def known_inputs(self, table: Table) -> list[Hashable]:
         """The columns that the model says it was fitted on."""
@@ -264,7 +270,8 @@ class Model:
     def like(self, fitted: Any) -> "Model":
         """An adapter for a refitted copy."""
         other = type(self)(fitted)
-        other.hidden, other._configuration = self.hidden, self._configuration
+        other.hidden = self.hidden
+        other._configuration = self._configuration
         return other
 
     def coefficients(self) -> pd.DataFrame | None:

@@ -50,7 +50,7 @@ def _copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]:
     if hasattr(fitted, "steps"):
         name, last = fitted.steps[-1]
         inner, options = _copy(last, inputs)
-        earlier = [(each, clone(step, safe=False)) for each, step in fitted.steps[:-1]]
+        earlier = [(label, clone(step, safe=False)) for label, step in fitted.steps[:-1]]
         copy = type(fitted)(**fitted.get_params(deep=False) | {"steps": [*earlier, (name, inner)]})
         prefix = "" if _routes_metadata() else f"{name}__"
         return copy, {prefix + key: value for key, value in options.items()}

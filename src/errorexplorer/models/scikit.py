@@ -154,7 +154,8 @@ class Estimator(Model):
     def linear(
         self, table: Table, rows: Positions, response: Floats, training: Table | None
     ) -> Linear | None:
-        final, kind = self._final, type(self._final).__name__
+        final = self._final
+        kind = type(self._final).__name__
         # A target encoder's `transform` is not the design that it handed on while fitting.
         is_encoded = any(
             type(part).__name__ == "TargetEncoder"
@@ -168,26 +169,27 @@ class Estimator(Model):
             or getattr(final, "positive", False)
         ):
             return None
-        if (
-            strength := _l2_strength(final)
+        strength = (
+            _l2_strength(final)
             if is_logistic
             else np.ravel(getattr(final, "alpha_", getattr(final, "alpha", 0)))[0]
-        ) is None:
+        )
+        if strength is None:
             return None
         design = self._design(table, rows)
-        slopes, intercept = (
-            np.ravel(final.coef_).astype(np.float64),
-            float(np.ravel(final.intercept_)[0]),
-        )
+        slopes = np.ravel(final.coef_).astype(np.float64)
+        intercept = float(np.ravel(final.intercept_)[0])
         scores = design.matrix @ slopes + intercept
         is_liblinear = getattr(final, "solver", None) == "liblinear"
         scaling = getattr(final, "intercept_scaling", "")
         on_intercept = is_liblinear * strength / (1 if isinstance(scaling, str) else scaling**2)
         shared: dict[str, Any] = {
-            "penalty": np.r_[[on_intercept] * design.adds_constant, np.full(len(slopes), strength)]
+            "penalty": np.r_[
+                ([on_intercept] if design.adds_constant else []), np.full(len(slopes), strength)
+            ]
             if strength
             else None,
-            "coefficients": np.r_[[intercept] * design.adds_constant, slopes],
+            "coefficients": np.r_[([intercept] if design.adds_constant else []), slopes],
         }
         if is_logistic:
             return _logistic(final, design, scores, response, shared)

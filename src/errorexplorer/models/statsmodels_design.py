@@ -38,7 +38,8 @@ class Inputs:
 
 class Designer:
     def __init__(self, model: Any) -> None:
-        self._model, self._data = model, model.data
+        self._model = model
+        self._data = model.data
         # The name changed in statsmodels 0.15.
         self._spec = getattr(self._data, "model_spec", getattr(self._data, "design_info", None))
 
@@ -117,8 +118,10 @@ class Designer:
 
     def _from_columns(self, table: Table) -> Floats:
         """The array API ignores names and needs the constant, which users often leave out."""
-        exog, frame = self._model.exog, table.frame
-        trained, constant = self._data.orig_exog, self._data.const_idx
+        exog = self._model.exog
+        frame = table.frame
+        trained = self._data.orig_exog
+        constant = self._data.const_idx
         if constant is not None and np.ptp(exog[:, constant]):
             constant = None
         names = (
@@ -167,8 +170,10 @@ class Designer:
             # An exposure is stored as its log.
             trained = np.exp(stored) if name == "exposure" else np.asarray(stored)
             if name == "exog_infl":
-                columns = [self._term(table, design, places, each) for each in trained.T]
-                is_whole = all(each is not None for each in columns)
+                columns = [
+                    self._term(table, design, places, design_column) for design_column in trained.T
+                ]
+                is_whole = all(column is not None for column in columns)
                 values = np.transpose(np.array(columns)) if is_whole else None
             else:
                 values = self.numbers_for(table, places, trained)
@@ -225,7 +230,8 @@ class Designer:
 
     def _shared_columns(self, table: Table) -> "list[tuple[Hashable, pd.Series[Any]]]":
         """The fit's own cells of each column that the table has too."""
-        frame, names = self.training_frame(), table.frame.columns
+        frame = self.training_frame()
+        names = table.frame.columns
         if len(frame) <= self.used[-1]:
             return []
         frame = frame if len(frame) == len(self.used) else frame.iloc[self.used]
@@ -252,7 +258,7 @@ class Designer:
         if np.ndim(options.get("sigma", 0)) == 2:
             options["sigma"] = options["sigma"][:, kept]
         endog, exog = (
-            part_of(each, kept) for each in (self._data.orig_endog, self._data.orig_exog)
+            part_of(given, kept) for given in (self._data.orig_endog, self._data.orig_exog)
         )
         # A family remembers its last model's numbers of trials.
         refitted = type(model)(endog, exog, **copy.deepcopy(options))

@@ -96,14 +96,9 @@ class StatsmodelsFit(Model):
             return None
         words = [match[1] for match in found if match]
         for source in self._designer.sources():
-            if (
-                set(words)
-                <= (
-                    own := {
-                        str(each): each for each in self._model.data.frame[source].dropna().unique()
-                    }
-                ).keys()
-            ):
+            cells = self._model.data.frame[source].dropna().unique()
+            own = {str(cell): cell for cell in cells}
+            if set(words) <= own.keys():
                 return [own[word] for word in words]
         return [{"False": False, "True": True}.get(word, word) for word in words]
 
@@ -130,7 +125,8 @@ class StatsmodelsFit(Model):
 
     def own_rows(self) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
         """The training table and target. Rows that the fit dropped have no target."""
-        frame, used = self._designer.training_frame(), self._designer.used
+        frame = self._designer.training_frame()
+        used = self._designer.used
         if not self._designer.is_intact:
             raise ValueError(
                 "The fit's DataFrame has been changed since, and statsmodels keeps no copy of "
@@ -176,7 +172,8 @@ class StatsmodelsFit(Model):
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
         if self.classes or target.dtype.kind not in "iuf" or not target.notna().any():
             return
-        shares, endog = [0.25, 0.5, 0.75], self._model.endog
+        shares = [0.25, 0.5, 0.75]
+        endog = self._model.endog
         seen = target.dropna().quantile(shares).to_numpy(float)
         for source in self._designer.sources():
             raw = pd.Series(self._model.data.frame[source])
@@ -184,8 +181,8 @@ class StatsmodelsFit(Model):
             if raw.dtype.kind not in "iuf" or source == self._model.endog_names:
                 continue
             to_raw, to_modelled = (
-                np.abs(seen - np.nanquantile(each, shares)).sum()
-                for each in (raw.to_numpy(float), endog)
+                np.abs(seen - np.nanquantile(response, shares)).sum()
+                for response in (raw.to_numpy(float), endog)
             )
             if to_raw < to_modelled / 2:
                 left = self._model.formula.partition("~")[0].strip()
@@ -232,7 +229,8 @@ class StatsmodelsFit(Model):
     def linear(
         self, table: Table, rows: Positions, response: Floats, training: Table | None
     ) -> Linear:
-        inputs, known = self._designer.build(table, rows), self.knowledge(table)
+        inputs = self._designer.build(table, rows)
+        known = self.knowledge(table)
         frequencies = known.frequencies
         return as_linear(
             self.fitted,
@@ -253,7 +251,8 @@ class StatsmodelsFit(Model):
         kept = self._designer.kept_among(inputs.table, inputs.rows)
         copy = StatsmodelsFit(fit_like(self.fitted, self._designer.model_on(kept), kept))
         # It needs an offset for rows that it was not fitted on, which only the original has.
-        copy._designer, copy.hidden = self._designer, self.hidden
+        copy._designer = self._designer
+        copy.hidden = self.hidden
         return copy
 
     def used_columns(self, table: Table) -> list[int]:
@@ -264,7 +263,8 @@ class StatsmodelsFit(Model):
         return self._designer.design(table)
 
     def built_in_importance(self, table: Table) -> Floats | None:
-        slopes, spread = np.asarray(self.fitted.params), self._model.exog.std(axis=0)
+        slopes = np.asarray(self.fitted.params)
+        spread = self._model.exog.std(axis=0)
         return np.abs(slopes) * spread if slopes.shape == spread.shape else None
 
     def coefficients(self) -> pd.DataFrame | None:

@@ -29,7 +29,8 @@ def family_of(model: Any) -> Any:
 
 def row_weights(model: Any) -> tuple[Floats | None, Floats | None]:
     """The training rows' frequency weights and variance weights; None for all ones."""
-    ones, sigma = np.ones(len(model.endog)), getattr(model, "sigma", None)
+    ones = np.ones(len(model.endog))
+    sigma = getattr(model, "sigma", None)
     if type(model).__name__ == "WLS":
         precisions = ones * model.weights
     elif type(model).__name__ == "GLS" and sigma is not None:
@@ -56,8 +57,10 @@ def as_linear(
     is_flipped: bool,
 ) -> Linear:
     """`is_flipped` says that the fit models the first of two classes."""
-    model, family = fitted.model, family_of(fitted.model)
-    name, observed = type(family).__name__, 1 - response if is_flipped else response
+    model = fitted.model
+    family = family_of(fitted.model)
+    name = type(family).__name__
+    observed = 1 - response if is_flipped else response
     prior = _product(len(response), frequencies, precisions)
     trained_prior = _product(len(model.endog), *row_weights(model))
     is_same_size = len(response) == len(model.endog)
@@ -108,12 +111,11 @@ def as_linear(
 
 def _whitened(linear: Linear, fitted: Any) -> Linear:
     """On the scale where the fit takes its errors to be independent."""
-    design, residual = np.asarray(fitted.model.wexog), np.asarray(fitted.wresid)
+    design = np.asarray(fitted.model.wexog)
+    residual = np.asarray(fitted.wresid)
     # GLSAR loses its first rows, which stay on their own scale, shrunk to the others' spread.
-    first, shrink = (
-        slice(len(linear.pearson) - len(residual)),
-        residual.std() / linear.pearson.std(),
-    )
+    first = slice(len(linear.pearson) - len(residual))
+    shrink = residual.std() / linear.pearson.std()
     return replace(
         linear,
         design=Design(np.vstack([linear.design.matrix[first] * shrink, design])),

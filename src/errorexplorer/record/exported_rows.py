@@ -12,7 +12,8 @@ from errorexplorer.record.record import Record
 
 def export_rows(record: Record, positions: Positions | slice) -> pd.DataFrame:
     """A new frame, whose editing changes nothing else; but `slice(None)` may share its cells."""
-    at, added = _in_table(record, positions), _added(record, positions)
+    at = _in_table(record, positions)
+    added = _added(record, positions)
     table = record.data.frame if isinstance(at, slice) else own_rows(record.data.frame, at)
     labels = [*table.columns, *(cells.name for cells in added)]
     # Joined on positions: the user's labels may repeat.

@@ -60,7 +60,9 @@ class OutcomeColumns:
         self, errors: Errors, features: Sequence[Column], inputs: Collection[Column]
     ) -> None:
         """`inputs` are the columns that the model is known to use."""
-        self._errors, self._features, self._inputs = errors, features, set(inputs)
+        self._errors = errors
+        self._features = features
+        self._inputs = set(inputs)
         self._rows = errors.task.sample_rows(_ROWS)
         self._discrete = errors.task.discrete_outcomes(self._rows)
         self._found: dict[Column, MadeFrom | None] = {}
@@ -87,10 +89,8 @@ class OutcomeColumns:
         """Such as a studentised residual or Cook's distance, which the features scale a little."""
         if column in self._inputs or not _ERROR_NAME.search(column.title):
             return False
-        cells, errors = (
-            self._cells(column),
-            [amount for kind, amount in self._amounts if kind == "error"],
-        )
+        cells = self._cells(column)
+        errors = [amount for kind, amount in self._amounts if kind == "error"]
         if len(np.unique(cells)) == 2:
             # A flag follows the errors if its rows are nearly all among the largest.
             sizes = np.abs(self._errors.residual[self._rows])
@@ -106,7 +106,8 @@ class OutcomeColumns:
 
     def _cells(self, column: Column, at: Positions | slice = slice(None)) -> Floats:
         """Infinite where missing, which makes that a value like any other."""
-        values, rows = column.values, self._rows[at]
+        values = column.values
+        rows = self._rows[at]
         cells = (values.codes if isinstance(values, Levels) else values.data)[rows].astype(
             np.float64
         )

@@ -16,10 +16,12 @@ from errorexplorer.tasks.inference import Judge
 
 def training_of(record: Record, *, with_model: bool) -> Record:
     """The training rows, under the same model or with only their features meaning anything."""
-    data, task = record.data, record.task
+    data = record.data
+    task = record.task
     if data.training is None:
         raise ValueError("This needs the training rows. Pass train=(X_train, y_train).")
-    table, target = data.training.table, data.training.target
+    table = data.training.table
+    target = data.training.target
     table.check_unedited()
     options: Options = {"task": task.name, "random_state": data.random_state}
     carried = {
@@ -50,7 +52,8 @@ def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     data = record.data
     everything = np.arange(len(record))
     if is_model(other):
-        model, table = adapt(other), data.table
+        model = adapt(other)
+        table = data.table
         model.hidden = record.model.hidden if record.model else None
         if X is not None:
             check_same_rows(X, "The other X", record.data.frame.index)

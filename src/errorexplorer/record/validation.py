@@ -77,7 +77,8 @@ def build(
     table = X if isinstance(X, Table) else as_table(X)
     if len(table) == 0:
         raise ValueError("X has no rows. Check the filter or split that made it.")
-    rows, target = table.frame.index, target_of(table, y, "y")
+    rows = table.frame.index
+    target = target_of(table, y, "y")
     extra = as_extra(options.get("extra"), rows)
     check_width(table.frame.shape[1] + extra.shape[1], "X with extra")
     weights = _weights(options.get("sample_weight"), table)
@@ -85,7 +86,8 @@ def build(
         groups_and_time.find(options.get(name), name, table.frame, extra)
         for name in ("groups", "time")
     )
-    training, known = _training(options.get("train")), FitKnowledge()
+    training = _training(options.get("train"))
+    known = FitKnowledge()
     if model:
         model.hidden = y if is_name(y) else model.hidden
         model.check_target(table, target)
@@ -114,8 +116,8 @@ def build(
         parts = {"y_pred": given.values, "y_proba": given.probabilities}
         prediction = Prediction(
             *(
-                target_of(table, each, name) if is_name(each) else each
-                for name, each in parts.items()
+                target_of(table, part, name) if is_name(part) else part
+                for name, part in parts.items()
             )
         )
         made_from |= dict.fromkeys(filter(is_name, parts.values()), "prediction")
@@ -174,7 +176,7 @@ def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
     """One value for each row, or the name of a column of the table."""
     if is_name(given):
         if list(table.frame.columns).count(given) != 1:
-            columns = text.listing([str(each) for each in table.frame.columns], 8)
+            columns = text.listing([str(name) for name in table.frame.columns], 8)
             raise ValueError(
                 f"{name} is {given!r}, which does not name one column of X ({columns}). "
                 "Pass a column's name, or one value for each row."

@@ -71,7 +71,8 @@ def _labels(record: Record) -> list[object]:
 
 def _derived_code(record: Record, column: Column) -> str:
     exported = {key: f"df[{name!r}]" for key, name in record.columns.export_names.items()}
-    residual, actual = exported.get("residual"), exported["actual"]
+    residual = exported.get("residual")
+    actual = exported["actual"]
     relative = f"({residual} / {actual}.abs().replace(0, np.nan))"
     codes = exported | {
         "absolute_error": f"{residual}.abs()",
@@ -79,5 +80,5 @@ def _derived_code(record: Record, column: Column) -> str:
         "absolute_percent_error": f"{relative}.abs()",
         "row": "pd.Series(np.arange(df.shape[0]), df.index)",
     }
-    key = next(key for key, each in record.derived.items() if each is column)
+    key = next(key for key, derived in record.derived.items() if derived is column)
     return column.values.reading.format(codes[key])

@@ -33,7 +33,8 @@ class ColumnClause(Clause):
 
     def _read(self, stored: StoredColumnClause) -> None:
         values = self.values
-        ranges, levels = stored.get("ranges", []), stored.get("levels", [])
+        ranges = stored.get("ranges", [])
+        levels = stored.get("levels", [])
         if not stored.keys() & {"ranges", "levels", "missing"}:
             raise ValueError("it needs 'ranges', 'levels' or 'missing'")
         if values.has_missing and values.missing.all():
@@ -41,7 +42,7 @@ class ColumnClause(Clause):
             return
         if not isinstance(values, Levels):
             points = [{"low": level, "high": level} for level in levels]
-            self.ranges = [Range.parse(each, values) for each in (*ranges, *points)]  # type: ignore[arg-type]
+            self.ranges = [Range.parse(given, values) for given in (*ranges, *points)]  # type: ignore[arg-type]
             return
         if ranges:
             raise ValueError("it holds levels, not numbers or dates, so use 'levels'")
@@ -59,7 +60,7 @@ class ColumnClause(Clause):
             else:
                 parts = [values.codes == code for code in codes]
         else:
-            parts = [each.matches(values) for each in self.ranges]
+            parts = [extent.matches(values) for extent in self.ranges]
         if self.missing:
             parts.append(values.missing)
         return reduce(operator.or_, parts) if parts else np.zeros(len(self.record), dtype=bool)
@@ -70,7 +71,7 @@ class ColumnClause(Clause):
         if isinstance(values, Levels):
             parts = [f"{cells}.isin({self.levels!r})"] if self.levels else []
         else:
-            parts = [each.code(cells, values) for each in self.ranges]
+            parts = [extent.code(cells, values) for extent in self.ranges]
         if self.missing:
             parts.append(f"{cells}.isna()")
         if not parts:
@@ -89,23 +90,26 @@ class ColumnClause(Clause):
 
     @property
     def text(self) -> str:
-        name, values = self.record.columns.title(self.column), self.values
+        name = self.record.columns.title(self.column)
+        values = self.values
         if isinstance(values, Levels):
             choices = [values.describe(level) for level in self.levels]
         elif len(self.ranges) == 1 and not (self.negated and self.missing):
-            rule = self.ranges[0].text(name, values) + " or missing" * self.missing
+            rule = self.ranges[0].text(name, values) + (" or missing" if self.missing else "")
             return f"not ({rule})" if self.negated else rule
         else:
-            choices = [each.label(values) for each in self.ranges]
+            choices = [extent.label(values) for extent in self.ranges]
+        negation = "not " if self.negated else ""
         if not choices:
-            return f"{name} is {'not ' * self.negated}{'missing' if self.missing else 'nothing'}"
-        choices += ["missing"] * self.missing
+            return f"{name} is {negation}{'missing' if self.missing else 'nothing'}"
+        choices += ["missing"] if self.missing else []
         if len(choices) == 1:
             return f"{name} {'≠' if self.negated else '='} {choices[0]}"
         choices = [
-            f"“{each}”" if "," in each and isinstance(values, Levels) else each for each in choices
+            f"“{choice}”" if "," in choice and isinstance(values, Levels) else choice
+            for choice in choices
         ]
-        return f"{name} {'not ' * self.negated}in {{{text.listing(choices, 8)}}}"
+        return f"{name} {negation}in {{{text.listing(choices, 8)}}}"
 
 
 def _as_asked(values: Values, stored: StoredColumnClause) -> Values:

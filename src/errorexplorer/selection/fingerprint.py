@@ -29,7 +29,8 @@ def fits(stored: str, record: Record) -> bool:
 @depends_on("predictions")
 def fingerprint(record: Record) -> str:
     """Of all of y and of X, whichever library, dtype or model goes with them."""
-    frame, native = record.data.table.frame, record.data.table.native
+    frame = record.data.table.frame
+    native = record.data.table.native
     checksums = [len(frame), _checksum(record.data.target)]
     step = max(frame.size // _CELLS_SAMPLED, 1)
     for cells in record.data.table.columns:

@@ -47,7 +47,7 @@ class PolygonClause(Clause):
     @property
     def text(self) -> str:
         names = f"{self.record.columns.title(self.x)} and {self.record.columns.title(self.y)}"
-        return f"{'outside ' * self.negated}lasso on {names}"
+        return f"outside lasso on {names}" if self.negated else f"lasso on {names}"
 
 
 def _numbers(column: Column) -> Numbers:
@@ -66,7 +66,8 @@ def _edges(vertices: Floats) -> Floats:
 @np.errstate(all="ignore")
 def inside(x: Floats, y: Floats, vertices: Floats) -> Mask:
     """The even-odd rule. A grid settles most rows, and only those near an edge are tested."""
-    corner, span = vertices.min(axis=0), np.ptp(vertices, axis=0)
+    corner = vertices.min(axis=0)
+    span = np.ptp(vertices, axis=0)
     cell = span / _GRID
     resolvable = np.isfinite(span) & (cell > 1e-12 * np.abs(vertices).max(axis=0))
     if len(x) < _GRID_FROM or not resolvable.all():

@@ -49,8 +49,8 @@ def _as_mask(record: Record, mask: Any, name: str) -> Mask:
             "`residual > 0` does. For positions, pass np.isin(np.arange(len(X)), positions)."
         )
     if shape[0] not in (len(record), len(record.data.kept)):
-        lengths = f"X has {len(record.data.kept):,}" + f" and rows() {len(record):,}" * bool(
-            record.data.left_out
+        lengths = f"X has {len(record.data.kept):,}" + (
+            f" and rows() {len(record):,}" if record.data.left_out else ""
         )
         raise ValueError(f"{name} has {text.count(shape[0], 'value')}, but {lengths} rows.")
     over_kept = shape[0] == len(record)
@@ -86,7 +86,7 @@ def _may_use_outcome(record: Record, query: str, variables: dict[str, Any]) -> b
     if any(re.search(rf"(?<![@\w]){re.escape(name)}(?!\w)", query) for name in outcomes):
         return True
     used = [variables.get(name) for name in re.findall(r"@(\w+)", query)]
-    return not all(pd.api.types.is_scalar(each) or _is_short_list(each, record) for each in used)
+    return not all(pd.api.types.is_scalar(value) or _is_short_list(value, record) for value in used)
 
 
 def _is_short_list(value: object, record: Record) -> bool:

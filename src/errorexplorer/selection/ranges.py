@@ -71,7 +71,10 @@ class Range:
     def comparisons(self) -> list[tuple[str, float]]:
         if self.low is not None and self.low == self.high and self.with_low and self.with_high:
             return [("==", self.low)]
-        ends = ((">" + "=" * self.with_low, self.low), ("<" + "=" * self.with_high, self.high))
+        ends = (
+            (">=" if self.with_low else ">", self.low),
+            ("<=" if self.with_high else "<", self.high),
+        )
         return [(sign, end) for sign, end in ends if end is not None]
 
     def matches(self, values: Numbers) -> Mask:

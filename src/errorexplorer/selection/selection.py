@@ -94,7 +94,7 @@ class Selection(ResultOwner):
     @property
     def untagged(self) -> "Selection":
         """A view ignores its own clauses. These belong to none, and so filter every chart."""
-        stored = [{key: each[key] for key in each if key != "view"} for each in self.stored]  # type: ignore[literal-required]
+        stored = [{key: clause[key] for key in clause if key != "view"} for clause in self.stored]  # type: ignore[literal-required]
         return Selection.from_stored(self.record, stored)
 
     def narrowed(self, rule: "Selection") -> "Selection":

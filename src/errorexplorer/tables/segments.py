@@ -34,7 +34,8 @@ _EXPORTED_METRICS = ("base_rate", "precision", "recall", "auc")
 
 
 def segment_table(record: Record, segments: Sequence[Segment]) -> ResultTable[Segment]:
-    errors, task = record.errors, record.task
+    errors = record.errors
+    task = record.task
     kind = errors.loss_kind
     kinds = _CLASS_KINDS if task.has_probabilities else _KINDS
     metrics = metrics_of(errors)

@@ -66,7 +66,7 @@ def _expected(errors: Errors, values: Floats) -> Floats:
     if (precisions := errors.precisions) is None:
         return line
     line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)
-    totals = [np.average(each, weights=errors.weights) for each in (values, line)]
+    totals = [np.average(vector, weights=errors.weights) for vector in (values, line)]
     return np.asarray(line * (totals[0] / (totals[1] or 1)))
 
 
@@ -79,7 +79,8 @@ def _smooth(
         return np.full(len(values), overall)
 
     def of_block(at: slice) -> Floats:
-        codes, weight = levels.codes[at].astype(np.intp), None if weights is None else weights[at]
+        codes = levels.codes[at].astype(np.intp)
+        weight = None if weights is None else weights[at]
         terms = [along[at], values[at], values[at] - overall]
         places, totals, deviations = terms if weight is None else [t * weight for t in terms]
         return np.array(
@@ -88,9 +89,11 @@ def _smooth(
 
     sums = np.sum(in_blocks(len(values), of_block), axis=0)
     weight, places, totals, squares = sums[:, sums[0] > 0]
-    knots, heights = places / weight, totals / weight
+    knots = places / weight
+    heights = totals / weight
     between = float(weight @ (heights - overall) ** 2)
-    within, freedom = (squares.sum() - between) / len(values), len(weight) - 1
+    within = (squares.sum() - between) / len(values)
+    freedom = len(weight) - 1
     if between <= within * (freedom + _BEYOND_CHANCE * np.sqrt(2 * freedom)) or not freedom:
         return np.full(len(values), overall)
     line = by_row(lambda at: np.interp(at, knots, heights), along)

@@ -183,20 +183,25 @@ class Judge:
     def _labels(
         self, target: "pd.Series[Any]", values: "pd.Series[Any] | None", prediction: Prediction
     ) -> Labels:
-        probabilities, scores, classes = prediction.probabilities, prediction.scores, self._classes
+        probabilities = prediction.probabilities
+        scores = prediction.scores
+        classes = self._classes
         if values is not None and probabilities is None and scores is None:
             if _are_probabilities(target, values, classes):
-                values, probabilities = None, values
+                probabilities = values
+                values = None
             elif _are_margins(target, values, classes):
                 if not values.min() < 0 < values.max() and self.is_users:
                     raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
-                values, scores = None, values
+                scores = values
+                values = None
         if values is not None and holds_fractions(values) and not values.isin(target).any():
             raise ValueError(
                 f"{self._name} holds fractions, but y holds classes. Pass labels as y_pred, and "
                 "probabilities as y_proba=."
             )
-        given, fitted = scores if probabilities is None else probabilities, self.model
+        given = scores if probabilities is None else probabilities
+        fitted = self.model
         columns = None if given is None else ClassColumns.of(given, len(target))
         labels = read_labels(
             target,
@@ -279,6 +284,6 @@ def _guess(target: "pd.Series[Any]", values: "pd.Series[Any]") -> TaskName:
         return "regression"
     labels = set(target.dropna().unique())
     is_few = 2 <= len(labels) <= min(_MOST_GUESSED_CLASSES, len(target) / 2) and all(
-        each % 1 == 0 for each in labels
+        label % 1 == 0 for label in labels
     )
     return "classification" if is_few and set(values.dropna().unique()) <= labels else "regression"

@@ -68,7 +68,9 @@ class Mean(Task):
         return RowLosses(kind, np.abs(self.residual / self.actual))
 
     def columns(self) -> dict[str, Column]:
-        actual, predicted, residual = self.actual, self.predicted, self.residual
+        actual = self.actual
+        predicted = self.predicted
+        residual = self.residual
         relative = cache(lambda: ratio(residual, np.abs(actual)))
         return keyed(
             derived_column("predicted", lambda: predicted, "prediction"),

@@ -24,7 +24,7 @@ from errorexplorer.ui.views.explore.header import chip
 
 
 def _remove(screen: Screen, gesture: Remove) -> Screen:
-    named = [each for each in screen.selection.clauses if chip(each) == gesture["chip"]]
+    named = [clause for clause in screen.selection.clauses if chip(clause) == gesture["chip"]]
     return screen.selecting(screen.selection.without(named[:1].__contains__))
 
 

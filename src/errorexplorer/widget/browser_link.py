@@ -60,9 +60,11 @@ class BrowserLink(anywidget.AnyWidget):
         self._revision = 0
         # With subshells, the browser's messages arrive on another thread while a cell runs.
         self._lock = threading.RLock()
-        self._esm, self._css = bundle("widget.js"), bundle("widget.css")
+        self._esm = bundle("widget.js")
+        self._css = bundle("widget.css")
         self._checked_in_cell = _cell_number()
-        self._is_saved, self._saves_after_cell = True, False
+        self._is_saved = True
+        self._saves_after_cell = False
         backdrop, frame = paint(saved_screen(self._screen))
         self._sent_backdrop: Backdrop | None = backdrop
         super().__init__(_saved_backdrop=backdrop, _saved_frame=frame, _plotly=plotly)
@@ -151,7 +153,8 @@ class BrowserLink(anywidget.AnyWidget):
             self.send(reply)
 
     def _answer(self, request: Request) -> None:
-        body, reply = request["body"], Reply(id=request["id"], answer=None, failure=None)
+        body = request["body"]
+        reply = Reply(id=request["id"], answer=None, failure=None)
         self._check_before(body["type"])
         if body["type"] == "hover":
             self.send({**reply, "answer": hover(self._screen, body)})
@@ -163,7 +166,8 @@ class BrowserLink(anywidget.AnyWidget):
             self._send_csv(body, reply)
         elif body["type"] == "complete":
             # From a new page, which has no backdrop yet.
-            self._sent_backdrop, was_partial = None, self._screen.is_first_paint
+            self._sent_backdrop = None
+            was_partial = self._screen.is_first_paint
             self._publish(gestures.apply(self._screen, body), (request["id"], monotonic()))
             if was_partial:
                 self._save()

@@ -32,13 +32,64 @@ _MOST_CELLS_SEARCHED_FIRST = 100_000
 
 
 class ErrorExplorer(BrowserLink):
-    """Linked views of a model's errors. Display it, brush, then call `to_frame()`.
+    """Linked views of a model's errors, in a notebook cell.
 
-    Takes the same arguments as `Analysis`.
+    Display it, then drag on the scatter or click a bar or a segment: every view follows.
+    `to_frame()` gives the selected rows.
+
+    Parameters
+    ----------
+    model : fitted model, pipeline or function, or an Analysis
+        It predicts once, here. A statsmodels fit needs no `X` or `y`. An `Analysis` needs
+        nothing else.
+    X : table
+        A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
+    y : array-like or column name
+        The actual values. They pair with the rows of `X` by position.
+    task : {"regression", "classification"}, optional
+        Default: as the model says, or else as the values suggest.
+    loss : str or callable, optional
+        How each row's error is counted: "absolute" (the default), "squared" or "percent";
+        for a classifier "error" (the default), "log" or "brier". Or a function `(actual,
+        predicted)` that gives each row a loss of 0 or more.
+    sample_weight : array-like or column name, optional
+        Relative weights, carried through every mean and curve.
+    pos_label : label, optional
+        The positive class of two. Default: the model's last.
+    extra : table or dict, optional
+        More columns to slice by and export, which the model never sees.
+    groups : array-like or column name, optional
+        Marks rows that are not independent, such as one patient's visits.
+    time : array-like, column name or False, optional
+        Orders the rows. Default: the only date column or index. False says that they have
+        no order.
+    train : (X_train, y_train), optional
+        The rows that the model was fitted on.
+    in_sample : bool, optional
+        Whether `X` holds those rows. It is detected where it can be.
+    random_state : int, default 0
+        Seeds every sample and fold, so that the same call gives the same answer.
+
+    See Also
+    --------
+    ErrorExplorer.from_predictions : The same from predictions, with no model.
+    Analysis : The same numbers as DataFrames.
 
     Attributes
     ----------
-    selection : a JSON-able list of clauses, `[]` for all rows. Read, assign, observe or store it.
+    selection : list of dict
+        The conditions that the selected rows meet; `[]` for all rows. It is plain JSON, and
+        a trait: read, assign, observe or store it.
+
+    Examples
+    --------
+    >>> from errorexplorer import ErrorExplorer
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = [[1], [2], [3], [4]], [2, 4, 5, 9]
+    >>> explorer = ErrorExplorer(LinearRegression().fit(X, y), X, y)
+    >>> explorer.select("residual < 0")
+    >>> len(explorer.to_frame())
+    1
     """
 
     def __init__(
@@ -86,11 +137,34 @@ class ErrorExplorer(BrowserLink):
         in_sample: bool | None = None,
         random_state: int = 0,
     ) -> Self:
-        """As the constructor, from predictions of shape (n,) in place of a model.
+        """Explore predictions that were made elsewhere.
 
-        A classifier may also give `y_proba`: the positive class's, shape (n,), or a column for
-        each of `classes`, shape (n, k). Columns that are named for their classes are read by name;
-        otherwise the default `classes` are the sorted labels.
+        The other options are those of `ErrorExplorer`.
+
+        Parameters
+        ----------
+        X : table
+            A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
+        y : array-like or column name
+            The actual values. They pair with the rows of `X` by position.
+        y_pred : array-like or column name, optional
+            The predicted numbers or labels.
+        y_proba : array-like, table or column name, optional
+            A classifier's probabilities: the positive class's, shape (n,), or a column for each
+            class, shape (n, k). Columns that are named for their classes are read by name.
+        classes : list, optional
+            The classes of those columns, in order. Default: the sorted labels.
+
+        Returns
+        -------
+        ErrorExplorer
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer
+        >>> table = {"size": [1, 2, 3], "sold": [3, 5, 9], "forecast": [3.5, 5.5, 7.0]}
+        >>> ErrorExplorer.from_predictions(table, "sold", "forecast").selection
+        []
         """
         options = options_among(locals())
         explorer = cls.__new__(cls)
@@ -111,7 +185,19 @@ class ErrorExplorer(BrowserLink):
 
     @property
     def analysis(self) -> Analysis:
-        """The engine behind this widget."""
+        """The numbers behind this explorer, at its present threshold and with its added columns.
+
+        Returns
+        -------
+        Analysis
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> print(explorer.analysis.metrics(explorer.selection)["rows"])
+        2000.0
+        """
         record = self._screen.record
         if self._analysis is None or self._analysis._record is not record:
             self._analysis = Analysis._of(record)
@@ -119,9 +205,20 @@ class ErrorExplorer(BrowserLink):
 
     @property
     def threshold(self) -> float | None:
-        """For two classes: a row is positive when its probability or score is at least this.
+        """For two classes: a row is positive from this probability or score up. It can be set.
 
-        None, the default, means the model's own `predict`.
+        Returns
+        -------
+        float or None
+            None means the model's own `predict`.
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.churn())
+        >>> explorer.threshold = 0.2
+        >>> explorer.threshold
+        0.2
         """
         return self._screen.record.task.threshold
 
@@ -131,9 +228,25 @@ class ErrorExplorer(BrowserLink):
             self._show(self._screen.with_threshold(threshold))
 
     def select(self, what: Within) -> None:
-        """Replace the selection with a stored one, a boolean mask or a pandas query string.
+        """Replace the selection.
 
-        A query runs once, over the columns of `to_frame()`, and may use variables as `@name`.
+        Parameters
+        ----------
+        what : selection, mask or query
+            A query runs once, over the columns of `to_frame()`, and may use variables as
+            `@name`.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select("district == 'river' and residual > 0")
+        >>> len(explorer.to_frame())
+        212
         """
         with self._lock:
             selection = Selection.from_any(self._screen.record, what)
@@ -141,51 +254,196 @@ class ErrorExplorer(BrowserLink):
             self._show(self._screen.selecting(selection))
 
     def clear(self) -> None:
-        """Select all rows."""
+        """Select all rows.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select("age < 5")
+        >>> explorer.clear()
+        >>> explorer.selection
+        []
+        """
         self.select([])
 
     def undo(self) -> None:
-        """Go back to the selection before this one. A whole drag is one step."""
+        """Go back to the selection before this one. A whole drag is one step.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select("age < 5")
+        >>> explorer.undo()
+        >>> explorer.selection
+        []
+        """
         with self._lock:
             self._show(self._screen.undone())
 
     def to_frame(self) -> Any:
-        """The selected rows, with `actual`, `predicted`, `residual` and `loss`."""
+        """The selected rows, with the model's errors beside them.
+
+        Returns
+        -------
+        DataFrame
+            As `Analysis.rows` gives them.
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select("age < 5")
+        >>> explorer.to_frame().shape
+        (147, 7)
+        """
         selection = self._unedited.selection
         return native_rows(selection.record, selection.rows.positions)
 
     def to_code(self) -> str:
-        """One expression for the selected rows, given `pd`, `np` and `df = analysis.rows()`."""
+        """The selection as pandas code.
+
+        Returns
+        -------
+        str
+            One expression, given `pd`, `np` and `df = explorer.analysis.rows()`.
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select({"column": "district", "levels": ["river"]})
+        >>> print(explorer.to_code())
+        df[df['district'].isin(['river'])]
+        """
         return self._screen.selection.code
 
     @property
     def figure_names(self) -> list[str]:
-        """The charts that `figure` can draw now."""
+        """The charts that `figure` can draw now.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> "scatter" in explorer.figure_names
+        True
+        """
         return figure_names(self._screen)
 
     def figure(self, name: str, *, columns: Sequence[Hashable] | None = None) -> "Figure":
-        """A chart under the present selection, as a Plotly figure that stands alone.
+        """Draw a chart that stands alone, with the present selection, axes and colour.
 
-        For "deciles", `columns` chooses the charts; the default is the 12 most telling.
+        Parameters
+        ----------
+        name : str
+            One of `figure_names`.
+        columns : list, optional
+            For "deciles", the charts to draw. Default: the 12 most telling.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.figure("scatter").layout.title.text
+        'Residual against predicted'
         """
         return named_figure(self._unedited, name, columns)
 
     def save_html(self, path: str | os.PathLike[str], *, rows: int = 0) -> None:
-        """Write a report that opens with no kernel and no network.
+        """Write a report that opens on the present selection, with no kernel and no network.
 
-        It holds no row's features or index label, unless `rows` adds that many of the worst.
+        Parameters
+        ----------
+        path : str or path
+            The file to write, which is replaced whole or not at all.
+        rows : int, default 0
+            How many of the worst rows to include. With 0, it holds no row's features or label.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> import pathlib, tempfile
+        >>> path = pathlib.Path(tempfile.mkdtemp()) / "report.html"
+        >>> ErrorExplorer(examples.houses()).save_html(path)
+        >>> path.exists()
+        True
         """
         save_report(self._unedited, path, rows)
 
     def add_column(self, name: Hashable, values: Any) -> None:
-        """Add a column to slice by, with a value for each row of `X`, or replace an added one."""
+        """Add a column to slice by. Finished work stays.
+
+        Parameters
+        ----------
+        name : str
+            It may be that of an added column, which is then replaced.
+        values : array-like
+            One for each row of `X`.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.add_column("is_new", explorer.analysis.rows()["age"] < 5)
+        >>> "is_new" in explorer.to_frame()
+        True
+        """
         with self._lock:
             self._show(self._screen.moved_to(self._screen.record.with_column(name, values)))
 
     def compare(
         self, other: Any = None, *, X: Any = None, y_proba: Any = None, name: str | None = None
     ) -> Comparison:
-        """As `Analysis.compare`, and shows the comparison in the Model tab and in the bars."""
+        """Set another model against this one, in the Model tab and on the bars.
+
+        Parameters
+        ----------
+        other : model, array-like or column name, optional
+            The other model, or its predictions.
+        X : table, optional
+            Its table, if it takes other columns.
+        y_proba : array-like or table, optional
+            Its probabilities, if it is given by its predictions.
+        name : str, optional
+            What to call it.
+
+        Returns
+        -------
+        Comparison
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.compare(explorer.to_frame()["predicted"] + 1, name="Plus one").name
+        'Plus one'
+        """
         with self._lock:
             screen = self._unedited
             theirs = other_model_of(screen.record, other, X, y_proba, name)
@@ -203,16 +461,61 @@ class ErrorExplorer(BrowserLink):
 
     @property
     def kept(self) -> dict[str, list[StoredClause]]:
-        """The user's own segments: each name's selection, ready to store."""
+        """Your own segments.
+
+        Returns
+        -------
+        dict
+            Each name's selection, ready to store.
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.kept
+        {}
+        """
         return {name: selection.stored for name, selection in self._screen.kept.items()}
 
     def keep(self, name: str) -> None:
-        """Name the present selection, and list it in the Segments table."""
+        """Name the present selection, and list it in the Segments table.
+
+        Parameters
+        ----------
+        name : str
+            Of up to 80 characters.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.select("age < 5")
+        >>> explorer.keep("new builds")
+        >>> list(explorer.kept)
+        ['new builds']
+        """
         with self._lock:
             self._show(segments.keep(self._screen, {"type": "keep", "name": name}))
 
     def close(self) -> None:
-        """Remove the explorer from the page and give its memory back. `selection` stays."""
+        """Remove the explorer from the page and give its memory back. `selection` stays.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> from errorexplorer import ErrorExplorer, examples
+        >>> explorer = ErrorExplorer(examples.houses())
+        >>> explorer.close()
+        >>> explorer.selection
+        []
+        """
         super().close()
         # The notebook's output history would otherwise hold the rows for good.
         self._shown = self._analysis = self._download = self._sent_backdrop = None

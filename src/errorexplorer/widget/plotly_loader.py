@@ -17,7 +17,8 @@ class PlotlyLoader(anywidget.AnyWidget):
     _shared: ClassVar["PlotlyLoader | None"] = None
 
     def __init__(self) -> None:
-        self._esm, source = bundle("plotly_loader.js"), bundle("plotly.js")
+        self._esm = bundle("plotly_loader.js")
+        source = bundle("plotly.js")
         super().__init__(source=source, digest=f"{zlib.crc32(source.encode()):x}")
 
     @staticmethod

@@ -29,10 +29,11 @@ def show(widget: anywidget.AnyWidget, static: StaticRepr) -> None:
 
 
 def metrics_repr(record: Record) -> StaticRepr:
-    title, figures = " · ".join(facts(record)), headline_figures(all_rows(record))
-    names = "".join(f"<th>{_inert(each.name)}</th>" for each in figures)
-    values = "".join(f"<td>{_inert(each.value)}</td>" for each in figures)
-    line = "   ".join(f"{each.name} {each.value}" for each in figures)
+    title = " · ".join(facts(record))
+    figures = headline_figures(all_rows(record))
+    names = "".join(f"<th>{_inert(figure.name)}</th>" for figure in figures)
+    values = "".join(f"<td>{_inert(figure.value)}</td>" for figure in figures)
+    line = "   ".join(f"{figure.name} {figure.value}" for figure in figures)
     return {
         "text/html": f"<p><b>{_inert(record.model_name)}</b> · {_inert(title)}</p>"
         f"<table><tr>{names}</tr><tr>{values}</tr></table>",
@@ -42,11 +43,11 @@ def metrics_repr(record: Record) -> StaticRepr:
 
 def findings_repr(record: Record) -> StaticRepr:
     findings = leading_findings(everything(record))
-    sentences = [each.text for each in findings if is_shareable(record, each)]
-    items = "".join(f"<li>{_inert(each)}</li>" for each in sentences)
+    sentences = [finding.text for finding in findings if is_shareable(record, finding)]
+    items = "".join(f"<li>{_inert(sentence)}</li>" for sentence in sentences)
     return {
         "text/html": f"<ul>{items}</ul><p><i>Run this cell to explore the rows.</i></p>",
-        "text/plain": "\n".join(f"- {each}" for each in sentences),
+        "text/plain": "\n".join(f"- {sentence}" for sentence in sentences),
     }
 
 

@@ -61,11 +61,12 @@ def bin_errors(rows: Subset, binnings: Sequence[Binning], measure: Measure) -> l
 
 
 def errors_in_bins(stats: BinnedStats, measure: Measure) -> list[BinErrors]:
-    rows, errors = stats.subset, stats.subset.errors
+    rows = stats.subset
+    errors = stats.subset.errors
     if measure == "bias":
         return [
-            BinErrors(each, each.mean * 0, np.hypot(each.mean, each.deviation))
-            for each in stats.means(errors.residual)
+            BinErrors(means, means.mean * 0, np.hypot(means.mean, means.deviation))
+            for means in stats.means(errors.residual)
         ]
     beside = [expected_loss(errors), *([_false_negatives(errors)] if splits_errors(errors) else [])]
     squares = (

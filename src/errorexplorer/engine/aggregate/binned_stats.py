@@ -48,7 +48,8 @@ class Means:
         from scipy.special import ndtri, stdtrit
 
         if self.is_rate:
-            z, rate = -ndtri(alpha / 2), self.mean.clip(0, 1)
+            z = -ndtri(alpha / 2)
+            rate = self.mean.clip(0, 1)
             spread = rate * (1 - rate)
             size = np.where(spread > 1e-12, ratio(spread, self.standard_error**2), self.freedom) + 1
             size = np.where(np.isnan(self.freedom), np.nan, size)
@@ -67,12 +68,14 @@ class BinnedStats:
     def __init__(
         self, rows: Subset, joints: Sequence[JointCodes], members: Sequence[Array]
     ) -> None:
-        self.subset, self._joint_codes, self._members = rows, joints, members
+        self.subset = rows
+        self._joint_codes = joints
+        self._members = members
 
     @classmethod
     def of(cls, rows: Subset, binnings: Sequence[Binning]) -> "BinnedStats":
         joints = _joint_codes(rows.record, tuple(binnings))
-        return cls(rows, joints, [each.codes for each in binnings])
+        return cls(rows, joints, [binning.codes for binning in binnings])
 
     @classmethod
     def by(cls, rows: Subset, codes: Array, bins: int) -> "BinnedStats":
@@ -92,7 +95,7 @@ class BinnedStats:
 
     @property
     def weight(self) -> list[Floats]:
-        return [each.astype(np.float64) for each in self.sums(WEIGHT)[0]]
+        return [totals.astype(np.float64) for totals in self.sums(WEIGHT)[0]]
 
     def averages(self, values: Array) -> list[Floats]:
         return list(map(ratio, *self.sums(Term(values), WEIGHT)))
@@ -128,7 +131,8 @@ class BinnedStats:
         results = []
         for at, (count, weight, squares, total) in enumerate(zip(*self.sums(*terms), strict=True)):
             weight = weight.astype(np.float64)
-            mean, effective = ratio(total, weight), ratio(weight**2, squares)
+            mean = ratio(total, weight)
+            effective = ratio(weight**2, squares)
             if rows.errors.cases_a_row:
                 effective = weight * rows.errors.cases_a_row
             variance = variances[at] if variances else np.maximum(mean * (1 - mean), 0)
@@ -136,10 +140,8 @@ class BinnedStats:
                 variance = np.full(len(mean), np.nan)
             freedom = np.where(effective > 1 + 1e-9, effective - 1, np.nan)
             freedom[np.isnan(variance)] = np.nan
-            deviation, error = (
-                np.sqrt(variance),
-                np.sqrt((spreads[at] if spreads else variance) / freedom),
-            )
+            deviation = np.sqrt(variance)
+            error = np.sqrt((spreads[at] if spreads else variance) / freedom)
             results.append(Means(count, weight, mean, deviation, error, freedom, floor, is_rate))
         for clusters in (
             () if rows.on_outcome or rows.is_within_clusters else clusters_of(rows.record)
@@ -204,7 +206,7 @@ class BinnedStats:
 
 @depends_on("predictions", last=8)
 def _joint_codes(record: Record, binnings: tuple[Binning, ...]) -> list[JointCodes]:
-    return list(joint_codes_of((each.codes, len(each)) for each in binnings))
+    return list(joint_codes_of((binning.codes, len(binning)) for binning in binnings))
 
 
 @depends_on("predictions")

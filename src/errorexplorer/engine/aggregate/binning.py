@@ -57,8 +57,8 @@ class Binning(ResultOwner):
     @property
     def is_discrete(self) -> bool:
         """Whether no bin spans several numbers."""
-        ranges = [each.range for each in self.bins if each.range]
-        return all(each.low is not None and each.low == each.high for each in ranges)
+        ranges = [bar.range for bar in self.bins if bar.range]
+        return all(extent.low is not None and extent.low == extent.high for extent in ranges)
 
     def clause(self, chosen: Collection[int]) -> StoredColumnClause:
         """The clause that selects exactly the rows of these bins."""
@@ -93,8 +93,8 @@ class Binning(ResultOwner):
         return set(np.flatnonzero(np.bincount(self.codes.compress(mask))).tolist())
 
     def _runs(self, chosen: Collection[int]) -> list[Range]:
-        ranges = [each.range if at in chosen else None for at, each in enumerate(self.bins)]
-        runs = ([each for each in run if each] for _, run in groupby(ranges, key=bool))
+        ranges = [bar.range if at in chosen else None for at, bar in enumerate(self.bins)]
+        runs = ([extent for extent in run if extent] for _, run in groupby(ranges, key=bool))
         return [run[0].through(run[-1]) for run in runs if run]
 
 
@@ -105,7 +105,7 @@ def bin_column(column: Column, most_levels: int = MOST_BARS, quantiles: int = DE
         bins, codes = _bin_levels(values, most_levels)
     else:
         ranges = _ranges(values, most_levels, quantiles)
-        bins = [Bin(each.label(values), each) for each in ranges]
+        bins = [Bin(extent.label(values), extent) for extent in ranges]
         codes = _code_ranges(values, ranges)
     if values.has_missing:
         np.putmask(codes, values.missing, len(bins))
@@ -176,7 +176,8 @@ def round_cut(values: Numbers, ordered: Array, target: int, slack: int) -> int:
     )
     if above < up_to:
         return int(ordered.searchsorted(round_edge(values, above, up_to)))
-    first, after = ordered.searchsorted(up_to), ordered.searchsorted(up_to, side="right")
+    first = ordered.searchsorted(up_to)
+    after = ordered.searchsorted(up_to, side="right")
     return int(first if target - first <= after - target else after)
 
 

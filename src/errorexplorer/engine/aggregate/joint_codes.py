@@ -34,7 +34,8 @@ class JointCodes:
         """From a sum for each joint code to one for each bin of each column."""
         if len(self.shape) == 1:
             return [combined]
-        table, axes = combined.reshape(self.parts, *self.shape), range(1, len(self.shape) + 1)
+        table = combined.reshape(self.parts, *self.shape)
+        axes = range(1, len(self.shape) + 1)
         return [table.sum(axis=tuple(set(axes) - {axis})).ravel() for axis in axes]
 
 

@@ -94,7 +94,7 @@ def sums(rows: Subset, joints: Sequence[JointCodes], terms: Sequence[Term]) -> l
             for key, entry in (ledger.entries | found).items()
             if entry.is_live and len(entry.totals[0]) <= most
         }
-    return [[each for key in own for each in found[key].totals] for own in keys]
+    return [[totals for key in own for totals in found[key].totals] for own in keys]
 
 
 def sums_by(rows: Subset, codes: Array, bins: int, term: Term = COUNT) -> Array:
@@ -129,7 +129,7 @@ def _key(rows: Subset, joint: JointCodes, term: Term) -> Hashable:
 def _entry(
     job: tuple[JointCodes, Term], totals: list[Array], turnover: list[Array] | None
 ) -> _Entry:
-    sources = [weakref.ref(each) for each in (job[0].codes, job[1].values) if each is not None]
+    sources = [weakref.ref(array) for array in (job[0].codes, job[1].values) if array is not None]
     return _Entry(totals, turnover, sources)
 
 
@@ -143,7 +143,7 @@ def _adjusted(rows: Subset, jobs: _Jobs) -> dict[Hashable, _Entry] | None:
     if not rows.is_incremental or len(rows) < FEWEST_TO_ADJUST:
         return None
     ledgers = (*_trail(rows.record), _ledger(all_rows(rows.record)))
-    known = [each for each in ledgers if all(map(each.get, jobs))]
+    known = [ledger for ledger in ledgers if all(map(ledger.get, jobs))]
     nearest = min(known, key=partial(_distance, rows), default=None)
     # Scattered rows cost about twice as much to read.
     if nearest is None or 2 * _distance(rows, nearest) > len(rows):
@@ -153,7 +153,8 @@ def _adjusted(rows: Subset, jobs: _Jobs) -> dict[Hashable, _Entry] | None:
     for key, job in jobs.items():
         before = nearest.entries[key]
         steps = list(zip(before.totals, came[key], went[key], strict=True))
-        totals, turnover = [old + more - less for old, more, less in steps], None
+        totals = [old + more - less for old, more, less in steps]
+        turnover = None
         if totals[0].dtype.kind == "f":
             zeros = list(map(np.zeros_like, totals))
             turnover = [

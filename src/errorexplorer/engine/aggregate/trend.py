@@ -40,7 +40,8 @@ def binned_mean(rows: Subset, x: Floats, y: Floats, codes: Array | None = None) 
     if codes is None:
         codes = rows.widen(edges_reached(rows.take(x), _equal_count_edges(rows, x)))
     stats = BinnedStats.by(rows, codes, int(codes.max()) + 1)
-    (means,), (centres,) = stats.means(y), stats.averages(x)
+    (means,) = stats.means(y)
+    (centres,) = stats.averages(x)
     low, high = means.interval()
     filled = means.weight > 0
     return Trend(centres[filled], means.mean[filled], low[filled], high[filled])

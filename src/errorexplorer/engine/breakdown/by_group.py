@@ -35,7 +35,8 @@ class Grouping:
         return words.partition(" ")[0] if self.is_daily else words.replace(",", "")
 
     def selection(self, record: Record, row: int) -> Clauses:
-        values, reference = self.column.values, self.column.reference
+        values = self.column.values
+        reference = self.column.reference
         if reference is None:
             label = f"{self.column.title} = {self.label(row)}"
             return [store_rows(record, self.codes == self.codes[row], label, outcome=False)]
@@ -71,10 +72,11 @@ def grouping_of(record: Record, by: str) -> Grouping | None:
 def worst_groups(rows: Subset, grouping: Grouping, most: int) -> pd.DataFrame:
     """`row` is the position of one of each group's rows."""
     codes = rows.take(grouping.codes) + 1
-    count, weight = np.bincount(codes, minlength=1), np.bincount(codes, rows.weights, 1)
+    count = np.bincount(codes, minlength=1)
+    weight = np.bincount(codes, rows.weights, 1)
     loss, expected, residual = (
-        np.bincount(codes, rows.weigh(each), 1)
-        for each in (rows.loss, rows.take(expected_loss(rows.errors)), rows.residual)
+        np.bincount(codes, rows.weigh(terms), 1)
+        for terms in (rows.loss, rows.take(expected_loss(rows.errors)), rows.residual)
     )
     member = np.zeros(len(count), dtype=np.intp)
     member[codes] = rows.positions

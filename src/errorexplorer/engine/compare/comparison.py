@@ -132,26 +132,30 @@ def find_changes(within: Selection, other_model: OtherModel) -> list[Change]:
         for target in search.targets
         for change in _changes(within, other_model, search, target)
     ]
-    leads = [each for each in found if not each.confirmed]
+    leads = [change for change in found if not change.confirmed]
     return _strongest(found, _MOST_OF_A_KIND) + leads[:_MOST_LEADS]
 
 
 def _changes(
     within: Selection, other_model: OtherModel, search: Search, target: Target
 ) -> list[Change]:
-    record, found = within.record, list[Change]()
+    record = within.record
+    found = list[Change]()
     difference = loss_difference(record, other_model)
-    for each in islice(search.run([target]), _MOST_TRIES):
-        if each.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
+    for proposed in islice(search.run([target]), _MOST_TRIES):
+        if proposed.margin < 0 and sum(not change.confirmed for change in found) >= _MOST_LEADS:
             break
-        rule = Selection.from_stored(record, each.clauses)
+        rule = Selection.from_stored(record, proposed.clauses)
         selection = within.narrowed(rule)
         rows = selection.rows
-        loss, change = metric(rows, "loss"), estimate(rows, difference)
+        loss = metric(rows, "loss")
+        change = estimate(rows, difference)
         if record.errors.loss_kind.is_rate:
             change = replace(change, low=max(change.low, -1), high=min(change.high, 1))
         is_clear = rows.on_outcome or abs(change.t) >= CLEAR_T
-        is_new = min(difference[each.new_rows].sum() * target.side, change.value * target.side) > 0
+        is_new = (
+            min(difference[proposed.new_rows].sum() * target.side, change.value * target.side) > 0
+        )
         if (
             is_clear
             and is_new
@@ -164,7 +168,7 @@ def _changes(
                     rows,
                     loss,
                     change,
-                    each.margin >= 0 and not rows.on_outcome,
+                    proposed.margin >= 0 and not rows.on_outcome,
                 )
             )
         if sum(change.confirmed for change in found) == _MOST_OF_A_KIND:
@@ -177,12 +181,15 @@ def _strongest(changes: list[Change], most: int) -> list[Change]:
     return [
         change
         for kind in ("worse", "better")
-        for change in [each for each in changes if each.confirmed and each.kind == kind][:most]
+        for change in [change for change in changes if change.confirmed and change.kind == kind][
+            :most
+        ]
     ]
 
 
 def overall_verdict(rows: Subset, other_model: OtherModel) -> Finding:
-    kind, loss = rows.errors.loss_kind, metric(rows, "loss")
+    kind = rows.errors.loss_kind
+    loss = metric(rows, "loss")
     change = estimate(rows, loss_difference(rows.record, other_model))
     figures = f"{kind.mean_name} {kind.describe(loss + change.value)} against {kind.describe(loss)}"
     if rows.on_outcome:
@@ -229,15 +236,15 @@ def comparison_findings(within: Selection, other_model: OtherModel) -> list[Find
         overall_verdict(within.rows, other_model),
         *(
             Finding(
-                f"Where {each.rule}, {other_model.in_a_sentence} is "
-                f"{each.kind}: {kind.mean_name} "
-                f"{kind.describe(each.other_loss)} against "
-                f"{kind.describe(each.loss)}; {text.count(len(each.rows), 'row')}.",
+                f"Where {change.rule}, {other_model.in_a_sentence} is "
+                f"{change.kind}: {kind.mean_name} "
+                f"{kind.describe(change.other_loss)} against "
+                f"{kind.describe(change.loss)}; {text.count(len(change.rows), 'row')}.",
                 "Keep what mended these rows."
-                if each.kind == "better"
+                if change.kind == "better"
                 else "Find what the change cost these rows.",
-                each.selection.stored,
+                change.selection.stored,
             )
-            for each in _strongest(find_changes(within, other_model), _MOST_TOLD)
+            for change in _strongest(find_changes(within, other_model), _MOST_TOLD)
         ),
     ]

@@ -33,22 +33,39 @@ _NOT_THE_TRAINING_ROWS = (
 
 @dataclass(frozen=True, eq=False)
 class Refit:
-    """A sensitivity check, not a better model: dropping the worst rows flatters any fit."""
+    """A copy of the model, fitted without some rows.
+
+    It is a sensitivity check, not a better model: dropping the worst rows flatters any fit.
+
+    Attributes
+    ----------
+    model : object
+        The copy.
+    coefficients : pandas.DataFrame or None
+        Of a linear model: `before`, `after`, and `change` in the original's standard
+        errors. Where the rows left do not determine one, `after` is NaN and `identified` is
+        False.
+    metrics : pandas.DataFrame
+        `before` and `after`, both on the rows kept.
+    findings : list of Finding
+        Why some coefficients are not identified, if any is not.
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> examples.houses(in_sample=True).refit("age > 70").metrics.columns.tolist()
+    ['before', 'after']
+    """
 
     model: Any
     coefficients: pd.DataFrame | None
-    """`before`, `after`, and `change` in the original's standard errors. None unless linear.
-
-    `after` is NaN where the rows left do not determine it, and `identified` is then False.
-    """
     metrics: pd.DataFrame
-    """`before` and `after`, both on the rows kept."""
     findings: list[Finding]
-    """Why some coefficients are not identified, if any is not."""
 
 
 def refit_without(without: Subset) -> Refit:
-    record, model = without.record, unchanged_model(without.record)
+    record = without.record
+    model = unchanged_model(without.record)
     kept = Subset(record, ~without.as_mask())
     if not len(kept):
         raise ValueError("That would leave no row to fit on. Select the rows to leave out.")
@@ -62,7 +79,8 @@ def refit_without(without: Subset) -> Refit:
         ) from error
     after = record.predicted_by(refitted, kept.positions)
     metrics = pd.DataFrame({"before": metric_series(kept), "after": metric_series(Subset(after))})
-    table, findings = _coefficients(record, model, refitted), []
+    table = _coefficients(record, model, refitted)
+    findings = []
     if table is not None and (lost := _lost(kept, after, table)):
         if lost.separated.any() and lost.either.all():
             raise ValueError(
@@ -128,9 +146,11 @@ def _coefficients(record: Record, model: Model, refitted: Model) -> pd.DataFrame
 
 
 def _standard_errors(record: Record, count: int) -> Floats:
-    errors, fit = np.full(count, np.nan), training_fit(record)
+    errors = np.full(count, np.nan)
+    fit = training_fit(record)
     if fit and fit.linear.design.shape[1] == count:
-        pearson, freedom = fit.linear.pearson, len(record) - len(fit.factor.kept)
+        pearson = fit.linear.pearson
+        freedom = len(record) - len(fit.factor.kept)
         scale = (
             np.sqrt(pearson @ pearson / freedom) if fit.linear.has_dispersion and freedom > 0 else 1
         )

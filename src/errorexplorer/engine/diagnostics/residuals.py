@@ -21,13 +21,15 @@ def pearson_residual(record: Record) -> Floats:
     fit = fit_of(record)
     if fit:
         return fit.linear.pearson
-    residual, precisions = record.errors.residual, record.errors.precisions
+    residual = record.errors.residual
+    precisions = record.errors.precisions
     return residual if precisions is None else residual * np.sqrt(precisions)
 
 
 @depends_on("predictions")
 def scaled_residual(record: Record) -> Column:
-    fit, trained = fit_of(record), deletion_fit(record)
+    fit = fit_of(record)
+    trained = deletion_fit(record)
     if fit and fit.linear.family in ("bernoulli", "poisson"):
         return numbers_column(
             "quantile residual", later(partial(_quantile_residual, fit.linear), record)
@@ -51,12 +53,14 @@ def _quantile_residual(linear: Linear, record: Record) -> Floats:
     """Dunn and Smyth's: a random place within the outcome's step of the fitted distribution."""
     from scipy.special import ndtri, pdtr
 
-    count, mean = record.errors.actual, record.errors.predicted
+    count = record.errors.actual
+    mean = record.errors.predicted
     if linear.family == "bernoulli":
         below, up_to = count * (1 - mean), np.where(count == 1, 1, 1 - mean)
     else:
         exposure = 1 if linear.precisions is None else linear.precisions
-        count, mean = np.round(count * exposure), mean * exposure
+        count = np.round(count * exposure)
+        mean = mean * exposure
         below, up_to = (
             np.where(count >= 1, pdtr(np.maximum(count - 1, 0), mean), 0),
             pdtr(count, mean),

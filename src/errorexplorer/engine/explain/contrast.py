@@ -53,14 +53,17 @@ def worst_rows(record: Record, share: float) -> Selection:
 
 @remember()
 def _everything(record: Record) -> tuple[tuple[Binning, ...], BinnedStats]:
-    binnings = tuple(bin_column(each) for each in record.explanatory if not why_no_chart(each))
+    binnings = tuple(
+        bin_column(column) for column in record.explanatory if not why_no_chart(column)
+    )
     return binnings, BinnedStats.of(all_rows(record), binnings)
 
 
 @remember()
 def find_differences(rows: Subset) -> list[Difference]:
     """Strongest first; empty where there are no rows on one side."""
-    record, population = rows.record, all_rows(rows.record)
+    record = rows.record
+    population = all_rows(rows.record)
     if not rows.weight or len(rows) == len(record) or population.weight - rows.weight <= 1e-9:
         return []
     binnings, everything = _everything(record)
@@ -74,9 +77,9 @@ def find_differences(rows: Subset) -> list[Difference]:
         found.append(
             difference(binning, inside / inflation, np.maximum(total - inside, 0) / inflation)
         )
-    adjusted = holm(np.array([each.p_value for each in found])).tolist()
-    found = [replace(each, p_value=p) for each, p in zip(found, adjusted, strict=True)]
-    return sorted(found, key=lambda each: (-each.effect, each.p_value))
+    adjusted = holm(np.array([difference.p_value for difference in found])).tolist()
+    found = [replace(difference, p_value=p) for difference, p in zip(found, adjusted, strict=True)]
+    return sorted(found, key=lambda difference: (-difference.effect, difference.p_value))
 
 
 def difference(binning: Binning, inside: Floats, outside: Floats) -> Difference:
@@ -113,7 +116,7 @@ def _least_bin_tail(counts: Array, shares: Floats) -> float:
 
 def _gathering(binning: Binning, gap: Floats) -> set[int]:
     """The few levels, or the run of bins, that the selection fills most beyond the rest."""
-    ordered = sum(each.range is not None for each in binning.bins)
+    ordered = sum(bar.range is not None for bar in binning.bins)
     if not ordered:
         return {int(at) for at in np.argsort(-gap)[:3] if gap[at] >= gap.max() / 3} or {0}
     running = np.concatenate([[0], gap[:ordered].cumsum()])

@@ -55,25 +55,27 @@ def find_drivers(rows: Subset) -> list[Driver]:
     p_values = holm(
         np.array(
             [
-                np.nan if rows.on_outcome else each.score.p_value(bin_column(column), each)
-                for column, each in found.items()
+                np.nan
+                if rows.on_outcome
+                else explained.score.p_value(bin_column(column), explained)
+                for column, explained in found.items()
             ]
         )
     )
     confirmed = [
         column
-        for (column, each), p in zip(found.items(), p_values, strict=True)
-        if p < ALPHA and each.share > NOTABLE_DRIVER_SHARE
+        for (column, explained), p in zip(found.items(), p_values, strict=True)
+        if p < ALPHA and explained.share > NOTABLE_DRIVER_SHARE
     ]
     leaders = _leaders(rows, confirmed[:_MOST_GROUPED])
     drivers = []
-    for (column, each), p_value in zip(found.items(), p_values.tolist(), strict=True):
-        pattern = pattern_of(bin_column(column), each) if column in confirmed else None
+    for (column, explained), p_value in zip(found.items(), p_values.tolist(), strict=True):
+        pattern = pattern_of(bin_column(column), explained) if column in confirmed else None
         cause = _cause(rows, bin_column(column), pattern) if pattern else None
         drivers.append(
             Driver(
                 column,
-                each.share,
+                explained.share,
                 p_value,
                 bool(pattern),
                 leaders.get(column, column),
@@ -88,13 +90,13 @@ def _leaders(rows: Subset, columns: list[Column]) -> dict[Column, Column]:
     found = explanations(rows)
     leaders: dict[Column, Column] = {}
     for at, leader in enumerate(columns):
-        rest = [each for each in columns[at + 1 :] if each not in leaders]
+        rest = [column for column in columns[at + 1 :] if column not in leaders]
         if leader in leaders or not rest:
             continue
         fitted = found[leader].means.take(bin_column(leader).codes)
         left = Score(rows, found[leader].score.values - fitted)
-        alike = [each for each in rest if found[each].score is found[leader].score]
-        remaining = left.explained_by_each([bin_column(each) for each in alike])
+        alike = [column for column in rest if found[column].score is found[leader].score]
+        remaining = left.explained_by_each([bin_column(column) for column in alike])
         for column, own in zip(alike, remaining, strict=True):
             if own.share < _LEFT_AFTER_LEADER * found[column].share:
                 leaders[column] = leader
@@ -104,7 +106,8 @@ def _leaders(rows: Subset, columns: list[Column]) -> dict[Column, Column]:
 def _cause(rows: Subset, binning: Binning, pattern: Pattern) -> Cause | None:
     if pattern.shape == "missing" or all(binning.bins[at].is_missing for at in pattern.highest):
         return "missing values" if len(binning) - 1 in pattern.highest else None
-    own, bias = explanations(rows)[binning.column], signed_score(rows).explained_by(binning)
+    own = explanations(rows)[binning.column]
+    bias = signed_score(rows).explained_by(binning)
     is_level = isinstance(binning.column.values, Levels)
     if (
         bias.share > max(_BIAS_SHARE, 0 if rows.task.is_about_events else own.share / 4)

@@ -46,7 +46,8 @@ class Score:
         # A copy, since `rows` remembers this, and the cycle would keep a column in memory.
         self.rows = replace(rows, is_incremental=False)
         stats = BinnedStats.whole(rows)
-        ((variance,),), ((mean,),) = stats.variances(values), stats.averages(values)
+        ((variance,),) = stats.variances(values)
+        ((mean,),) = stats.averages(values)
         is_flat = not np.sqrt(variance) > 1e-9 * abs(mean)
         scale = 0 if is_flat else 1 / np.sqrt(variance)
         self.values: Floats = by_row(lambda part: (part - mean) * scale, values)
@@ -55,12 +56,14 @@ class Score:
         return self.explained_by_each([binning])[0]
 
     def explained_by_each(self, binnings: Sequence[Binning]) -> list[Explained]:
-        rows, found = self.rows, []
-        columns = ((each.codes, len(each)) for each in binnings)
+        rows = self.rows
+        found = []
+        columns = ((binning.codes, len(binning)) for binning in binnings)
         for joint in joint_codes_of(columns, (_folds(rows.record), _FOLDS)):
             for by_fold in zip(*sums(rows, [joint], [WEIGHT, Term(self.values)]), strict=True):
-                weight, totals = (each.reshape(_FOLDS, -1) for each in by_fold)
-                in_all, total = weight.sum(axis=0).astype(np.float64), totals.sum(axis=0)
+                weight, totals = (by_bin.reshape(_FOLDS, -1) for by_bin in by_fold)
+                in_all = weight.sum(axis=0).astype(np.float64)
+                total = totals.sum(axis=0)
                 fitted = (total - totals) / (in_all - weight + _PRIOR_ROWS)
                 share = float((2 * fitted * totals - fitted**2 * weight).sum()) / rows.weight
                 found.append(Explained(share, total / (in_all + _PRIOR_ROWS), in_all, self))
@@ -96,7 +99,7 @@ def _folds(record: Record) -> Array:
     rng = np.random.default_rng(record.data.random_state)
     if not (all_clusters := clusters_of(record)):
         return rng.integers(_FOLDS, size=len(record), dtype=np.uint8)
-    clusters = min(all_clusters, key=lambda each: each.count)
+    clusters = min(all_clusters, key=lambda clusters: clusters.count)
     runs = np.arange(clusters.count) // max(clusters.reach, 1)
     return (rng.permutation(clusters.count) % _FOLDS).astype(np.uint8)[runs][clusters.codes]
 
@@ -120,7 +123,8 @@ def excess_score(rows: Subset) -> Score:
 
 def spread_score(rows: Subset, biased_along: list[Binning]) -> Score:
     """The size of the residuals, once the bias along these columns is taken out."""
-    sizes, expected = rows.errors.residual, expected_size(rows.errors)
+    sizes = rows.errors.residual
+    expected = expected_size(rows.errors)
     for binning in biased_along:
         sizes = _centred(rows, sizes, binning.codes, len(binning))
     sizes = np.abs(sizes)

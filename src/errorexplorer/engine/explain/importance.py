@@ -71,7 +71,8 @@ def _steps(record: Record, mask: Mask | None) -> Steps[Shuffles]:
     def loss(changed: Table) -> float:
         return record.with_predictions(model.predict(changed), at, model).errors.mean_loss
 
-    base, used = loss(table), model.used_columns(table)
+    base = loss(table)
+    used = model.used_columns(table)
     rises = np.zeros((len(columns), REPEATS))
     for done, place in enumerate(used):
         for repeat in range(REPEATS):
@@ -92,7 +93,9 @@ def importance(rows: Subset, shuffled: Shuffles) -> Importance:
     rises = shuffled.rises
     ignored = _IGNORED * shuffled.loss
     drivers = {
-        part: each for each in find_drivers(rows) for part in each.column.parts or [each.column]
+        part: driver
+        for driver in find_drivers(rows)
+        for part in driver.column.parts or [driver.column]
     }
     found = pd.DataFrame(
         {
@@ -100,11 +103,11 @@ def importance(rows: Subset, shuffled: Shuffles) -> Importance:
             "permutation_sd": rises.std(axis=1),
             "built_in": shuffled.built_in,
             "explains_error": [
-                drivers[each].explained if each in drivers else np.nan for each in columns
+                drivers[column].explained if column in drivers else np.nan for column in columns
             ],
             "lead": [
-                each in drivers and drivers[each].confirmed and not drivers[each].column.parts
-                for each in columns
+                column in drivers and drivers[column].confirmed and not drivers[column].column.parts
+                for column in columns
             ]
             & (rises.mean(axis=1) < ignored),
         },
@@ -117,7 +120,9 @@ def importance(rows: Subset, shuffled: Shuffles) -> Importance:
         3, "disagrees", ((ranks["permutation"] - ranks["built_in"]).abs() > _RANKS_APART) & matters
     )
     unseen = [
-        each.title for each, driver in drivers.items() if each.role == "extra" and driver.confirmed
+        column.title
+        for column, driver in drivers.items()
+        if column.role == "extra" and driver.confirmed
     ]
     found = found.iloc[np.argsort(-found["permutation"].to_numpy(), kind="stable")]
     return Importance(found, _findings(found, unseen))

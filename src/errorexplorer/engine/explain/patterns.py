@@ -30,13 +30,15 @@ class Pattern:
 
 
 def pattern_of(binning: Binning, explained: Explained) -> Pattern:
-    means, bins, values = explained.means, binning.bins, binning.column.values
+    means = explained.means
+    bins = binning.bins
+    values = binning.column.values
     highest = {int(at) for at in np.flatnonzero(means >= means.max() / 2)} or {int(means.argmax())}
     if bins[-1].is_missing and _missing_dominates(explained):
         return Pattern(
             "missing", f"{'higher' if means[-1] > 0 else 'lower'} where missing", {len(bins) - 1}
         )
-    ordered = [at for at, each in enumerate(bins) if each.range and explained.weight[at]]
+    ordered = [at for at, bar in enumerate(bins) if bar.range and explained.weight[at]]
     if isinstance(values, Numbers) and len(ordered) > 2:
         shape, cut = _ordered_shape(means[ordered], explained.weight[ordered])
         if shape == "step":
@@ -80,7 +82,8 @@ def _named_bins(shape: Shape, ordered: list[int], means: Floats) -> set[int]:
 
 
 def _missing_dominates(explained: Explained) -> bool:
-    means, weight = explained.means[:-1], explained.weight[:-1]
+    means = explained.means[:-1]
+    weight = explained.weight[:-1]
     among_present = weight @ (means - np.average(means, weights=weight + 1e-12)) ** 2
     return bool(among_present < 0.5 * (explained.weight @ explained.means**2))
 
@@ -98,7 +101,8 @@ def _ordered_shape(means: Floats, weight: Floats) -> tuple[Shape, int]:
             -1
         ]
 
-    (straight, slope), (curved, bend) = fit(places), fit(places, places**2)
+    (straight, slope) = fit(places)
+    (curved, bend) = fit(places, places**2)
     stepped, cut = max((fit(1.0 * (places >= places[at]))[0], at) for at in range(1, len(means)))
     if stepped > max(0.8, straight + 0.08, curved - 0.02):
         return "step", cut

@@ -37,29 +37,34 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
     if not rows.weight:
         return {}
     charted = set(plottable(rows.record))
-    binnings = {each: bin_column(each) for each in rows.record.explanatory if each in charted}
+    binnings = {
+        column: bin_column(column) for column in rows.record.explanatory if column in charted
+    }
 
     def explained(score: Score, columns: Iterable[Column]) -> dict[Column, Explained]:
-        wanted = {each: binnings[each] for each in columns}
+        wanted = {column: binnings[column] for column in columns}
         return dict(zip(wanted, score.explained_by_each([*wanted.values()]), strict=True))
 
     found = explained(excess_score(rows), binnings)
-    strongest = sorted(found, key=lambda each: -found[each].share)[:_MOST_BIASED]
+    strongest = sorted(found, key=lambda column: -found[column].share)[:_MOST_BIASED]
     biases = {} if rows.task.is_about_events else explained(signed_score(rows), strongest)
-    if biased := [column for column, each in biases.items() if each.share > _MASKING_BIAS]:
+    if biased := [
+        column for column, explained in biases.items() if explained.share > _MASKING_BIAS
+    ]:
         # A large bias along one column hides how the spread varies with the others.
         fine = min(max(len(rows) // _ROWS_A_FINE_BIN, DECILES), _MOST_FINE_BINS)
-        spread = spread_score(rows, [bin_column(each, MOST_BARS, fine) for each in biased])
+        spread = spread_score(rows, [bin_column(column, MOST_BARS, fine) for column in biased])
         for column, own in explained(spread, (c for c in found if c not in biased)).items():
-            found[column] = max(found[column], own, key=lambda each: each.share)
+            found[column] = max(found[column], own, key=lambda explained: explained.share)
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
 @depends_on("columns")
 def rank_columns(record: Record) -> Ranking:
     """The drivers' order, with the prediction placed by how much of the loss it explains."""
-    rows, predicted = all_rows(record), record.level
-    shares = {column: each.share for column, each in explanations(rows).items()}
+    rows = all_rows(record)
+    predicted = record.level
+    shares = {column: explained.share for column, explained in explanations(rows).items()}
     reasons = {column: why_no_chart(column) for column in (predicted, *record.data.sliceable)}
     if not reasons[predicted]:
         shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share

@@ -41,7 +41,9 @@ class Shift:
 
 @remember()
 def find_shifts(rows: Subset) -> list[Shift]:
-    record, trained, found = rows.record, training_features(rows.record), []
+    record = rows.record
+    trained = training_features(rows.record)
+    found = []
     # A few customers with many rows each say less than their count.
     repeats = len(record) / count_clusters(all_rows(record))
     for column in record.explanatory if len(rows) else ():
@@ -49,8 +51,8 @@ def find_shifts(rows: Subset) -> list[Shift]:
         if column.role != "feature" or (codes := training_codes(trained, binning)) is None:
             continue
         here, train = (
-            np.bincount(each, minlength=len(binning) + 1) / repeats
-            for each in (rows.take(binning.codes), codes)
+            np.bincount(bin_codes, minlength=len(binning) + 1) / repeats
+            for bin_codes in (rows.take(binning.codes), codes)
         )
         gap = difference(binning, here, train)
         unseen, outside = _novelty(
@@ -67,10 +69,10 @@ def find_shifts(rows: Subset) -> list[Shift]:
                 outside & rows.as_mask(),
             )
         )
-    adjusted = holm(np.array([each.p_value for each in found])).tolist()
+    adjusted = holm(np.array([shift.p_value for shift in found])).tolist()
     return sorted(
-        (replace(each, p_value=p) for each, p in zip(found, adjusted, strict=True)),
-        key=lambda each: -each.distance,
+        (replace(shift, p_value=p) for shift, p in zip(found, adjusted, strict=True)),
+        key=lambda shift: -shift.distance,
     )
 
 
@@ -98,10 +100,10 @@ def shared_rows(record: Record) -> Mask:
     trained = training_features(record)
     by_name = {str(column.reference): column.cells for column in trained.data.features}
     pairs = [
-        (each.cells, other)
-        for each in record.data.features
-        if each.role == "feature" and each.cells is not None and not record.made_from(each)
-        if (other := by_name.get(str(each.reference))) is not None
+        (column.cells, other)
+        for column in record.data.features
+        if column.role == "feature" and column.cells is not None and not record.made_from(column)
+        if (other := by_name.get(str(column.reference))) is not None
     ]
     if not pairs:
         return np.zeros(len(record), dtype=bool)
@@ -113,7 +115,9 @@ def shared_rows(record: Record) -> Mask:
         codes = combine([codes, _joint_codes(ours.iloc[here], theirs.iloc[there])])
         sides = np.split(codes, [len(here)])
         stays = [np.isin(own, other, kind="table") for own, other in (sides, sides[::-1])]
-        here, there, codes = here[stays[0]], there[stays[1]], codes[np.concatenate(stays)]
+        here = here[stays[0]]
+        there = there[stays[1]]
+        codes = codes[np.concatenate(stays)]
         if not len(here):
             break
     shared = np.zeros(len(record), dtype=bool)
@@ -122,12 +126,12 @@ def shared_rows(record: Record) -> Mask:
 
 
 def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
-    is_numeric = all(each.dtype.kind in "iufb" for each in parts)
+    is_numeric = all(cells.dtype.kind in "iufb" for cells in parts)
     return pd.factorize(
         np.concatenate(
             [
-                each.to_numpy(float, na_value=np.nan) if is_numeric else _as_words(each)
-                for each in parts
+                cells.to_numpy(float, na_value=np.nan) if is_numeric else _as_words(cells)
+                for cells in parts
             ]
         )
     )[0]
@@ -145,7 +149,9 @@ def _as_words(cells: "pd.Series[Any]") -> Array:
 
 @depends_on("columns")
 def shift_findings(record: Record) -> list[Finding]:
-    shifts, shared, findings = find_shifts(all_rows(record)), shared_rows(record), []
+    shifts = find_shifts(all_rows(record))
+    shared = shared_rows(record)
+    findings = []
     trained = training_features(record)
     # Coarse tables repeat themselves by chance, within each set as much as between them.
     if _NOTABLE_SHARE < shared.mean() < 1 and _is_fine_grained(trained):
@@ -158,32 +164,35 @@ def shift_findings(record: Record) -> list[Finding]:
             )
         )
     if moved := [
-        each for each in shifts if each.p_value < ALPHA / 10 and each.distance > NOTABLE_SHIFT
+        shift for shift in shifts if shift.p_value < ALPHA / 10 and shift.distance > NOTABLE_SHIFT
     ]:
-        names = text.listing([f"{each.column.title} ({each.distance:.2f})" for each in moved])
+        names = text.listing([f"{shift.column.title} ({shift.distance:.2f})" for shift in moved])
         findings.append(
             Finding(
                 f"These rows differ from the training rows in {names}, on a scale from 0 to 1.",
                 "Train on rows more like these, or weight the training rows.",
             )
         )
-    for each in sorted(shifts, key=lambda each: -each.outside.mean())[:2]:
-        if each.outside.mean() > max(_NOTABLE_SHARE, 10 / len(trained)) and each.outside.sum() >= 5:
+    for shift in sorted(shifts, key=lambda shift: -shift.outside.mean())[:2]:
+        if (
+            shift.outside.mean() > max(_NOTABLE_SHARE, 10 / len(trained))
+            and shift.outside.sum() >= 5
+        ):
             what = (
-                f"a level of {each.column.title} that training lacked "
-                f"({text.listing([str(level) for level in each.unseen])})"
-                if each.unseen
-                else f"{each.column.title} outside its training range"
+                f"a level of {shift.column.title} that training lacked "
+                f"({text.listing([str(level) for level in shift.unseen])})"
+                if shift.unseen
+                else f"{shift.column.title} outside its training range"
             )
             selection: list[StoredClause] = [
-                store_rows(record, each.outside, f"new {each.column.title}", outcome=False)
+                store_rows(record, shift.outside, f"new {shift.column.title}", outcome=False)
             ]
             findings.append(
                 Finding(
-                    f"{text.count(int(each.outside.sum()), 'row')} have {what}.",
+                    f"{text.count(int(shift.outside.sum()), 'row')} have {what}.",
                     "The model can only guess there. Gather training rows that cover them.",
                     selection,
-                    quotes_cells=bool(each.unseen),
+                    quotes_cells=bool(shift.unseen),
                 )
             )
     return findings
@@ -192,7 +201,7 @@ def shift_findings(record: Record) -> list[Finding]:
 def _is_fine_grained(trained: Record) -> bool:
     rng = np.random.default_rng(trained.data.random_state)
     codes = np.zeros(len(trained), dtype=np.intp)
-    for column in (each for each in trained.data.features if each.role == "feature"):
+    for column in (column for column in trained.data.features if column.role == "feature"):
         codes = combine([codes, rng.permutation(distinct_codes(column))])
         if codes.max() + 1 > 0.99 * len(trained):
             return True

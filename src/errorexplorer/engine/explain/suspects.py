@@ -56,17 +56,17 @@ def find_suspects(rows: Subset) -> list[Suspect]:
             if is_clear and excess >= (1.5 if is_code and len(holders) > 10 else _SUSPECT_EXCESS):
                 found.append(Suspect([column], value, holders, excess))
     merged: list[Suspect] = []
-    for each in sorted(found, key=lambda each: -len(each.rows)):
+    for suspect in sorted(found, key=lambda suspect: -len(suspect.rows)):
         same = (
             other
             for other in merged
-            if other.value == each.value and each.rows.take(other.rows.as_mask()).all()
+            if other.value == suspect.value and suspect.rows.take(other.rows.as_mask()).all()
         )
         if host := next(same, None):
-            host.columns.extend(each.columns)
+            host.columns.extend(suspect.columns)
         else:
-            merged.append(each)
-    return sorted(merged, key=lambda each: -float(each.rows.loss.sum()))
+            merged.append(suspect)
+    return sorted(merged, key=lambda suspect: -float(suspect.rows.loss.sum()))
 
 
 def codes_at_the_ends(values: Numbers, rows: Subset) -> list[float]:
@@ -95,7 +95,9 @@ def _odd_ends(
     spread = float(inner[3 * (len(inner) - 1) // 4]) - float(inner[(len(inner) - 1) // 4])
 
     def apart_from(others: Array) -> list[tuple[np.generic, bool]]:
-        low, high, odd = float(others.min()), float(others.max()), []
+        low = float(others.min())
+        high = float(others.max())
+        odd = []
         for end, gap in ((least, low - float(least)), (greatest, float(greatest) - high)):
             is_code = bool(_CODE.fullmatch(f"{values.item(end):.12g}"))
             is_code &= gap > _CODE_GAP * spread > 0

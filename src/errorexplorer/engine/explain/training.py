@@ -57,8 +57,8 @@ def training_loss(trained: Subset, binning: Binning) -> tuple[Array, Floats] | N
     if (codes := training_codes(trained.record, binning)) is None:
         return None
     counts, weights, sums = (
-        np.bincount(trained.take(codes), each, len(binning) + 1)[:-1]
-        for each in (None, trained.weights, trained.weigh(trained.loss))
+        np.bincount(trained.take(codes), row_weights, len(binning) + 1)[:-1]
+        for row_weights in (None, trained.weights, trained.weigh(trained.loss))
     )
     return counts, ratio(sums, weights)
 
@@ -86,7 +86,23 @@ def why_no_training_loss(record: Record) -> str | None:
 
 @dataclass(frozen=True)
 class TrainTestGap:
-    """Some rows here, beside their like in the training set."""
+    """Some rows here, beside their like in the training set.
+
+    Attributes
+    ----------
+    share, train_share : float
+        Their share of each set.
+    loss, train_loss : float
+        Their mean loss in each.
+    verdict : str
+        Such as "rare in training", "overfitted", "hard everywhere" or "as in training".
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> round(examples.houses().against_training("area > 150").train_share, 2)
+    0.3
+    """
 
     share: float
     train_share: float
@@ -97,11 +113,10 @@ class TrainTestGap:
 
 def train_test_gap(rows: Subset, trained: Subset) -> TrainTestGap:
     record = rows.record
-    share, train_share = len(rows) / len(record), len(trained) / len(trained.record)
-    loss, fitted = (
-        metric(rows, "loss"),
-        metric(trained, "loss") if record.model else math.nan,
-    )
+    share = len(rows) / len(record)
+    train_share = len(trained) / len(trained.record)
+    loss = metric(rows, "loss")
+    fitted = metric(trained, "loss") if record.model else math.nan
     # Counts, as if Poisson: the training set must fall short by more than chance.
     due = share * len(trained.record)
     is_rare = train_share < _RARE * share and len(trained) < due - 3 * math.sqrt(

@@ -12,10 +12,25 @@ from errorexplorer.tasks.task import Family
 
 @dataclass(frozen=True)
 class Finding:
+    """A claim with its evidence, and a next step.
+
+    Attributes
+    ----------
+    text, advice : str
+    selection : list of dict
+        The rows that it is about; `[]` for all.
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> finding = examples.houses().findings()[0]
+    >>> finding.selection
+    [{'column': 'district', 'levels': ['river']}]
+    """
+
     text: str
     advice: str
     selection: list[StoredClause] = field(default_factory=list)
-    """The rows that it is about; [] for all."""
     quotes_cells: bool = field(default=False, repr=False)
     """Whether its text may quote a single row's cell, which keeps it out of a saved report."""
     headline: str | None = field(default=None, repr=False)

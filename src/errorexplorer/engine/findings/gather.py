@@ -18,11 +18,15 @@ _MOST_SEGMENTS = 4
 
 def _failures(within: Selection) -> list[Segment]:
     found = find_segments(within)
-    return [each for each in found if each.is_failure][:_MOST_SEGMENTS]
+    return [segment for segment in found if segment.is_failure][:_MOST_SEGMENTS]
 
 
 def _hardest(within: Selection) -> list[Finding]:
-    hard = [each for each in find_segments(within) if each.confirmed and each.kind == "expected"]
+    hard = [
+        segment
+        for segment in find_segments(within)
+        if segment.confirmed and segment.kind == "expected"
+    ]
     return (
         list(map(of_segments.of_segment, hard[:1])) if within.record.task.has_probabilities else []
     )

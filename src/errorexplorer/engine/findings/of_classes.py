@@ -35,17 +35,21 @@ _TOO_SURE = 1.4
 @finder("two classes")
 def blind_spots(within: Selection) -> Iterator[Finding]:
     """Rows whose accuracy looks good only because the positive class is rare there."""
-    rows, labels = within.rows, labels_of(within.record.errors)
+    rows = within.rows
+    labels = labels_of(within.record.errors)
     if rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
         return
     if metric(rows, "recall") <= _BLIND_RECALL:
         yield _blind(within, "On all these rows")
         return
     columns = [
-        each for each in rank_columns(within.record).columns if each in within.record.explanatory
+        column
+        for column in rank_columns(within.record).columns
+        if column in within.record.explanatory
     ]
-    binnings = [bin_column(each) for each in columns[:_MOST_COLUMNS]]
-    stats, is_event = BinnedStats.of(rows, binnings), rows.errors.actual == 1
+    binnings = [bin_column(column) for column in columns[:_MOST_COLUMNS]]
+    stats = BinnedStats.of(rows, binnings)
+    is_event = rows.errors.actual == 1
     is_hit = is_event & (labels.predicted == labels.positive)
     told = 0
     for binning, events, hits, count in zip(
@@ -65,8 +69,10 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
 
 
 def _blind(selection: Selection, place: str) -> Finding:
-    rows, labels = selection.rows, labels_of(selection.record.errors)
-    name, auc = labels.name(labels.positive or 0), metric(rows, "auc")
+    rows = selection.rows
+    labels = labels_of(selection.record.errors)
+    name = labels.name(labels.positive or 0)
+    auc = metric(rows, "auc")
     events = int(rows.take(rows.errors.actual).sum())
     claim = (
         f"{place}, accuracy is {text.percent(metric(rows, 'accuracy'))} but recall is "
@@ -100,21 +106,21 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
     """Confident mistakes, but only beyond the number that the probabilities themselves predict."""
     from scipy.special import gammainc
 
-    record, rows = within.record, within.rows
+    record = within.record
+    rows = within.rows
     labels = labels_of(record.unthresholded.errors)
     if labels.probabilities is None:
         return
     confidence = labels.output_for(labels.predicted)
     is_sure = (confidence >= _CONFIDENT) & rows.as_mask()
     suspects = is_sure & (labels.actual != labels.predicted) & (labels.actual < labels.known)
-    count, expected = int(suspects.sum()), float((1 - confidence[is_sure]).sum())
+    count = int(suspects.sum())
+    expected = float((1 - confidence[is_sure]).sum())
     repeats = len(rows) / count_clusters(rows)
     # Wrong labels hardly add to the mistakes that the model is unsure of. Overconfidence does.
     is_unsure = (confidence < _CONFIDENT) & (confidence >= _FAIRLY_SURE) & rows.as_mask()
-    others, due = (
-        int((labels.actual != labels.predicted)[is_unsure].sum()),
-        float((1 - confidence[is_unsure]).sum()),
-    )
+    others = int((labels.actual != labels.predicted)[is_unsure].sum())
+    due = float((1 - confidence[is_unsure]).sum())
     is_too_sure = (
         others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < FINDING_ALPHA
     )
@@ -159,7 +165,8 @@ def _falls_with_confidence(is_wrong: Mask, confidence: Floats) -> bool:
 @finder("several classes")
 def never_predicted(within: Selection) -> Iterator[Finding]:
     """Among several classes. With two, `blind_spots` says more."""
-    labels, totals = labels_of(within.record.errors), class_totals(within.rows)
+    labels = labels_of(within.record.errors)
+    totals = class_totals(within.rows)
     is_ignored = (totals.predicted == 0) & (totals.actual >= _FEWEST_IGNORED)
     codes = [
         code

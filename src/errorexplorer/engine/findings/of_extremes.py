@@ -68,11 +68,13 @@ def _holding(some: Subset, rows: Subset) -> str:
 
 
 def _coded_targets(within: Selection) -> Iterator[Finding]:
-    record, rows = within.record, within.rows
+    record = within.record
+    rows = within.rows
     for value in codes_at_the_ends(record.derived["actual"].numbers, rows):
         clause = {"column": {"derived": "actual"}, "ranges": [{"low": value, "high": value}]}
         selection = within.narrowed(Selection.from_stored(record, [clause]))
-        coded, shown = selection.rows, text.exact(value)
+        coded = selection.rows
+        shown = text.exact(value)
         others = rows.narrowed(~coded.as_mask())
         claim = f"The target is {shown} in {text.count(len(coded), 'row')}"
         if metric(coded, "mae") > _CODE_EXCESS * metric(others, "mae"):
@@ -87,7 +89,8 @@ def _coded_targets(within: Selection) -> Iterator[Finding]:
 
 def _wild_predictions(within: Selection) -> Iterator[Finding]:
     """Further outside the actual values than those span."""
-    record, rows = within.record, within.rows
+    record = within.record
+    rows = within.rows
     low, high = record.derived["actual"].numbers.extent
     predicted = record.derived["predicted"].numbers
     floor, ceiling = low - (high - low), high + (high - low)
@@ -147,7 +150,8 @@ def _few_rows(within: Selection) -> Iterator[Finding]:
 
 def worst_levels(within: Selection, told: list[Segment]) -> Iterator[Finding]:
     """Of columns with too many levels for a bar each, unless a rule has named that level alone."""
-    record, groups = within.record, groups_of(within.record)
+    record = within.record
+    groups = groups_of(within.record)
     columns = dict.fromkeys([*record.explanatory, *filter(None, [groups])])
     named = {
         (clause.column, clause.levels[0])
@@ -156,11 +160,11 @@ def worst_levels(within: Selection, told: list[Segment]) -> Iterator[Finding]:
         if isinstance(clause, ColumnClause) and len(clause.levels) == 1
     }
     many = [
-        each
-        for each in columns
-        if each.reference
-        and isinstance(each.values, Levels)
-        and len(each.values.levels) > MOST_BARS
+        column
+        for column in columns
+        if column.reference
+        and isinstance(column.values, Levels)
+        and len(column.values.levels) > MOST_BARS
     ]
     for column in many:
         if finding := _worst_level(within, column, named, len(many)):
@@ -173,7 +177,9 @@ def _worst_level(
 ) -> Finding | None:
     from scipy.special import bdtrc
 
-    rows, values, errors = within.rows, column.values, within.record.errors
+    rows = within.rows
+    values = column.values
+    errors = within.record.errors
     assert isinstance(values, Levels)
     total = metric(rows, "loss") * rows.weight
     shifted = values.codes.astype(np.min_scalar_type(len(values.levels) + 1)) + 1

@@ -34,7 +34,9 @@ def suspect_values(within: Selection) -> Iterator[Finding]:
     for suspect in find_suspects(within.rows)[:_MOST_SUSPECTS]:
         first, *others = suspect.columns
         value = text.exact(suspect.value)
-        also = f" ({text.listing([each.title for each in others])} too, in some)" * bool(others)
+        also = (
+            f" ({text.listing([other.title for other in others])} too, in some)" if others else ""
+        )
         yield Finding(
             f"Suspect value: {first.title} is {value} in "
             f"{text.count(len(suspect.rows), 'row')}{also}, "
@@ -48,31 +50,29 @@ def suspect_values(within: Selection) -> Iterator[Finding]:
 def drivers_of(within: Selection, told: list[Segment]) -> Iterator[Finding]:
     # A rule on one column has already said what its driver would, unless that names a cause.
     alone = [
-        each.selection.clauses[-1]
-        for each in told
-        if len(each.selection.clauses) == len(within.clauses) + 1
+        segment.selection.clauses[-1]
+        for segment in told
+        if len(segment.selection.clauses) == len(within.clauses) + 1
     ]
     covered = {clause.column for clause in alone if isinstance(clause, ColumnClause)}
     drivers = find_drivers(within.rows)
     strong = [
-        each
-        for each in drivers
-        if each.leader is each.column
-        and each.p_value < FINDING_ALPHA
-        and each.explained > DRIVER_SHARE_TO_TELL
-        and (each.cause or (each.column not in covered and within.record.task.has_spread))
+        driver
+        for driver in drivers
+        if driver.leader is driver.column
+        and driver.p_value < FINDING_ALPHA
+        and driver.explained > DRIVER_SHARE_TO_TELL
+        and (driver.cause or (driver.column not in covered and within.record.task.has_spread))
     ]
     for driver in strong[:_MOST_DRIVERS]:
         yield _of_driver(
-            within, driver, [each for each in drivers if each.leader is driver.column][1:]
+            within, driver, [other for other in drivers if other.leader is driver.column][1:]
         )
 
 
 def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Finding:
-    name, words = (
-        driver.column.title,
-        driver.pattern.words + driver.pattern.where if driver.pattern else "",
-    )
+    name = driver.column.title
+    words = driver.pattern.words + driver.pattern.where if driver.pattern else ""
     verb = "" if words.startswith(("rises", "falls")) else "is "
     sentence = (
         f"{name} explains {text.percent(driver.explained)} of the variation in the error, which "
@@ -81,7 +81,7 @@ def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Findin
     if driver.cause:
         sentence += f" Likely cause: {driver.cause}."
     if alike:
-        sentence += f" The same shows in {text.listing([each.column.title for each in alike])}."
+        sentence += f" The same shows in {text.listing([driver.column.title for driver in alike])}."
     return Finding(
         sentence, _DRIVER_ADVICE[driver.cause].format(name), [*within.stored, *driver.selection]
     )
@@ -89,7 +89,8 @@ def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Findin
 
 @finder("amounts")
 def growth(within: Selection) -> Iterator[Finding]:
-    rows, kind = within.rows, within.record.errors.loss_kind
+    rows = within.rows
+    kind = within.record.errors.loss_kind
     binning = bin_column(within.record.derived["predicted"])
     explained = loss_score(rows).explained_by(binning)
     if not explained.score.p_value(binning, explained) < FINDING_ALPHA:

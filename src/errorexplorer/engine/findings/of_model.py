@@ -26,7 +26,8 @@ _NAMES = {
 
 def failed_checks(within: Selection) -> list[Finding]:
     """Normality matters only to a model whose inference assumes it."""
-    fit, rows = fit_of(within.record), within.rows
+    fit = fit_of(within.record)
+    rows = within.rows
     return [
         Finding(f"{_NAMES[name]} {check.outcome.evidence}", check.advice, within.stored)
         for name, check in run_checks(rows, default_order(rows)).items()
@@ -37,7 +38,8 @@ def failed_checks(within: Selection) -> list[Finding]:
 
 
 def caveats(within: Selection) -> Iterator[Finding]:
-    record, fit = within.record, fit_of(within.record)
+    record = within.record
+    fit = fit_of(within.record)
     if not within.rows.loss.any() and len(within.rows) >= FEWEST_ROWS_TO_JUDGE:
         yield Finding(
             "The model makes no error on these rows.",

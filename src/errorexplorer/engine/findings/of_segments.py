@@ -78,13 +78,18 @@ def has_direction(segment: Segment) -> bool:
 
 
 def _size(segment: Segment) -> str:
-    rows, clusters = len(segment.rows), count_clusters(segment.rows)
-    counted = text.count(rows, "row") + f" in {clusters:,} independent units" * (clusters < rows)
+    rows = len(segment.rows)
+    clusters = count_clusters(segment.rows)
+    counted = text.count(rows, "row") + (
+        f" in {clusters:,} independent units" if clusters < rows else ""
+    )
     return f"{counted}, {text.percent(share_of_loss(segment.rows))} of the error"
 
 
 def of_segment(segment: Segment) -> Finding:
-    errors, loss, selection = segment.rows.errors, segment.loss, segment.selection.stored
+    errors = segment.rows.errors
+    loss = segment.loss
+    selection = segment.selection.stored
     kind = errors.loss_kind
     mend = "A better model can mend this: add a feature or an interaction that marks these rows."
     if has_direction(segment):
@@ -116,12 +121,14 @@ def of_segment(segment: Segment) -> Finding:
 
 def _notable_bias(within: Selection) -> Estimate | None:
     """One of some size, which would be clear if the rows were independent."""
-    rows, errors = within.rows, within.record.errors
+    rows = within.rows
+    errors = within.record.errors
     if len(rows) < FEWEST_ROWS_TO_JUDGE / 2 or not metric(rows, "loss"):
         return None
     if not (errors.task.has_spread or errors.task.has_probabilities):
         return None
-    bias, size = overall(rows, "bias"), metric(rows, "rmse")
+    bias = overall(rows, "bias")
+    size = metric(rows, "rmse")
     count = (
         len(rows) * errors.cases_a_row
         if errors.cases_a_row
@@ -141,7 +148,8 @@ def _agreeing_groups(rows: Subset, bias: Estimate) -> str | None:
     if (groups := group_codes(rows.record)) is None:
         return None
     totals = np.bincount(rows.take(groups), rows.weigh(rows.residual))
-    agreeing, count = int((totals * bias.value > 0).sum()), int(np.count_nonzero(totals))
+    agreeing = int((totals * bias.value > 0).sum())
+    count = int(np.count_nonzero(totals))
     is_clear = agreeing > count * 2 / 3 and 2 * bdtrc(agreeing - 1, count, 0.5) < CLEAR_P
     return f"{agreeing:,} of {count:,} groups" if is_clear else None
 
@@ -163,7 +171,8 @@ def overall_bias(within: Selection) -> Iterator[Finding]:
 
 def unclear_bias(within: Selection) -> Iterator[Finding]:
     """So that declaring groups hides no bias that the rows show."""
-    errors, bias = within.record.errors, _notable_bias(within)
+    errors = within.record.errors
+    bias = _notable_bias(within)
     if bias is None or not within.record.data.groups or any(overall_bias(within)):
         return
     if abs(bias.value) < LARGE_BIAS * metric(within.rows, "rmse"):

@@ -28,11 +28,13 @@ class HeadlineFigure:
 
 
 def summary(record: Record) -> str:
-    figures = "   ".join(f"{each.name} {each.value}" for each in headline_figures(all_rows(record)))
+    figures = "   ".join(
+        f"{figure.name} {figure.value}" for figure in headline_figures(all_rows(record))
+    )
     findings = find_findings(everything(record))[:_PRINTED_FINDINGS]
     bullets = (
-        textwrap.fill(each.text, 100, initial_indent="- ", subsequent_indent="  ")
-        for each in findings
+        textwrap.fill(finding.text, 100, initial_indent="- ", subsequent_indent="  ")
+        for finding in findings
     )
     return "\n".join([" · ".join([record.model_name, *facts(record)]), figures, *bullets])
 
@@ -44,7 +46,7 @@ def facts(record: Record) -> list[str]:
         facts.append(f"weighted to {cases:,.0f} cases" if cases else "weighted")
     if time := time_of(record):
         facts.append(f"time: {time.title}")
-    if clusters := [f"{each.count:,} {each.noun}" for each in clusters_of(record)]:
+    if clusters := [f"{clusters.count:,} {clusters.noun}" for clusters in clusters_of(record)]:
         facts.append(f"judged as {' and '.join(clusters)}")
     if record.data.left_out:
         facts.append(f"{record.data.left_out:,} left out (no finite target or prediction)")

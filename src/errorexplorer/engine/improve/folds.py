@@ -15,7 +15,8 @@ _FEWEST_ROWS = 30
 def splits(record: Record) -> list[tuple[Positions, Positions]]:
     """Rows to fit on and rows to judge on. Those to fit on come in an order whose every start is a
     fair smaller sample: shuffled by whole groups or, in time, the latest first."""
-    rng, rows = np.random.default_rng(record.data.random_state), len(record)
+    rng = np.random.default_rng(record.data.random_state)
+    rows = len(record)
     together = [clusters for clusters in clusters_of(record) if not clusters.reach]
     groups = (
         min(together, key=lambda clusters: clusters.count).codes if together else np.arange(rows)
@@ -28,13 +29,16 @@ def splits(record: Record) -> list[tuple[Positions, Positions]]:
             for fold in range(FOLDS)
         ]
     else:
-        order, found = np.argsort(-period, kind="stable"), []
+        order = np.argsort(-period, kind="stable")
+        found = []
         stage = np.minimum(np.maximum(period * 2 * FOLDS // rows - FOLDS + 1, 0), FOLDS)
         for fold in range(FOLDS):
             is_held = shuffled % FOLDS == fold
-            earlier, now = stage <= fold, stage == fold + 1
+            earlier = stage <= fold
+            now = stage == fold + 1
             if together:
-                earlier, now = earlier & ~is_held, now & is_held
+                earlier = earlier & ~is_held
+                now = now & is_held
             found.append((order[earlier[order]], np.flatnonzero(now)))
     found = [(fit, judge) for fit, judge in found if len(fit) >= _FEWEST_ROWS / 2 and len(judge)]
     if len(found) < 2 or rows < _FEWEST_ROWS:
@@ -47,7 +51,8 @@ def splits(record: Record) -> list[tuple[Positions, Positions]]:
 
 def _periods(record: Record) -> Positions | None:
     """Each row's rank in time, equal within one moment. The later half is judged, in fifths."""
-    ranks, time = np.arange(len(record)), time_of(record)
+    ranks = np.arange(len(record))
+    time = time_of(record)
     if time is None or not is_time_order(record) or (order := time_order(record)) is None:
         return ranks if any(clusters.reach for clusters in clusters_of(record)) else None
     firsts = moment_ranks(time, order)

@@ -26,13 +26,28 @@ _MOST_PERMUTED = 40
 
 @dataclass(frozen=True, eq=False)
 class Headroom:
-    """The share of the squared error, or Brier score, that a model of the residuals removes."""
+    """What a model of the residuals could still remove.
+
+    Attributes
+    ----------
+    estimate, low, high : float
+        A share of the squared error, or of the Brier score, with its 95% interval.
+    features : pandas.Series
+        The share of the error that returns when each feature is shuffled, largest first.
+    findings : list of Finding
+        The same in plain sentences.
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> sorted(examples.houses().headroom().features.index)
+    ['age', 'area']
+    """
 
     estimate: float
     low: float
     high: float
     features: "pd.Series[float]"
-    """The share of the error that returns when each feature is shuffled, largest first."""
     findings: list[Finding]
 
 
@@ -46,7 +61,8 @@ def has_headroom(record: Record) -> bool:
 
 
 def _steps(record: Record) -> Steps[Headroom]:
-    errors, rng = record.errors, np.random.default_rng(record.data.random_state)
+    errors = record.errors
+    rng = np.random.default_rng(record.data.random_state)
     if not has_headroom(record):
         raise ValueError(
             "A classifier's headroom is a share of its Brier score, which needs probabilities."
@@ -55,20 +71,21 @@ def _steps(record: Record) -> Steps[Headroom]:
     columns = learnable_columns(record)
     features = coded_features(record, [*columns, record.level])
     permuted = range(min(len(columns), _MOST_PERMUTED))
-    removed, judged, carried = (
-        np.zeros(len(record)),
-        np.zeros(len(record), dtype=bool),
-        np.zeros(len(permuted)),
-    )
+    removed = np.zeros(len(record))
+    judged = np.zeros(len(record), dtype=bool)
+    carried = np.zeros(len(permuted))
     for at, (fit, judge) in enumerate(folds):
         yield at / len(folds)
-        model, residual = Regressor(features, errors.residual, fit), errors.residual[judge]
+        model = Regressor(features, errors.residual, fit)
+        residual = errors.residual[judge]
         correction = model.predict(features.matrix[judge])
         if errors.task.has_probabilities:
             correction = (errors.predicted[judge] + correction).clip(0, 1) - errors.predicted[judge]
-        removed[judge], judged[judge] = residual**2 - (residual - correction) ** 2, True
+        removed[judge] = residual**2 - (residual - correction) ** 2
+        judged[judge] = True
         some = rng.permutation(judge)[:_ROWS_PERMUTED]
-        matrix, residual = features.matrix[some], errors.residual[some]
+        matrix = features.matrix[some]
+        residual = errors.residual[some]
         left = float(np.mean((residual - model.predict(matrix)) ** 2))
         for column in permuted:
             yield (at + 0.5 + column / len(permuted) / 2) / len(folds)
@@ -85,7 +102,8 @@ def _steps(record: Record) -> Steps[Headroom]:
     spread = estimate(rows, (removed - share * errors.residual**2) / total)
     # Below 0 says only that our model of the residuals has fitted noise.
     figures = (
-        float(np.clip(np.nan_to_num(share + each), 0, 1)) for each in (0, spread.low, spread.high)
+        float(np.clip(np.nan_to_num(share + margin), 0, 1))
+        for margin in (0, spread.low, spread.high)
     )
     share, low, high = figures
     carriers = pd.Series(carried / total, feature_index(columns[: len(permuted)]), name="share")
@@ -117,7 +135,7 @@ def _finding(
             "Tuning will gain little. Look for new features.",
         )
     names = [str(name) for name in carriers.index[carriers >= max(carriers.max() / 10, share / 20)]]
-    through = f", mostly through {text.listing(names)}" * bool(names)
+    through = f", mostly through {text.listing(names)}" if names else ""
     return Finding(
         "There is more to learn from these features: a model of the residuals removes "
         f"{text.percent(share)} ({text.percent(low)} to {text.percent(high)}) of the "

@@ -35,13 +35,33 @@ _TOLERANCE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
+    """The loss on the rows fitted and on others, as the training set grows.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        For each size: the mean loss over the folds, their lowest and highest, and the gap.
+    diagnosis : {"high bias", "high variance", "good fit"}
+    more_data_helps : bool
+    naive, flexible : float
+        The validation loss of a constant, and of a flexible model of ours.
+    evidence : str
+        Why it came to that diagnosis.
+    findings : list of Finding
+        The same in plain sentences.
+
+    Examples
+    --------
+    >>> from errorexplorer import examples
+    >>> examples.houses().learning_curve().table["rows"].tolist()
+    [160, 400, 800, 1200, 1600]
+    """
+
     table: pd.DataFrame
-    """For each size: the mean loss over the folds, their lowest and highest, and the gap."""
     diagnosis: Diagnosis
     more_data_helps: bool
     naive: float
     flexible: float
-    """The validation loss of a constant, and of a flexible model of ours."""
     evidence: str
     findings: list[Finding]
 
@@ -54,7 +74,8 @@ def learning_curve(record: Record) -> Work[LearningCurve]:
 def _steps(explored: Record) -> Steps[LearningCurve]:
     model = unchanged_model(explored)
     record = training_record(explored) if explored.data.training else explored
-    folds, features = splits(record), coded_features(record, learnable_columns(record))
+    folds = splits(record)
+    features = coded_features(record, learnable_columns(record))
     yield 0
     if explored.data.training or in_sample(record):
         copier = copier_for_training_rows(record, _TOLERANCE, may_be_reordered=True)
@@ -62,7 +83,8 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
         copier = copier_for_other_rows(record)
     largest = min(len(fit) for fit, _ in folds)
     sizes = np.unique(np.maximum(np.multiply(SHARES, largest).astype(int), 2))
-    losses, yardsticks = np.full((2, len(sizes), len(folds)), np.nan), np.empty((2, len(folds)))
+    losses = np.full((2, len(sizes), len(folds)), np.nan)
+    yardsticks = np.empty((2, len(folds)))
     for fold, (fit, judge) in enumerate(folds):
         for step, size in enumerate(sizes):
             yield (fold + step / (len(sizes) + 1)) / len(folds)
@@ -70,7 +92,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
             try:
                 copy = copier.fit(rows)
                 losses[:, step, fold] = [
-                    record.predicted_by(copy, each).errors.mean_loss for each in (rows, judge)
+                    record.predicted_by(copy, part).errors.mean_loss for part in (rows, judge)
                 ]
             except (ValueError, np.linalg.LinAlgError) as error:
                 # A small sample may lack a class or a level. The largest must work.
@@ -78,8 +100,8 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
                     raise ValueError(f"A copy of {model.name} failed on a fold: {error}") from error
         yield (fold + len(sizes) / (len(sizes) + 1)) / len(folds)
         yardsticks[:, fold] = [
-            record.with_predictions(each, judge).errors.mean_loss
-            for each in record.task.reference_predictions(features, fit[:largest], judge)
+            record.with_predictions(prediction, judge).errors.mean_loss
+            for prediction in record.task.reference_predictions(features, fit[:largest], judge)
         ]
     whole = ~np.isnan(losses).any(axis=(0, 2))
     return _diagnose(
@@ -104,7 +126,8 @@ def _diagnose(
         }
     table = pd.DataFrame(columns).eval("gap = validation - train")
     assert isinstance(table, pd.DataFrame)
-    fitted, final = float(train[-1].mean()), float(validation[-1].mean())
+    fitted = float(train[-1].mean())
+    final = float(validation[-1].mean())
     fall = validation[int(np.abs(sizes - sizes[-1] / 4).argmin())] - validation[-1]
     helps = bool(
         fall.mean() > max(_STILL_FALLING * final, 2 * fall.std(ddof=1) / np.sqrt(len(fall)))
@@ -120,17 +143,20 @@ def _diagnose(
     )
     is_behind = final > (1 + _BEHIND) * min(flexible, naive)
     diagnosis: Diagnosis = "good fit"
-    advice = f"Further gains will take {'more rows or ' * helps}new features."
+    advice = (
+        "Further gains will take more rows or new features."
+        if helps
+        else "Further gains will take new features."
+    )
     is_useless = final > (1 - _NO_BETTER) * naive
     is_ensemble = record.model is not None and record.model.is_ensemble
     is_overfitted = final > OVERFITTED * fitted and not is_ensemble
     if is_overfitted or ((is_behind or is_useless) and final - fitted > _WIDE_GAP * final):
-        diagnosis, advice = (
-            "high variance",
-            "Regularise the model, simplify it, or average several.",
-        )
+        diagnosis = "high variance"
+        advice = "Regularise the model, simplify it, or average several."
     elif is_behind or is_useless:
-        diagnosis, advice = "high bias", "Give the model more freedom or better features."
+        diagnosis = "high bias"
+        advice = "Give the model more freedom or better features."
     more = "More rows would help." if helps else "More rows would help little."
     evidence = f"{own}; {against}. {more}"
     finding = Finding(f"{diagnosis.capitalize()}: {evidence}", advice)

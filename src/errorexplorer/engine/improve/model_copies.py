@@ -144,10 +144,12 @@ def _shift(first: Floats, second: Floats) -> float:
 
 def _closest(record: Record, close_enough: float) -> tuple[Copier, Floats]:
     """With the rows' weights or without, whichever comes closer to the model."""
-    plain, own = Copier(record, unchanged_model(record), None), _misses(record.errors)
+    plain = Copier(record, unchanged_model(record), None)
+    own = _misses(record.errors)
     if record.data.weights is None:
         return plain, plain.misses()
-    weighted, tried = replace(plain, weights=record.data.weights), {}
+    weighted = replace(plain, weights=record.data.weights)
+    tried = {}
     try:
         tried[weighted] = weighted.misses()
     except (TypeError, ValueError):
@@ -155,7 +157,7 @@ def _closest(record: Record, close_enough: float) -> tuple[Copier, Floats]:
         return plain, plain.misses()
     if _distance(tried[weighted], own) > close_enough:
         tried[plain] = plain.misses()
-    return min(tried.items(), key=lambda each: _distance(each[1], own))
+    return min(tried.items(), key=lambda attempt: _distance(attempt[1], own))
 
 
 def _misses(errors: Errors) -> Floats:

@@ -32,7 +32,8 @@ def placements(rows: Subset, event: Event) -> Floats:
     """DeLong's: the share of the other class that each row outranks."""
     is_event = rows.take(event.happened)
     codes = np.unique(rows.take(event.column.numbers.data), return_inverse=True)[1]
-    terms, area = np.zeros(len(rows)), roc_area(rows, event)
+    terms = np.zeros(len(rows))
+    area = roc_area(rows, event)
     for own, sign in ((is_event, 1), (~is_event, -1)):
         others = np.bincount(codes, rows.weigh(1.0 * ~own))
         below = (others.cumsum() - others / 2) / others.sum()
@@ -78,13 +79,14 @@ class _Band:
         running = np.zeros(len(others) + 1, dtype=np.result_type(others, np.int32))
         running[1:] = others
         running.cumsum(out=running, dtype=running.dtype)
-        won = [(running.take(each, mode="clip") * events).sum() for each in self.outranked]
+        won = [(running.take(ranks, mode="clip") * events).sum() for ranks in self.outranked]
         return sum(won) / len(won), events.sum(), running[-1]
 
 
 @remember()
 def _bands(event: Event, weights: Identity[Floats | None]) -> list[_Band]:
-    chances, order = event.column.numbers.data, event.order[::-1]
+    chances = event.column.numbers.data
+    order = event.order[::-1]
 
     def band(ends: tuple[int, int]) -> _Band:
         positions = order[slice(*ends)]
@@ -94,7 +96,7 @@ def _bands(event: Event, weights: Identity[Floats | None]) -> list[_Band]:
             _Side(at, None if weights.value is None else weights.value.take(at)) for at in parts
         )
         outranked = _outranked(*map(chances.take, parts))
-        return _Band(events, others, [each.astype(np.int32) for each in outranked])
+        return _Band(events, others, [ranks.astype(np.int32) for ranks in outranked])
 
     starts = {
         bisect_left(order, chances[row], key=chances.__getitem__) for row in order[::ROWS_A_BLOCK]

@@ -84,7 +84,8 @@ def confusion_table(rows: Subset) -> pd.DataFrame:
 
 
 def class_table(rows: Subset) -> pd.DataFrame:
-    labels, totals = labels_of(rows.errors), class_totals(rows)
+    labels = labels_of(rows.errors)
+    totals = class_totals(rows)
     support = (
         totals.actual.astype(int)
         if rows.weights is None

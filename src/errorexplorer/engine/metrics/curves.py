@@ -81,7 +81,7 @@ def event_of(record: Record, label: Any = None) -> Event:
     if label is None:
         return _default_event(record)
     if label not in labels.classes.tolist():
-        known = text.listing([repr(each) for each in labels.classes], 8)
+        known = text.listing([repr(name) for name in labels.classes], 8)
         raise ValueError(f"There is no class {label!r}. The classes are {known}.")
     return class_event(record, labels.classes.tolist().index(label))
 
@@ -116,7 +116,8 @@ def new_class_event(record: Record, code: int) -> Event:
 def curve_of(rows: Subset, event: Event) -> Curve:
     chances, happened = event.in_order
     at = slice(None) if rows.mask is None else (np.sort(rows.take(event.keys)) >> 1).astype(np.intp)
-    chances, happened = chances[at], happened[at]
+    chances = chances[at]
+    happened = happened[at]
     ends = np.flatnonzero(np.append(chances[1:] != chances[:-1], len(chances) > 0))
     if rows.errors.weights is None:
         hits = happened.cumsum(dtype=np.int64)[ends]
@@ -213,7 +214,7 @@ def calibration_table(rows: Subset, label: Any) -> pd.DataFrame:
     columns = {
         name: getattr(found, name) for name in ("rows", "predicted", "observed", "low", "high")
     }
-    table = pd.DataFrame({"bin": [each.label for each in found.binning.bins], **columns})
+    table = pd.DataFrame({"bin": [bar.label for bar in found.binning.bins], **columns})
     table["selection"] = pd.Series(
         [found.selection(rows.record, at) for at in table.index], dtype=object
     )

@@ -40,7 +40,8 @@ def tolerance_bands(rows: Subset) -> pd.DataFrame:
     """The last band is open, and rows whose actual is 0 have a line of their own."""
     _check_regression(rows.record)
     column = rows.record.derived["absolute_percent_error"]
-    sizes, limits = rows.take(column.numbers.data), [edge / 100 * _SLACK for edge in _EDGES[1:]]
+    sizes = rows.take(column.numbers.data)
+    limits = [edge / 100 * _SLACK for edge in _EDGES[1:]]
     codes = np.asarray(np.sum([sizes > limit for limit in limits], axis=0, dtype=np.uint8))
     codes[np.isnan(sizes)] = len(_EDGES)
     labels = [f"{low}–{high}%" for low, high in pairwise(_EDGES)] + [
@@ -51,7 +52,7 @@ def tolerance_bands(rows: Subset) -> pd.DataFrame:
         [{"low": low, "high": high, "closed": "right"}]
         for low, high in pairwise([None, *limits, None])
     ]
-    clauses = [{"ranges": each} for each in ranges] + [{"missing": True}]
+    clauses = [{"ranges": extent} for extent in ranges] + [{"missing": True}]
     shares = np.bincount(codes, rows.weights, len(labels)) / (rows.weight or np.nan)
     table = pd.DataFrame(
         {

@@ -40,10 +40,14 @@ class Beam:
 
     def __init__(self, space: Space, scores: Scores, rows: int, inflation: Floats) -> None:
         """`inflation` is each facet's design effect."""
-        self._space, self._scores, self._rows, self._inflation = space, scores, rows, inflation
+        self._space = space
+        self._scores = scores
+        self._rows = rows
+        self._inflation = inflation
         self._live = scores.live[:rows]
         steps = np.ceil(scores.variance[:rows] / _VARIANCE_STEP - 1e-6)
-        self._deviation, self._variance = scores.deviation[:rows], steps * _VARIANCE_STEP
+        self._deviation = scores.deviation[:rows]
+        self._variance = steps * _VARIANCE_STEP
         self._total = float(self._variance.sum())
         self._deviation = self._deviation - self._variance * (self._deviation.sum() / self._total)
         self._packed = self._deviation + steps * _CARRY
@@ -68,7 +72,7 @@ class Beam:
         settled: list[Candidate] = []
         for _ in range(_CLIMBS):
             bases = [self._bases(rule) for _, rule in pool]
-            self.extend([base for each in bases for base in each])
+            self.extend([base for own_bases in bases for base in own_bases])
             moved: list[Candidate] = []
             for current, own in zip(pool, bases, strict=True):
                 moves = [move for base in own for move in self._extensions[base][:1]]
@@ -76,12 +80,18 @@ class Beam:
                     (self.score(base), base) for base in own if 0 < len(base) < len(current[1])
                 ]
                 best = max(moves, key=itemgetter(0), default=current)
-                (
-                    moved if best[0] > current[0] + 1e-3 and best[1] != current[1] else settled
-                ).append(max(best, current, key=itemgetter(0)))
+                is_better = best[0] > current[0] + 1e-3 and best[1] != current[1]
+                if is_better:
+                    moved.append(best)
+                else:
+                    settled.append(max(best, current, key=itemgetter(0)))
             # Rules far behind the leader will not overtake it.
             lead = max((score for score, _ in moved + settled), default=0)
-            pool = [each for each in _best(moved, len(moved)) if each[0] > lead - max(4, lead / 2)]
+            pool = [
+                candidate
+                for candidate in _best(moved, len(moved))
+                if candidate[0] > lead - max(4, lead / 2)
+            ]
             if not pool:
                 break
         return settled + pool
@@ -123,7 +133,7 @@ class Beam:
         rules = list(dict.fromkeys(rules))
         if new := [rule for rule in rules if rule not in self._extensions]:
             self._extend(new)
-        return [each for rule in rules for each in self._extensions[rule]]
+        return [extension for rule in rules for extension in self._extensions[rule]]
 
     def best_by_facet(self, rules: list[Rule]) -> tuple[Array, Array, list[Array]]:
         """Rules by facets: the best condition's score and place; and each block's level orders."""
@@ -137,7 +147,9 @@ class Beam:
         ]
         factor = (1 / np.minimum.outer(inflation, self._inflation)).astype(np.float32)
 
-        best, place, orders = np.empty(factor.shape), np.empty(factor.shape, dtype=np.intp), []
+        best = np.empty(factor.shape)
+        place = np.empty(factor.shape, dtype=np.intp)
+        orders = []
         for run, costs in space.blocks:
             block = sums[..., space.starts[run.start] : space.starts[run.stop]]
             block = block.reshape(2, len(rules), len(costs), -1)
@@ -150,7 +162,8 @@ class Beam:
                 excess, variance, order = self._level_sets(block[..., :-1])
                 costs = np.tile(costs, order.shape[-1] // MOST_LEVELS_IN_A_SET)
             score = self._surprise(excess, variance) * factor[:, run, None] - costs
-            best[:, run], place[:, run] = score.max(axis=-1), score.argmax(axis=-1)
+            best[:, run] = score.max(axis=-1)
+            place[:, run] = score.argmax(axis=-1)
             orders += list(order.swapaxes(0, 1))
         return best, place, orders
 
@@ -173,8 +186,10 @@ class Beam:
                     extensions.append((_discounted(best[at, facet] - cost, len(longer)), longer))
 
     def _histogram(self, rule: Rule) -> Floats:
-        slots, size = self._space.slots, int(self._space.starts[-1])
-        at, step = np.flatnonzero(self._mask(rule)), _SLOTS_A_PASS // slots.shape[1]
+        slots = self._space.slots
+        size = int(self._space.starts[-1])
+        at = np.flatnonzero(self._mask(rule))
+        step = _SLOTS_A_PASS // slots.shape[1]
         total = np.zeros(size)
         for start in range(0, len(at), step):
             part = at[start : start + step]

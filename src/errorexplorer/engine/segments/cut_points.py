@@ -50,7 +50,8 @@ def _refined(
     facet: Facet, values: Numbers, data: Array, span: range, others: Mask, scores: Scores
 ) -> Range:
     """Half open: from `low`, up to but not `high`."""
-    cuts, near = facet.keys, others & scores.live
+    cuts = facet.keys
+    near = others & scores.live
     low = values.item(cuts[span.start - 1]) if span.start else None
     high = values.item(cuts[span.stop - 1]) if span.stop <= len(cuts) else None
     if low is not None:
@@ -83,10 +84,10 @@ def _best_edge(
         below = data[(data < edge) & (facet.slots < BINS)]
         return values.item(round_edge(values, below.max(), edge) if len(below) else edge)
     sums = []
-    for each in (scores.deviation, scores.variance):
-        running = each[window].cumsum()
+    for terms in (scores.deviation, scores.variance):
+        running = terms[window].cumsum()
         sums.append(
-            each[core].sum() + (running[-1] - running[gaps] if keeps_above else running[gaps])
+            terms[core].sum() + (running[-1] - running[gaps] if keeps_above else running[gaps])
         )
     variance = sums[1].clip(1e-9, scores.count * 0.99)
     nats = surprise(

@@ -83,7 +83,8 @@ def describe(
     columns = [column.reference for clause in selection.clauses for column in clause.columns]
     if clusters_of(rows.record) and names_its_clusters(rows.record, columns, count_clusters(rows)):
         rows = replace(rows, is_within_clusters=True)
-    loss, bias = overall(rows, "loss"), overall(rows, "bias")
+    loss = overall(rows, "loss")
+    bias = overall(rows, "bias")
     expected = mean_of(rows, expected_loss(rows.errors))
     kind: Kind = "expected"
     if _is_biased(rows, bias, MAINLY_BIAS):
@@ -117,32 +118,41 @@ def find_segments(within: Selection) -> list[Segment]:
         if len(rows) <= 2 * proposing or any(margin > _DECISIVE_MARGIN for margin, _ in failures):
             break
     segments = [segment for _, segment in failures]
-    confirmed = sorted((each for each in segments if each.confirmed), key=_severity, reverse=True)
-    leads = [each for each in segments if not each.confirmed]
+    confirmed = sorted(
+        (segment for segment in segments if segment.confirmed), key=_severity, reverse=True
+    )
+    leads = [segment for segment in segments if not segment.confirmed]
     bold = [_segment(within, found) for found in islice(search.bold_leads(), _MOST_LEADS)]
     bold = [
-        each
-        for each in bold
-        if each.excess >= NOTABLE_EXCESS and not _repeats(each, segments, _SAME_RULE)
+        segment
+        for segment in bold
+        if segment.excess >= NOTABLE_EXCESS and not _repeats(segment, segments, _SAME_RULE)
     ]
     hard = _hard_rows(within, search, confirmed)
     leads = [
-        each
-        for each in bold + leads
-        if len(each.rows) >= FEWEST_ROWS / 2 and not _repeats(each, hard, _SAME_RULE)
+        segment
+        for segment in bold + leads
+        if len(segment.rows) >= FEWEST_ROWS / 2 and not _repeats(segment, hard, _SAME_RULE)
     ]
     return confirmed + hard + leads[: _MOST_LEADS + 1]
 
 
 def _at_threshold(within: Selection) -> list[Segment]:
     """The same rules with new figures, so that the table holds still while the threshold moves."""
-    record, found = within.record, []
-    for each in find_segments(Selection.from_any(record.unthresholded, within.stored)):
-        selection = Selection.from_stored(record, each.selection.stored)
+    record = within.record
+    found = []
+    for segment in find_segments(Selection.from_any(record.unthresholded, within.stored)):
+        selection = Selection.from_stored(record, segment.selection.stored)
         # The rules name features alone, but `within` may name the predicted label.
-        same = None if within.clauses else Subset(record, each.rows.mask, unthresholded=each.rows)
-        moved = describe(selection, each.rule, within.rows, confirmed=each.confirmed, rows=same)
-        found.append(replace(moved, kind=each.kind))
+        same = (
+            None
+            if within.clauses
+            else Subset(record, segment.rows.mask, unthresholded=segment.rows)
+        )
+        moved = describe(
+            selection, segment.rule, within.rows, confirmed=segment.confirmed, rows=same
+        )
+        found.append(replace(moved, kind=segment.kind))
     return found
 
 
@@ -206,10 +216,11 @@ def _hard_rows(within: Selection, search: Search, failures: list[Segment]) -> li
     if np.quantile(expected, 0.95) <= NOTABLE_LIFT * expected.mean():
         return []
     kept: list[Segment] = []
-    target, high = level_target(errors, search.at), NOTABLE_LIFT * metric(within.rows, "loss")
+    target = level_target(errors, search.at)
+    high = NOTABLE_LIFT * metric(within.rows, "loss")
     for found in chain(islice(search.run([target]), 1), search.single_conditions(target)):
         # Judged on the sample first: most candidates are the same rows by another name.
-        taken = (each.rows.as_mask()[found.new_rows].mean() for each in kept)
+        taken = (segment.rows.as_mask()[found.new_rows].mean() for segment in kept)
         if (
             found.margin < 0
             or errors.loss[found.new_rows].mean() < high

@@ -35,7 +35,9 @@ class Pairs:
             return [((at, (int(slot),)), None) for slot in np.flatnonzero(shares[:-1] > _COMMON)]
         bins = len(facet.keys) + 1
         below = np.cumsum(shares[: bins - 1])
-        cuts = {int(np.abs(below - each).argmin()) + 1 for each in (0.25, 0.5, 0.75) if len(below)}
+        cuts = {
+            int(np.abs(below - share).argmin()) + 1 for share in (0.25, 0.5, 0.75) if len(below)
+        }
         halves: list[tuple[Condition, Condition | None]] = [
             ((at, range(cut)), (at, range(cut, bins))) for cut in sorted(cuts)
         ]
@@ -47,11 +49,10 @@ class Pairs:
         if len(set(self._facets.tolist())) < 2:
             return []
         deviation = scores.deviation[: self._rows].astype(np.float32)
-        both, count = (
-            (self._members * (deviation - deviation.mean())) @ self._members.T,
-            self._together,
-        )
-        one, size = np.diag(both), np.diag(count)
+        both = (self._members * (deviation - deviation.mean())) @ self._members.T
+        count = self._together
+        one = np.diag(both)
+        size = np.diag(count)
         # The four cells: in both, in the first alone, in the second alone, in neither.
         sums = np.array([both, one[:, None] - both, one - both, both - one[:, None] - one])
         rows = np.array(

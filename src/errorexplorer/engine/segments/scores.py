@@ -79,8 +79,10 @@ class Scores:
 
     def __init__(self, target: Target, record: Record, at: Positions, live: Mask) -> None:
         """`target` and `live` cover the rows `at`."""
-        self.target, self.live = target, live
-        self._record, self._at = record, at
+        self.target = target
+        self.live = live
+        self._record = record
+        self._at = at
         weights = None if record.errors.weights is None else record.errors.weights[at]
         weight = live.astype(np.float64) if weights is None else weights * live
         self._weights = weights
@@ -195,11 +197,13 @@ class Scores:
         # A unit's own bias shows in the signed errors more clearly than in any other score.
         dependent = inflation.dependent | self._signed_dependence.inflation(bins, ignored).dependent
         limits = [
-            self._agreement(inside, excess, nats, each, _is_named(each, columns))
-            for each in dependent
+            self._agreement(inside, excess, nats, clusters, _is_named(clusters, columns))
+            for clusters in dependent
         ]
         # Among few units, a rule that was picked from many can take up most of what they share.
-        counts = [each.count for each in clusters_of(self._record) if each not in ignored]
+        counts = [
+            clusters.count for clusters in clusters_of(self._record) if clusters not in ignored
+        ]
         pooled = [_as_student(nats, count - 2) for count in counts if count >= 2 * _FEWEST_UNITS]
         return min([nats, *limits, *pooled])
 
@@ -219,7 +223,8 @@ class Scores:
         codes = clusters.codes[self._at]
         sizes = np.bincount(codes[inside])
         clump = float(sizes @ sizes / sizes.sum())
-        freedom, others = sizes.sum() / clump - 1, max(clusters.count - 2, 1)
+        freedom = sizes.sum() / clump - 1
+        others = max(clusters.count - 2, 1)
         if freedom + 1 < _FEWEST_UNITS:
             most = _FREEDOM_OF_A_BIAS if self.target.signed else _FREEDOM_OF_A_SPREAD
             return (
@@ -227,7 +232,8 @@ class Scores:
             )
         if clump < _FEW_COMPANIONS:
             return math.inf
-        share, outside = sizes.sum() / self.count, self.live & ~inside
+        share = sizes.sum() / self.count
+        outside = self.live & ~inside
         residual = (
             self.deviation
             - inside * self.deviation[inside].mean()
@@ -259,8 +265,8 @@ def _moments(centred: Floats, live: Mask, levels: Positions | None) -> list[Floa
             return [
                 second,
                 *(
-                    (np.bincount(levels, power) + _BORROWED_ROWS * each) / rows
-                    for power, each in higher
+                    (np.bincount(levels, power) + _BORROWED_ROWS * moment) / rows
+                    for power, moment in higher
                 ),
             ]
-    return [np.array([each]) for each in pooled]
+    return [np.array([moment]) for moment in pooled]

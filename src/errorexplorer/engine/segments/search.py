@@ -69,7 +69,7 @@ def _searched(record: Record) -> list[Column]:
     if isinstance(values := groups.values, Levels):
         return [*columns, groups]
     distinct, codes = np.unique(values.data, return_inverse=True)
-    levels = Levels(np.where(values.missing, -1, codes), [values.item(each) for each in distinct])
+    levels = Levels(np.where(values.missing, -1, codes), [values.item(value) for value in distinct])
     return [*columns, replace(groups, load=lambda: levels)]
 
 
@@ -88,7 +88,8 @@ class Search:
         self._proposing = min(proposing, len(at))
         weights = record.errors.weights
         self._counted = np.ones(len(at), dtype=bool) if weights is None else weights[at] > 0
-        self._record, self._has_clusters = record, bool(clusters_of(record))
+        self._record = record
+        self._has_clusters = bool(clusters_of(record))
         self._inflations: dict[Target, Floats] = {}
         self._rng = np.random.default_rng(record.data.random_state)
         self._slack: dict[str, float] = {}
@@ -103,7 +104,9 @@ class Search:
 
     def _most_promising(self, facets: list[Facet]) -> list[Facet]:
         """On a wide table, the columns that do best alone."""
-        all_scores = [Scores(each, self._record, self.at, self._counted) for each in self.targets]
+        all_scores = [
+            Scores(target, self._record, self.at, self._counted) for target in self.targets
+        ]
         promise: dict[Facet, float] = {}
         for start in range(0, len(facets), _MOST_FACETS):
             space = Space(facets[start : start + _MOST_FACETS], self.at, len(facets))
@@ -128,7 +131,7 @@ class Search:
         while hopeful := [
             best for best in bests.values() if best and best.margin > self._lead_margin(best)
         ]:
-            best = max(hopeful, key=lambda each: each.margin)
+            best = max(hopeful, key=lambda candidate: candidate.margin)
             target = best.scores.target
             if best.scores.live is not live:
                 # Found before the last rule's rows were taken out.
@@ -158,7 +161,8 @@ class Search:
 
     def _pruned(self, best: _Best) -> _Best:
         """Among units the beam only estimates, and may keep a condition that changes little."""
-        rule, scores = best.rule, best.scores
+        rule = best.rule
+        scores = best.scores
         for at in range(len(rule)) if len(rule) > 1 and self._has_clusters else ():
             shorter = self._judge(rule[:at] + rule[at + 1 :], scores)
             is_slight = best.mask.sum() > _MOSTLY_THE_SAME * shorter.mask.sum()
@@ -168,7 +172,8 @@ class Search:
 
     def _further_side(self, best: _Best) -> _Best:
         """The two sides of a split are biased opposite ways. Name the one that is further off."""
-        scores, (facet, slots) = best.scores, best.rule[0]
+        scores = best.scores
+        (facet, slots) = best.rule[0]
         if len(best.rule) > 1 or not scores.target.signed:
             return best
         if (opposite := self._space.facets[facet].opposite(slots)) is None:
@@ -182,13 +187,16 @@ class Search:
 
     def _sharpened(self, best: _Best) -> _Best:
         """A small, very bad level must not hide in a set with a large, slightly bad one."""
-        scores, sharpest, clearest = best.scores, best, _CLEARLY_WORSE
+        scores = best.scores
+        sharpest = best
+        clearest = _CLEARLY_WORSE
         for facet, slots in best.rule if best.margin > 0 else ():
             for slot in slots if isinstance(slots, tuple) and len(slots) > 1 else ():
                 level = self._space.matches((facet, (slot,)))
                 z = scores.gap(level, best.mask & ~level)
                 if z > clearest and (alone := self._judge(((facet, (slot,)),), scores)).margin > 0:
-                    sharpest, clearest = alone, z
+                    sharpest = alone
+                    clearest = z
         return sharpest
 
     def single_conditions(self, target: Target) -> Iterator[FoundRule]:
@@ -204,7 +212,8 @@ class Search:
 
     def bold_leads(self) -> Iterator[FoundRule]:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
-        target, live = self.targets[0], self._counted
+        target = self.targets[0]
+        live = self._counted
         if (
             np.count_nonzero(target.values) >= min(_FEW_ERRORS, _RARE_ERRORS * len(self.at))
             or target.values.max() != 1
@@ -232,7 +241,8 @@ class Search:
         return math.log(best.scores.target.alpha) - _LEAD_SHORTFALL
 
     def _best(self, target: Target, live: Mask, seeds: dict[Target, list[Rule]]) -> _Best | None:
-        scores, space = Scores(target, self._record, self.at, live), self._space
+        scores = Scores(target, self._record, self.at, live)
+        space = self._space
         if scores.is_flat or not scores.variance[: self._proposing].any():
             return None
         if target not in seeds:
@@ -241,20 +251,24 @@ class Search:
         if pool and self._proposing < len(space) and pool[0][0] > -2 * _LEAD_SHORTFALL:
             beam = Beam(space, scores, len(space), self._inflation(scores))
             pool = beam.polish(
-                max(((beam.score(rule), rule) for _, rule in pool), key=lambda each: each[0])
+                max(
+                    ((beam.score(rule), rule) for _, rule in pool),
+                    key=lambda candidate: candidate[0],
+                )
             )
         # The beam only estimates what units cost a rule, so then its runners-up get a hearing.
         judged = [
             self._judge(rule, scores) for _, rule in (pool if self._has_clusters else pool[:1])
         ]
         return next(
-            (each for each in judged if each.margin > 0),
-            max(judged, key=lambda each: each.margin, default=None),
+            (candidate for candidate in judged if candidate.margin > 0),
+            max(judged, key=lambda candidate: candidate.margin, default=None),
         )
 
     def _inflation(self, scores: Scores) -> Floats:
         """The design effect of each facet's best condition. It only guides the beam."""
-        facets, target = self._space.facets, scores.target
+        facets = self._space.facets
+        target = scores.target
         if not self._has_clusters:
             return np.ones(len(facets))
         if target not in self._inflations:

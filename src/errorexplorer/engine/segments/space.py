@@ -147,11 +147,11 @@ class Space:
         """Runs of facets of one width, with their costs."""
         widths = [facet.width for facet in self.facets]
         runs = (
-            slice(widths.index(each), widths.index(each) + widths.count(each))
-            for each in sorted(set(widths))
+            slice(widths.index(width), widths.index(width) + widths.count(width))
+            for width in sorted(set(widths))
         )
         return [
-            (run, np.array([each.costs for each in self.facets[run]], np.float32)) for run in runs
+            (run, np.array([facet.costs for facet in self.facets[run]], np.float32)) for run in runs
         ]
 
     @cached_property
@@ -172,7 +172,7 @@ class Space:
         return np.asarray(np.logical_or.reduce([slots == slot for slot in chosen]))
 
     def mask(self, rule: Rule) -> Mask:
-        return np.asarray(np.logical_and.reduce([self.matches(each) for each in rule]))
+        return np.asarray(np.logical_and.reduce([self.matches(condition) for condition in rule]))
 
     def frame_cost(self, conditions: int) -> float:
         """Of choosing how many columns a rule has, and which."""

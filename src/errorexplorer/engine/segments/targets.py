@@ -18,7 +18,8 @@ _MOST_SIZES = 4
 
 def excess_targets(errors: Errors, at: Positions) -> list[Target]:
     """Loss beyond the expected, as a whole and in its far tail, and the signed residual."""
-    loss, all_levels = errors.loss[at], prediction_bins(errors)
+    loss = errors.loss[at]
+    all_levels = prediction_bins(errors)
     levels = all_levels.codes[at].astype(np.intp) if all_levels.count > 1 else None
     targets = []
     if errors.task.has_probabilities:

@@ -22,7 +22,7 @@ def plainest(
     if len(clauses) > 1 and (alone := _equal_clauses(space, whole)):
         return [min(alone, key=lambda clause: _length(record, clause))]
     return [
-        min([clause, *_equal_clauses(space, mask)], key=lambda each: _length(record, each))
+        min([clause, *_equal_clauses(space, mask)], key=lambda option: _length(record, option))
         for clause, mask in zip(clauses, masks, strict=True)
     ]
 
@@ -56,7 +56,8 @@ def _equal_clauses(space: Space, mask: Mask) -> list[StoredColumnClause]:
 
 def _splits_alike(facet: Facet, mask: Mask) -> bool:
     for rows in (slice(_GLANCE), slice(None)):
-        slots, inside = facet.slots[rows], mask[rows]
+        slots = facet.slots[rows]
+        inside = mask[rows]
         counts = [np.bincount(slots[side], minlength=facet.width) for side in (inside, ~inside)]
         # The last slot pools the rare levels.
         if counts[0][-1] or (np.minimum(*counts) > 0).any():

@@ -43,7 +43,8 @@ def correlated_scales(series: Array) -> list[int]:
         ) and correlation > needed * _unevenness(series, gap):
             scales.append(scale)
         even = len(series) // 2 * 2
-        series, scale = series[:even:2] + series[1:even:2], 2 * scale
+        series = series[:even:2] + series[1:even:2]
+        scale = 2 * scale
     return scales
 
 

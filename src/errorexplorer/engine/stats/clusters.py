@@ -81,7 +81,8 @@ def clusters_of(record: Record) -> tuple[Clusters, ...]:
 @remember()
 def count_clusters(rows: Subset) -> int:
     counts = (
-        np.count_nonzero(sums_by(rows, each.codes, each.count)) for each in clusters_of(rows.record)
+        np.count_nonzero(sums_by(rows, clusters.codes, clusters.count))
+        for clusters in clusters_of(rows.record)
     )
     return int(min(counts, default=len(rows)))
 
@@ -133,15 +134,18 @@ def _blocks(record: Record) -> Clusters | None:
     """Runs of neighbours, long enough that one run says little about the next."""
     if (serial := serial_dependence(record)) is None:
         return None
-    ranks, longest = np.arange(len(record)), max(len(record) // FEWEST_BLOCKS, 2)
+    ranks = np.arange(len(record))
+    longest = max(len(record) // FEWEST_BLOCKS, 2)
     reach = min(_BLOCK_IN_SCALES * serial.scale, longest)
     length = min(reach, max(len(record) // _AMPLE_BLOCKS, _BLOCK_IN_SCALES))
     time = None if serial.order is None else time_of(record)
     if serial.order is None or time is None:
-        codes, noun = ranks // length, "runs of rows"
+        codes = ranks // length
+        noun = "runs of rows"
     else:
         # Rows of one moment stay together.
-        codes, noun = np.empty_like(ranks), "periods"
+        codes = np.empty_like(ranks)
+        noun = "periods"
         codes[serial.order] = pd.factorize(moment_ranks(time, serial.order) // length)[0]
     count = int(codes.max()) + 1
     return Clusters(codes, count, noun, max(round(reach * count / len(record)), 1), time)

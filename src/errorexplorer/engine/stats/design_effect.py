@@ -30,7 +30,8 @@ def cells_of(
         # Four times as fast as hashing.
         is_filled = np.zeros(size, dtype=bool)
         is_filled[keys] = True
-        filled, place = np.flatnonzero(is_filled), np.empty(size, dtype=np.int32)
+        filled = np.flatnonzero(is_filled)
+        place = np.empty(size, dtype=np.int32)
         place[filled] = np.arange(len(filled), dtype=np.int32)
         return place.take(keys).astype(np.intp), filled % bin_count
     cells, distinct = pd.factorize(keys)
@@ -78,9 +79,12 @@ class DesignEffect:
         """1 where every unit is spread evenly over the bins, since its effect then cancels."""
         bins = bins.astype(np.intp)
         counts = np.bincount(bins)
-        shares, filled = counts / max(len(bins), 1), int(np.count_nonzero(counts))
+        shares = counts / max(len(bins), 1)
+        filled = int(np.count_nonzero(counts))
         left = self._centred - ratio(np.bincount(bins, self._centred), counts, 0)[bins]
-        effect, unlike, dependent = 1.0, max(1 - float(shares @ shares), 1e-9), set()
+        effect = 1.0
+        unlike = max(1 - float(shares @ shares), 1e-9)
+        dependent = set()
         for clusters, codes, sizes in self._scales:
             if clusters in ignored:
                 continue

@@ -40,11 +40,13 @@ def groups_of(record: Record) -> Column | None:
     if not candidates:
         return None
     rows = Subset(record).sample(_SAMPLE) if len(record) > _SAMPLE else np.arange(len(record))
-    signed, found = scaled_errors(record.errors)[rows].astype(np.float64), {}
+    signed = scaled_errors(record.errors)[rows].astype(np.float64)
+    found = {}
     for column in candidates[:_MOST_COLUMNS]:
         codes = distinct_codes(column, rows)
         known = codes >= 0
-        codes, errors = codes[known], signed[known]
+        codes = codes[known]
+        errors = signed[known]
         if np.count_nonzero(np.bincount(codes) > 1) < _FEWEST_GROUPS or not shares_an_error(
             codes, errors
         ):

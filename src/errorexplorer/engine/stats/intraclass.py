@@ -25,7 +25,8 @@ def distinct_codes(column: Column, at: Positions | slice = slice(None)) -> Posit
 
 def correlation_within(clusters: Positions, centred: Floats) -> float:
     """The intraclass correlation, from 0 to 1."""
-    sizes, squares = np.bincount(clusters), float(centred @ centred)
+    sizes = np.bincount(clusters)
+    squares = float(centred @ centred)
     pairs = float(sizes @ (sizes - 1))
     if not pairs or not squares:
         return 0

@@ -33,7 +33,8 @@ def is_sorted(cells: Array, fewest_steps: int = 1) -> bool:
     for part in (cells[:_GLANCE], cells[:: len(cells) // _GLANCE + 1]):
         part = part.astype(np.float64)
         part = part[np.isfinite(part)]
-        steps, slack = np.diff(part), _ROUNDING * np.abs(part[1:])
+        steps = np.diff(part)
+        slack = _ROUNDING * np.abs(part[1:])
         ups, downs = np.count_nonzero(steps > slack), np.count_nonzero(steps < -slack)
         if max(ups, downs) >= max(fewest_steps, _MOSTLY * (ups + downs)):
             return True
@@ -94,7 +95,8 @@ def _may_be_sorted(values: Values, cells: Array) -> bool:
     if not isinstance(values, Levels):
         return is_sorted(cells)
     glance = cells[:: len(cells) // _GLANCE + 1]
-    runs, levels = np.count_nonzero(glance[1:] != glance[:-1]) + 1, len(np.unique(glance))
+    runs = np.count_nonzero(glance[1:] != glance[:-1]) + 1
+    levels = len(np.unique(glance))
     return bool(1 < levels <= len(glance) / 4 and _MOSTLY * runs <= levels)
 
 
@@ -107,7 +109,7 @@ def less_sort_keys(record: Record, order: Positions | None, series: list[Array])
     columns = (*target, *record.explanatory)
     keys = (key for column in columns if (key := key_of(column.values, order)) is not None)
     for key in islice(keys, _MOST_KEYS):
-        series = [less_trend(each, key, _FEW_VALUES) for each in series]
+        series = [less_trend(part, key, _FEW_VALUES) for part in series]
     return series
 
 
@@ -122,5 +124,6 @@ def less_trend(series: Array, key: Array, few_values: int = 0) -> Array:
     def means(cells: Array) -> Array:
         return ratio(np.bincount(bins, cells), np.bincount(bins), 0)[bins]
 
-    places, left = ranks - means(ranks), series - means(series)
+    places = ranks - means(ranks)
+    left = series - means(series)
     return np.asarray(left - places * ratio(means(places * left), means(places * places), 0))

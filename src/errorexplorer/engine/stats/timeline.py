@@ -57,9 +57,9 @@ def time_of(record: Record) -> Column | None:
         return None
     rows = Subset(record).spaced(_SAMPLE)
     dates = time.numbers.standardised(rows)
-    numbers = (each.numbers for each in record.explanatory if type(each.values) is Numbers)
+    numbers = (column.numbers for column in record.explanatory if type(column.values) is Numbers)
     has_age = any(
-        dates @ each.standardised(rows) < _AGE_CORRELATION * len(rows) for each in numbers
+        dates @ other.standardised(rows) < _AGE_CORRELATION * len(rows) for other in numbers
     )
     return None if has_age else time
 
@@ -104,7 +104,8 @@ def why_not_row_order(record: Record) -> str | None:
 
 def is_time_order(record: Record) -> bool:
     """Whether later rows may not be used to predict earlier ones."""
-    time, serial = time_of(record), serial_dependence(record)
+    time = time_of(record)
+    serial = serial_dependence(record)
     if time is None:
         return False
     is_stated = record.data.declared_time is not None or time.reference is None

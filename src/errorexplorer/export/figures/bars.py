@@ -29,12 +29,15 @@ def bars_figure(charts: Sequence[tuple[str, Series]]) -> Figure:
     }
     traces = []
     for at, (title, series) in enumerate(charts):
-        suffix, labels = str(at + 1) if at else "", [each.label for each in series.binning.bins]
-        traces += [{**each, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for each in _bars(series)]
+        suffix = str(at + 1) if at else ""
+        labels = [bar.label for bar in series.binning.bins]
+        traces += [
+            {**trace, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in _bars(series)
+        ]
         layout[f"xaxis{suffix}"] = {
             "title": {"text": plain(name_in_title(title)), "standoff": 4},
             "tickvals": list(range(len(labels))),
-            "ticktext": [plain(text.shorten(each, _LONGEST_LABEL)) for each in labels],
+            "ticktext": [plain(text.shorten(name, _LONGEST_LABEL)) for name in labels],
             "tickfont": {"size": 9},
             "automargin": True,
         }
@@ -47,7 +50,8 @@ def bars_figure(charts: Sequence[tuple[str, Series]]) -> Figure:
 
 
 def _bars(series: Series) -> Iterator[Trace]:
-    places, bins = list(range(len(series.value))), series.binning.bins
+    places = list(range(len(series.value)))
+    bins = series.binning.bins
 
     def bar(name: str, heights: Floats, colour: str) -> Trace:
         width = 0.56 if series.is_filtered and heights is not series.population else 0.84
@@ -78,7 +82,7 @@ def _bars(series: Series) -> Iterator[Trace]:
         upright = {"symbol": "line-ns", "size": 1, "line": {"width": 1, "color": palette.INK}}
         whisker = {"symmetric": False, "width": 0, "thickness": 1, "color": palette.INK}
         yield marks("95% interval", series.value, upright) | {
-            "error_y": whisker | {side: numbers(each) for side, each in ends.items()}
+            "error_y": whisker | {side: numbers(reach) for side, reach in ends.items()}
         }
     if not np.isnan(series.expected).all():
         dash = {"symbol": "line-ew", "size": 9, "line": {"width": 1.5, "color": palette.INK}}

@@ -75,9 +75,11 @@ def _scope(selection: Selection) -> str:
 def _plot(screen: Screen, view: str) -> tuple[Figure, str, str]:
     # A zoom would leave rows out.
     settings = replace(screen.plots.get(view, PlotSettings()), viewport=None)
-    shown, record = resolve(replace(screen, plots={view: settings}), view), screen.record
+    shown = resolve(replace(screen, plots={view: settings}), view)
+    record = screen.record
     layers = shown.layers(screen.selection)
-    drawing, cloud = shown.kind.overlay(layers), shown.cloud
+    drawing = shown.kind.overlay(layers)
+    cloud = shown.cloud
     across, up = (name_in_title(record.columns.title(axis.column)) for axis in (cloud.x, cloud.y))
     colouring = colouring_of(shown.colour) if shown.colour else None
     title = f"{up} against {across}" if shown.kind.choices else shown.kind.title
@@ -87,19 +89,20 @@ def _plot(screen: Screen, view: str) -> tuple[Figure, str, str]:
     return plot_figure(layers, drawing, (across, up), colouring), title, note
 
 
-def _deciles(screen: Screen, labels: Sequence[Hashable] | None) -> tuple[Figure, str, str]:
-    record, ranked = screen.record, rank_columns(screen.record).columns
+def _deciles(screen: Screen, names: Sequence[Hashable] | None) -> tuple[Figure, str, str]:
+    record = screen.record
+    ranked = rank_columns(screen.record).columns
     columns = (
-        ranked[:_MOST_CHARTS] if labels is None else [record.columns.find(each) for each in labels]
+        ranked[:_MOST_CHARTS] if names is None else [record.columns.find(name) for name in names]
     )
     charts = deciles.series_for(
         screen.selection, columns, screen.bars.measure, deciles.beside(screen)
     )
     note = ""
-    if labels is None:
+    if names is None:
         note = "The most telling column comes first"
-        note += f", of {len(ranked):,} in all" * (len(ranked) > len(columns))
-    named = [(record.columns.title(each.binning.column), each) for each in charts]
+        note += f", of {len(ranked):,} in all" if len(ranked) > len(columns) else ""
+    named = [(record.columns.title(series.binning.column), series) for series in charts]
     return bars_figure(named), f"{charts[0].name} by decile or level", note
 
 

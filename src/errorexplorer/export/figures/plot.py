@@ -56,8 +56,10 @@ def _style(axis: Axis) -> str | None:
 
 
 def _groups(layers: Layers, colouring: Colouring | None) -> Iterator[_Group]:
-    cloud, selected = layers.cloud, layers.selected
-    is_chosen, counts = selected.as_mask()[cloud.points], clouds.cell_counts(selected, cloud)
+    cloud = layers.cloud
+    selected = layers.selected
+    is_chosen = selected.as_mask()[cloud.points]
+    counts = clouds.cell_counts(selected, cloud)
     chosen = cloud.points[is_chosen]
     if selected.mask is not None:
         others = clouds.cell_counts(layers.everything, cloud) - counts
@@ -94,7 +96,7 @@ def _rows(cloud: clouds.Cloud, groups: list[_Group], titles: tuple[str, str]) ->
         # With no point, a trace would have no entry in the legend.
         x, y = (numbers(axis.places[group.points]) or [None] for _, axis, _ in axes)
         lines = (
-            [plain(f"{title}: {each or 'missing'}") for each in cells(axis.column, group.points)]
+            [plain(f"{title}: {word or 'missing'}") for word in cells(axis.column, group.points)]
             for _, axis, title in axes
         )
         yield {
@@ -112,9 +114,11 @@ def _rows(cloud: clouds.Cloud, groups: list[_Group], titles: tuple[str, str]) ->
 
 def _density(cloud: clouds.Cloud, counts: Array, colour: str) -> Trace:
     """True counts, on a colour scale whose stops make it logarithmic."""
-    (left, right), (foot, top) = cloud.viewport.x, cloud.viewport.y
+    (left, right) = cloud.viewport.x
+    (foot, top) = cloud.viewport.y
     across, up = (right - left) / clouds.WIDTH, (top - foot) / clouds.HEIGHT
-    shades, most = np.linspace(0, 1, _SHADES), max(cloud.densest, 2)
+    shades = np.linspace(0, 1, _SHADES)
+    most = max(cloud.densest, 2)
     stops = ((most**shades - 1) / (most - 1)).clip(0, 1)
     counts = counts.reshape(clouds.HEIGHT, -1)
     filled = np.argwhere(counts)

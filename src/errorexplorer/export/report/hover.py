@@ -27,8 +27,8 @@ def _of_points(record: Record, cloud: clouds.Cloud) -> Iterator[RowCard]:
     places = zip(*(axis.places[cloud.points].tolist() for axis in axes), strict=True)
     for (x, y), own in zip(places, words, strict=True):
         details = [
-            (record.columns.title(axis.column), str(each))
-            for axis, each in zip(axes, own, strict=True)
+            (record.columns.title(axis.column), str(word))
+            for axis, word in zip(axes, own, strict=True)
         ]
         yield {"at": (x, y), "title": "One row", "details": details}
 

@@ -30,7 +30,7 @@ class _Builder:
     def __init__(self, shown: Screen, rows: int) -> None:
         record = self._record = shown.record
         # A new screen, since the user's choice of axes could put a feature's values in the file.
-        kept = {name: anonymous(each) for name, each in shown.kept.items()}
+        kept = {name: anonymous(selection) for name, selection in shown.kept.items()}
         self.screen = Screen(
             everything(record), kept=kept, other_model=shown.other_model, audience="report"
         )
@@ -46,7 +46,7 @@ class _Builder:
 
     def _place_of(self, clauses: Clauses) -> int | None:
         selection = Selection.from_stored(self._record, clauses).untagged
-        known = [each.stored for each in self.selections]
+        known = [selection.stored for selection in self.selections]
         if selection.stored in known:
             return known.index(selection.stored)
         if len(known) == _MOST_VIEWS or singles_out(selection):
@@ -70,7 +70,7 @@ class _Builder:
         row_pages = paged(sum(lines), per_page, 0)[1]["pages"]
         return {
             "frame": frame,
-            "deciles": {each: self._deciles(screen, each) for each in self._measures},
+            "deciles": {measure: self._deciles(screen, measure) for measure in self._measures},
             "listings": {
                 shown.key: self._listing(screen, shown, at) for shown in (*self._panels, *cards)
             },
@@ -86,7 +86,7 @@ class _Builder:
         found: list[Deciles] = []
         for page in range(_MOST_CHART_PAGES):
             shown = deciles.deciles.build(replace(screen, bars=BarSettings(measure, page=page)))
-            measures = [each for each in shown["measures"] if each[0] in self._measures]
+            measures = [offered for offered in shown["measures"] if offered[0] in self._measures]
             found.append({**shown, "measures": measures})
             if page + 1 == shown["pager"]["pages"]:
                 break
@@ -120,7 +120,8 @@ class _Builder:
 
 def report_of(shown: Screen, rows: int) -> Report:
     builder = _Builder(shown, rows)
-    screen, backdrop = builder.screen, paint(builder.screen)[0]
+    screen = builder.screen
+    backdrop = paint(builder.screen)[0]
     cloud = scatter_cloud(screen)
     return {
         "backdrop": backdrop,
@@ -128,14 +129,14 @@ def report_of(shown: Screen, rows: int) -> Report:
         "start": builder.start or 0,
         "rows": builder.rows,
         "cards": hover_cards(screen.record, cloud) if cloud else [],
-        "is_banded": [isinstance(each, BandAxis) for each in (cloud.x, cloud.y)] if cloud else [],
+        "is_banded": [isinstance(axis, BandAxis) for axis in (cloud.x, cloud.y)] if cloud else [],
     }
 
 
 def with_fewer_charts(report: Report) -> Iterator[Report]:
     """The report, and then again with one page of bar charts less, down to one."""
     for most in range(len(report["views"][0]["deciles"]["loss"]), 0, -1):
-        for shown in (each for view in report["views"] for each in view["deciles"].values()):
+        for shown in (pages for view in report["views"] for pages in view["deciles"].values()):
             del shown[most:]
             for page in shown:
                 page["pager"] = {**page["pager"], "pages": most}

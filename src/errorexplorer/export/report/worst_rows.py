@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from errorexplorer._utils.ordering import page_of
+from errorexplorer.engine.aggregate.paging import page_of
 from errorexplorer.export.report.contents import Order, SavedRows
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset, all_rows
@@ -22,11 +22,13 @@ def check_row_count(record: Record, count: int) -> None:
 
 
 def saved_rows(screen: Screen, count: int) -> SavedRows:
-    record, fields = screen.record, all_fields(screen.record)
+    record = screen.record
+    fields = all_fields(screen.record)
     positions = page_of(all_rows(record), fields["loss"].values(), True, 0, count)
     mask = np.zeros(len(record), dtype=bool)
     mask[positions] = True
-    worst, line_of = Subset(record, mask), {row: at for at, row in enumerate(positions.tolist())}
+    worst = Subset(record, mask)
+    line_of = {row: at for at, row in enumerate(positions.tolist())}
 
     def order(field: RowField) -> Order:
         first, second = (

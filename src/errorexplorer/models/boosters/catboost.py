@@ -86,7 +86,8 @@ class CatBoost(Booster):
         return self.fitted.get_best_iteration() is not None
 
     def unfitted(self, inputs: CopyInputs) -> Any:
-        fitted, options = self.fitted, self.fitted.get_params()
+        fitted = self.fitted
+        options = self.fitted.get_params()
         replaced = [*_LOGGING, *_STOPPING, "use_best_model"]
         changes = {"logging_level": "Silent", "allow_writing_files": False}
         if self.stopped_early:

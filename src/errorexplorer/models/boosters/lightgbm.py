@@ -27,7 +27,8 @@ _EVEN_HESSIAN = 0.249
 
 
 class LightGBM(WrappedBooster):
-    library, wrapper = "lightgbm", "LGBMModel"
+    library = "lightgbm"
+    wrapper = "LGBMModel"
     offset_name = "an init_score"
 
     def _unwrapped(self) -> Any:

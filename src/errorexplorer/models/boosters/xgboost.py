@@ -27,7 +27,8 @@ _ROWS_FOR_SPREAD = 5_000
 
 
 class XGBoost(WrappedBooster):
-    library, wrapper = "xgboost", "XGBModel"
+    library = "xgboost"
+    wrapper = "XGBModel"
     offset_name = "a base_margin (or with a custom objective)"
 
     def _unwrapped(self) -> Any:
@@ -60,7 +61,8 @@ class XGBoost(WrappedBooster):
         """Whether it would without an offset, and its first tree saw every row."""
         import xgboost
 
-        learner, trees = self._learner, self._learner["gradient_booster"]
+        learner = self._learner
+        trees = self._learner["gradient_booster"]
         # A model from a file has lost its metrics, and with them the settings that are read here.
         if int(xgboost.__version__.partition(".")[0]) < 3 or not learner.get("metrics"):
             return False
@@ -149,7 +151,11 @@ class XGBoost(WrappedBooster):
 
         copy = self._clone(inputs)
         if self.stopped_early:
-            others = [each for each in copy.callbacks or () if not isinstance(each, EarlyStopping)]
+            others = [
+                callback
+                for callback in copy.callbacks or ()
+                if not isinstance(callback, EarlyStopping)
+            ]
             copy.set_params(
                 n_estimators=self._best_rounds, early_stopping_rounds=None, callbacks=others or None
             )

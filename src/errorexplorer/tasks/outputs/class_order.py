@@ -34,7 +34,8 @@ def better_order(codes: Positions, columns: Array) -> list[int] | None:
     """
     count = columns.shape[1]
     is_known = (codes >= 0) & (codes < count) & np.isfinite(columns).all(axis=1)
-    codes, columns = codes[is_known], columns[is_known]
+    codes = codes[is_known]
+    columns = columns[is_known]
     sizes = np.bincount(codes, minlength=count)
     present = np.flatnonzero(sizes >= _FEWEST_OF_A_CLASS)
     if len(present) < 2:
@@ -64,9 +65,11 @@ def better_order(codes: Positions, columns: Array) -> list[int] | None:
 
 def _cycles(successor: dict[int, int]) -> list[list[int]]:
     """Those of two members or more."""
-    cycles, seen = [], set[int]()
+    cycles = []
+    seen = set[int]()
     for start in successor:
-        path, code = [], start
+        path = []
+        code = start
         while code in successor and code not in seen:
             seen.add(code)
             path.append(code)

@@ -76,7 +76,7 @@ class Labels(ResultOwner):
 
     @property
     def unseen(self) -> list[str]:
-        return [str(each) for each in self.classes[self.known :]]
+        return [str(label) for label in self.classes[self.known :]]
 
     def name(self, code: int) -> str:
         return str(self.classes[code])
@@ -104,7 +104,7 @@ def read_labels(
 
     `fitted_classes` are those of the columns, where the model saw only some of `classes`.
     """
-    labels = [_distinct(each) for each in (actual, predicted) if each is not None]
+    labels = [_distinct(cells) for cells in (actual, predicted) if cells is not None]
     seen = list(dict.fromkeys(label for own in labels for label in own))
     named = columns.named_classes(seen if classes is None else list(classes)) if columns else None
     if classes is not None:
@@ -184,7 +184,7 @@ def _by_class(
 
 def _as_index(labels: Any) -> pd.Index:
     index: pd.Index = pd.Index(
-        [each.item() if isinstance(each, np.generic) else each for each in labels],
+        [label.item() if isinstance(label, np.generic) else label for label in labels],
         tupleize_cols=False,
     )
     return index
@@ -206,10 +206,10 @@ def _codes(cells: "pd.Series[Any]", classes: pd.Index) -> Positions:
 def _classes(seen: list[Any], columns: int) -> list[Any]:
     width = max(columns, 2)
     if len(seen) < width and all(
-        isinstance(each, int | float) and each in range(width) for each in seen
+        isinstance(label, int | float) and label in range(width) for label in seen
     ):
         # A class may be absent from these rows.
-        return [False, True] if all(type(each) is bool for each in seen) else list(range(width))
+        return [False, True] if all(type(label) is bool for label in seen) else list(range(width))
     return _sorted(seen)
 
 
@@ -232,8 +232,10 @@ def _check_overlap(actual: list[Any], predicted: list[Any], everything: list[Any
     ) != isinstance(predicted[0] if predicted else 0, str)
     if actual and predicted and is_mismatch and not set(actual) & set(predicted):
         raise ValueError(
-            f"y holds {text.listing([repr(each) for each in actual])}, but the model's classes are "
-            f"{text.listing([repr(each) for each in predicted])}. Encode y as it was for training."
+            f"y holds {text.listing([repr(label) for label in actual])}, but the model's classes "
+            "are "
+            f"{text.listing([repr(label) for label in predicted])}. Encode y as it was for "
+            "training."
         )
 
 
@@ -245,6 +247,6 @@ def _positive(classes: pd.Index, known: int, pos_label: object) -> int | None:
     if not is_binary or pos_label not in classes[:2].tolist():
         raise ValueError(
             f"pos_label is {pos_label!r}, but must be one of exactly two classes. "
-            f"The classes are {text.listing([repr(each) for each in classes])}."
+            f"The classes are {text.listing([repr(label) for label in classes])}."
         )
     return classes.tolist().index(pos_label)

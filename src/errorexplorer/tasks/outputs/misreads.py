@@ -31,7 +31,8 @@ def check_labels(labels: Labels, *, has_own_labels: bool, is_from_a_model: bool)
     )
     if has_own_labels:
         rows = sample_of_each(labels.predicted, len(labels.classes))
-        codes, some = labels.predicted[rows], columns[rows]
+        codes = labels.predicted[rows]
+        some = columns[rows]
         is_plain = _are_plainly_in_order(codes, some.argmax(axis=1), labels.known)
         if not is_plain and (order := better_order(codes, some) or _reversed_sides(codes, some)):
             remedy = _remedy(labels, order)
@@ -99,7 +100,7 @@ def check_codes(actual: Floats, predicted: Floats, anyway: str = ANYWAY) -> None
     if len(actual) < _FEWEST_ROWS or (predicted[:_FEWEST_ROWS] % 1).any():
         return
     (ours, codes), (theirs, given) = (
-        np.unique(each, return_inverse=True) for each in (actual, predicted)
+        np.unique(vector, return_inverse=True) for vector in (actual, predicted)
     )
     is_alike = 2 <= len(ours) == len(theirs) <= min(_MOST_CODES, len(actual) / 5)
     if not is_alike or (np.r_[ours, theirs] % 1).any() or np.array_equal(ours, theirs):
@@ -107,7 +108,7 @@ def check_codes(actual: Floats, predicted: Floats, anyway: str = ANYWAY) -> None
     is_usual = {*ours, *theirs} <= {-1, 0, 1, 2}
     if (len(ours) == 2 and is_usual) or np.mean(codes == given) > 2 * np.mean(actual == predicted):
         in_y, in_output = (
-            text.listing([f"{code:g}" for code in each], 6) for each in (ours, theirs)
+            text.listing([f"{code:g}" for code in codes], 6) for codes in (ours, theirs)
         )
         raise ValueError(
             f"y holds {in_y}, but the predictions hold {in_output}, so they are in another code. "

@@ -31,7 +31,8 @@ _MARK_REACH = 2
 
 def plot_backdrop(screen: Screen, shown: ShownPlot) -> PlotBackdrop:
     record = screen.record
-    cloud, colour = shown.cloud, shown.colour
+    cloud = shown.cloud
+    colour = shown.colour
     bulk = bulk_of(cloud.x), bulk_of(cloud.y)
     chosen = {"x": cloud.x.column, "y": cloud.y.column, "colour": colour}
     choices = shown.kind.choices
@@ -69,19 +70,25 @@ def plot_backdrop(screen: Screen, shown: ShownPlot) -> PlotBackdrop:
     if colour:
         colouring = colouring_of(colour)
         swatches = zip(colouring.colours, colouring.labels, strict=True)
-        backdrop["legend"] = [{"colour": each, "label": label} for each, label in swatches]
+        backdrop["legend"] = [{"colour": colour, "label": label} for colour, label in swatches]
         backdrop["point_colours"] = clouds.deflate(colouring.codes[cloud.points])
     return backdrop
 
 
 def plot(selection: Selection, shown: ShownPlot) -> Plot:
-    record, cloud, layers = selection.record, shown.cloud, shown.layers(selection)
-    selected, context, drawing = layers.selected, layers.context, shown.kind.overlay(layers)
+    record = selection.record
+    cloud = shown.cloud
+    layers = shown.layers(selection)
+    selected = layers.selected
+    context = layers.context
+    drawing = shown.kind.overlay(layers)
     titles = record.columns.title(cloud.x.column), record.columns.title(cloud.y.column)
     states = np.zeros(len(cloud.points), np.uint8)
     for rows in (context, selected):
         states += True if rows.mask is None else rows.mask[cloud.points]
-    outline, is_box = _outline(shown, [each for each in selection.clauses if shown.owns(each)])
+    outline, is_box = _outline(
+        shown, [clause for clause in selection.clauses if shown.owns(clause)]
+    )
     colours = shown.colour and clouds.colour_raster(selected, cloud, colouring_of(shown.colour))
     has_context = context.mask is not None and context is not selected
     return {
@@ -98,13 +105,16 @@ def plot(selection: Selection, shown: ShownPlot) -> Plot:
 
 
 def corners(across: Span, up: Span) -> list[Point]:
-    (left, right), (foot, top) = across, up
+    (left, right) = across
+    (foot, top) = up
     return [(left, foot), (right, foot), (right, top), (left, top)]
 
 
 def _outline(shown: ShownPlot, own: list[Clause]) -> tuple[list[Point] | None, bool]:
     """The brush on the present axes, and whether it is a box."""
-    x, y, drawn = shown.cloud.x, shown.cloud.y, shown.outline
+    x = shown.cloud.x
+    y = shown.cloud.y
+    drawn = shown.outline
     for clause in own:
         if drawn and (drawn.clause, drawn.axes) == (clause.stored, shown.axes):
             return list(drawn.points), drawn.is_box
@@ -135,9 +145,11 @@ def _extent(axis: Axis, own: list[Clause]) -> Span | None:
 
 
 def hover(screen: Screen, question: Hover) -> RowCard | None:
-    record, shown = screen.record, resolve(screen, question["view"])
+    record = screen.record
+    shown = resolve(screen, question["view"])
     cloud = shown.cloud
-    at, reach = question["at"], question["reach"]
+    at = question["at"]
+    reach = question["reach"]
     if mark := nearest_mark(
         () if cloud.has_rows else shown.draw(screen.selection).marks, at, reach
     ):
@@ -146,8 +158,8 @@ def hover(screen: Screen, question: Hover) -> RowCard | None:
     row = cloud.nearest(*at, *reach) if cloud.has_rows else None
     if row is None:
         return None
-    telling = [each for each in rank_columns(record).columns if each.cells is not None]
-    names = [each for each in record.data.features if each.is_identifier][:1]
+    telling = [column for column in rank_columns(record).columns if column.cells is not None]
+    names = [column for column in record.data.features if column.is_identifier][:1]
     columns = [
         *names,
         *(record.derived[key] for key in record.columns.export_names if key != "loss"),

@@ -57,14 +57,16 @@ def brush(screen: Screen, gesture: Brush) -> Screen:
     sides = [side for side in sides if not isinstance(side[0], FixedAxis)]
     if all(axis.column.reference is not None for axis, _, _ in sides):
         clauses = [axis.clause(span, view) for axis, span, view in sides]
-        return screen.filtering(shown.view, [each for each in clauses if each])
+        return screen.filtering(shown.view, [clause for clause in clauses if clause])
     caught = reduce(operator.and_, (within(axis.places, span) for axis, span, _ in sides))
     return _as_rows(screen, shown, caught, corners(across, up), is_box=True)
 
 
 def lasso(screen: Screen, gesture: Lasso) -> Screen:
     shown = resolve(screen, gesture["view"])
-    x, y, viewport = shown.cloud.x, shown.cloud.y, shown.cloud.viewport
+    x = shown.cloud.x
+    y = shown.cloud.y
+    viewport = shown.cloud.viewport
     if not 3 <= len(gesture["points"]) <= MOST_VERTICES or not shown.cloud.has_rows:
         raise ValueError(f"A lasso needs a plot of rows, and 3 to {MOST_VERTICES:,} points.")
     points = [
@@ -122,7 +124,9 @@ def _fit(span: Span, limits: Span) -> Span:
 
 def encode(screen: Screen, gesture: Encode) -> Screen:
     """The selection stays: brush on one pair of axes, then see those rows on another."""
-    shown, channel, place = resolve(screen, gesture["view"]), gesture["channel"], gesture["column"]
+    shown = resolve(screen, gesture["view"])
+    channel = gesture["channel"]
+    place = gesture["column"]
     if place is not None and screen.column(place) not in shown.kind.choices.get(channel, []):
         raise ValueError(f"{screen.column(place).title!r} cannot be this plot's {channel}.")
     if channel == "colour":

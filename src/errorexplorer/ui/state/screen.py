@@ -130,7 +130,7 @@ class Screen:
         def moved(selection: Selection) -> Selection:
             return Selection.from_any(record, selection.stored)
 
-        kept = {name: moved(each) for name, each in self.kept.items()}
+        kept = {name: moved(selection) for name, selection in self.kept.items()}
         searched = self.searched and moved(self.searched)
         return replace(self, selection=moved(self.selection), kept=kept, searched=searched)
 
@@ -153,7 +153,7 @@ def picker(
         "channel": channel,
         "chosen": None if chosen is None else place[chosen],
         "choices": [
-            {"column": place[each], "title": record.columns.title(each)} for each in choices
+            {"column": place[column], "title": record.columns.title(column)} for column in choices
         ],
     }
 

@@ -40,7 +40,8 @@ def chosen_class(screen: Screen) -> int | None:
 
 def checks(screen: Screen) -> dict[str, Check]:
     """Of the model, so on all rows: the plots beside them show where the selection lies."""
-    rows, chosen = all_rows(screen.record.unthresholded), screen.plots.get("order")
+    rows = all_rows(screen.record.unthresholded)
+    chosen = screen.plots.get("order")
     return run_checks(
         rows, default_order(rows) if not chosen or chosen.x is None else screen.column(chosen.x)
     )

@@ -66,7 +66,8 @@ def current_panel(screen: Screen) -> View:
 
 
 def open_tab(screen: Screen, gesture: Open) -> Screen:
-    slot, key = gesture["slot"], gesture["key"]
+    slot = gesture["slot"]
+    key = gesture["key"]
     if slot == "page" and key in PAGES:
         return replace(screen, page=key)
     if slot == "topic" and key in topics(screen):

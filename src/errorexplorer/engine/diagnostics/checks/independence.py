@@ -42,13 +42,15 @@ def independence(rows: Subset, order: Column) -> CheckResult:
         return not_applicable(
             "Durbin-Watson", f"{reason} Test in the order of a column that holds the rows' time."
         )
-    at, fit = in_order(rows, order), training_fit(rows.record)
+    at = in_order(rows, order)
+    fit = training_fit(rows.record)
     series = group_codes(rows.record) if order is time_of(rows.record) else None
     is_panel = series is not None and len(at) >= _FEWEST_IN_A_SERIES * len(np.unique(series[at]))
     if series is not None and is_panel:
         at = at[stable_order(series[at])]
         return _within_series(rows.record, at, series[at], order)
-    residual, mean = pearson_residual(rows.record)[at], 2.0
+    residual = pearson_residual(rows.record)[at]
+    mean = 2.0
     if fit is None or len(at) < len(rows.record):
         # Else a biased model would look autocorrelated.
         residual = residual - residual.mean()
@@ -76,7 +78,7 @@ def independence(rows: Subset, order: Column) -> CheckResult:
         correlation,
         abs(correlation) > NOTABLE_AUTOCORRELATION,
         f"In {name}, each residual correlates {text.fixed(correlation, 2)} with the next."
-        + f" They drift with {drifting}." * bool(drifting),
+        + (f" They drift with {drifting}." if drifting else ""),
         f"Give the model {drifting}, or a trend; then look again."
         if drifting
         else "Add lagged or seasonal terms, and use Newey-West or clustered standard errors.",
@@ -106,7 +108,8 @@ def _within_series(record: Record, at: Positions, series: Positions, order: Colu
 
 def _drifting_with(record: Record, at: Positions, residual: Floats) -> str | None:
     """A column that changes slowly in this order and goes with the residuals, such as a year."""
-    step, likeness = len(at) // _SAMPLE + 1, {}
+    step = len(at) // _SAMPLE + 1
+    likeness = {}
     for column in record.explanatory:
         if isinstance(values := column.values, Numbers) and not values.has_missing:
             cells = values.standardised(at[::step])

@@ -25,7 +25,8 @@ _REACH = 3
 
 def linearity(rows: Subset) -> CheckResult:
     """Adds a square and a cube of each column in turn. Robust to unequal variance and to units."""
-    record, fit = rows.record, training_fit(rows.record)
+    record = rows.record
+    fit = training_fit(rows.record)
     at = np.sort(
         rows.sample(min(_SAMPLE, _MOST_CELLS // (fit.linear.design.shape[1] if fit else 1)))
     )
@@ -41,11 +42,12 @@ def linearity(rows: Subset) -> CheckResult:
     residual = residual - span @ (residual @ span)
 
     numeric = [
-        each
-        for each in record.explanatory
-        if each.role == "feature" and type(each.values) is Numbers
+        column
+        for column in record.explanatory
+        if column.role == "feature" and type(column.values) is Numbers
     ]
-    leverage, freedom = (span**2).sum(axis=1), len(at) - span.shape[1]
+    leverage = (span**2).sum(axis=1)
+    freedom = len(at) - span.shape[1]
     results = {}
     for column in [record.level, *numeric[:_MOST_COLUMNS]]:
         if (terms := _powers(column, at)) is not None:
@@ -57,7 +59,7 @@ def linearity(rows: Subset) -> CheckResult:
         return not_applicable(
             _TEST, "Neither the prediction nor a feature has values enough to show a curve."
         )
-    clear = [each for each in results if results[each][1] * len(results) < CLEAR_CURVE_P]
+    clear = [column for column in results if results[column][1] * len(results) < CLEAR_CURVE_P]
     inputs = set(record.model_inputs)
 
     def weight(column: Column) -> float:
@@ -66,11 +68,11 @@ def linearity(rows: Subset) -> CheckResult:
             return _MOSTLY
         return 1 if column.label in inputs or not inputs else _MOSTLY
 
-    largest = max(clear, key=lambda each: results[each][2] * weight(each), default=None)
-    column = largest or min(results, key=lambda each: results[each][1])
+    largest = max(clear, key=lambda column: results[column][2] * weight(column), default=None)
+    column = largest or min(results, key=lambda column: results[column][1])
     statistic, p_value, share = results[column]
     name = "the prediction" if column.cells is None else column.title
-    sampled = f", on {len(at):,} random rows" * (len(at) < len(rows))
+    sampled = f", on {len(at):,} random rows" if len(at) < len(rows) else ""
     straight = column.numbers.standardised(at) * roots
     straight -= span @ (straight @ span)
     is_straight = (straight @ residual) ** 2 > _MOSTLY * share * (residual @ residual) * max(
@@ -129,7 +131,8 @@ def _wald_test(
     if not count or (freedom := freedom - count) < 1:
         return None
     slopes = residual @ terms
-    left, explained = residual - terms @ slopes, float(slopes @ slopes)
+    left = residual - terms @ slopes
+    explained = float(slopes @ slopes)
     slack = np.maximum(1 - leverage - (terms**2).sum(axis=1), 1e-6)
     parts = terms * (left / slack)[:, None]
     floor = 1e-12 * explained + 1e-300

@@ -32,7 +32,8 @@ def _is_sizeable(skewness: float, kurtosis: float) -> bool:
 def normality(rows: Subset) -> CheckResult:
     from scipy.stats import shapiro
 
-    residual, at = pearson_residual(rows.record), rows.sample(_SAMPLE)
+    residual = pearson_residual(rows.record)
+    at = rows.sample(_SAMPLE)
     statistic, p_value = map(float, shapiro(residual[at] / residual[at].std()))
     inflation = 1.0
     for clusters in clusters_of(rows.record):
@@ -41,7 +42,7 @@ def normality(rows: Subset) -> CheckResult:
         alike = correlation_within(clusters.codes[at], residual[at] - residual[at].mean()) ** 3
         inflation = max(inflation, 1 + alike * (float(sizes @ sizes) / len(at) - 1))
     skewness, kurtosis = shape_of(rows.take(residual))
-    sampled = f" The test used {_SAMPLE:,} random rows." * (len(at) < len(rows))
+    sampled = f" The test used {_SAMPLE:,} random rows." if len(at) < len(rows) else ""
     is_skewed = abs(skewness) > NOTABLE_SKEW and kurtosis < 6 * skewness**2
     return CheckResult(
         "Shapiro-Wilk",
@@ -61,13 +62,21 @@ def normality(rows: Subset) -> CheckResult:
 def is_normal_at_each_level(rows: Subset) -> bool:
     """Whether the shape is only the mixture that a curve or a funnel leaves."""
     at = rows.sample(10 * _SAMPLE)
-    residual, record = pearson_residual(rows.record)[at], rows.record
+    residual = pearson_residual(rows.record)[at]
+    record = rows.record
     parts = min(_LEVELS, len(at) // _ROWS_A_LEVEL)
-    numeric = [each for each in record.explanatory if isinstance(each.values, Numbers)]
+    numeric = [column for column in record.explanatory if isinstance(column.values, Numbers)]
     for column in [record.level, *numeric[:_LEVELS]] if parts > 1 else []:
         levels = np.array_split(residual[np.argsort(column.numbers.data[at])], parts)
         if not _is_sizeable(
-            *shape_of(np.concatenate([(each - each.mean()) / (each.std() or 1) for each in levels]))
+            *shape_of(
+                np.concatenate(
+                    [
+                        (residuals - residuals.mean()) / (residuals.std() or 1)
+                        for residuals in levels
+                    ]
+                )
+            )
         ):
             return True
     return False

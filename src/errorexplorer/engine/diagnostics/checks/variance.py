@@ -25,7 +25,8 @@ _SAMPLE = 20_000
 def constant_variance(rows: Subset) -> CheckResult:
     squares = rows.take(pearson_residual(rows.record)) ** 2
     design = _regressors(rows)
-    factor, centred = factorise(design), squares - squares.mean()
+    factor = factorise(design)
+    centred = squares - squares.mean()
     if (
         len(factor.kept) < 2
         or len(rows) <= len(factor.kept) + 1
@@ -35,12 +36,12 @@ def constant_variance(rows: Subset) -> CheckResult:
             _TEST, "There is nothing that the spread could vary with, or too few rows."
         )
     loadings = np.sum(
-        [centred[each] @ factor.rotated(design.dense(each)) for each in blocks(design)], axis=0
+        [centred[block] @ factor.rotated(design.dense(block)) for block in blocks(design)], axis=0
     )
     statistic = len(rows) * float(loadings @ loadings / (centred @ centred))
 
     fitted = np.concatenate(
-        [factor.rotated(design.dense(each)) @ loadings for each in blocks(design)]
+        [factor.rotated(design.dense(block)) @ loadings for block in blocks(design)]
     )
     low, high = np.quantile(fitted, [0.2, 0.8])
     if low == high:
@@ -63,7 +64,7 @@ def constant_variance(rows: Subset) -> CheckResult:
         f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
         f"in the narrowest, mostly along {name}.",
         "Weight the rows, or model the log of the target."
-        + " Meanwhile, use robust (HC3) standard errors." * bool(fit_of(rows.record)),
+        + (" Meanwhile, use robust (HC3) standard errors." if fit_of(rows.record) else ""),
         chi_squared_tail(statistic / inflation, len(factor.kept) - 1),
         along,
     )
@@ -79,7 +80,8 @@ def _regressors(rows: Subset) -> Design:
 
 def _likest_column(rows: Subset, fitted: Floats) -> Column:
     every = slice(None, None, len(rows) // _SAMPLE + 1)
-    at, centred = rows.positions[every], fitted[every] - fitted[every].mean()
+    at = rows.positions[every]
+    centred = fitted[every] - fitted[every].mean()
     likeness = {}
     for column in (rows.record.level, *rows.record.explanatory[:_MOST_COLUMNS]):
         if isinstance(values := column.values, Numbers):

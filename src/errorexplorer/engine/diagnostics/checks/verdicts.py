@@ -52,11 +52,13 @@ def default_order(rows: Subset) -> Column:
 def run_checks(rows: Subset, order: Column) -> dict[str, Check]:
     outcomes = {name: _outcome(rows, name, order) for name in _TESTS}
     adjusted = holm(
-        np.array([np.maximum(each.p_value, each.p_among_clusters) for each in outcomes.values()])
+        np.array(
+            [np.maximum(result.p_value, result.p_among_clusters) for result in outcomes.values()]
+        )
     ).tolist()
     checks = {
-        name: _judge(name, each, p)
-        for (name, each), p in zip(outcomes.items(), adjusted, strict=True)
+        name: _judge(name, result, p)
+        for (name, result), p in zip(outcomes.items(), adjusted, strict=True)
     }
     has_cause = checks["linearity"].is_alarm or checks["constant_variance"].is_alarm
     if checks["normality"].is_alarm and has_cause and is_normal_at_each_level(rows):
@@ -81,7 +83,8 @@ def _outcome(rows: Subset, name: str, order: Column) -> CheckResult:
 
 
 def _why_not(rows: Subset, name: str) -> str | None:
-    fit, errors = fit_of(rows.record), rows.errors
+    fit = fit_of(rows.record)
+    errors = rows.errors
     if rows.on_outcome:
         return "These rows were chosen by their error, which would decide the result."
     if not fit and (reason := errors.task.why_checks_need_a_fit):
@@ -125,15 +128,15 @@ def _judge(name: str, outcome: CheckResult, adjusted: float) -> Check:
 def check_table(checks: dict[str, Check]) -> pd.DataFrame:
     lines = {
         name: {
-            "test": each.outcome.test,
-            "statistic": each.outcome.statistic,
-            "p_value": each.outcome.p_value,
-            "effect": each.outcome.effect,
-            "verdict": each.verdict,
-            "alarm": each.is_alarm,
-            "evidence": each.outcome.evidence,
-            "advice": each.advice,
+            "test": check.outcome.test,
+            "statistic": check.outcome.statistic,
+            "p_value": check.outcome.p_value,
+            "effect": check.outcome.effect,
+            "verdict": check.verdict,
+            "alarm": check.is_alarm,
+            "evidence": check.outcome.evidence,
+            "advice": check.advice,
         }
-        for name, each in checks.items()
+        for name, check in checks.items()
     }
     return pd.DataFrame.from_dict(lines, orient="index")

@@ -38,11 +38,12 @@ class Fit(ResultOwner):
 
     @cached_property
     def is_at_optimum(self) -> bool:
-        linear, design = self.linear, self.linear.design
+        linear = self.linear
+        design = self.linear.design
         if linear.has_dispersion and not linear.pearson.any():
             return False
         score = np.sum(
-            [linear.pearson[each] @ design.weighted(each) for each in blocks(design)], axis=0
+            [linear.pearson[block] @ design.weighted(block) for block in blocks(design)], axis=0
         )
         if linear.coefficients is not None and linear.penalty is not None:
             score = score - linear.penalty * linear.coefficients
@@ -82,7 +83,8 @@ def _fit(record: Record) -> Fit | str | None:
         linear = replace(
             linear, pearson=-linear.pearson, deviance=deviance, coefficients=coefficients
         )
-    fit, weights = Fit(linear), data.weights
+    fit = Fit(linear)
+    weights = data.weights
     if weights is not None and linear.coefficients is not None and not fit.is_at_optimum:
         # On the user's own scale, which a penalty is weighed against.
         weighted = Fit(_weighted(linear, weights[record.data.kept]))
@@ -101,7 +103,8 @@ def model_change(record: Record) -> str | None:
 
 def _weighted(linear: Linear, weights: Floats) -> Linear:
     """As if `sample_weight` had been the fit's too, which the optimum then proves or not."""
-    design, roots = linear.design, np.sqrt(weights)
+    design = linear.design
+    roots = np.sqrt(weights)
     return replace(
         linear,
         design=replace(

@@ -26,7 +26,9 @@ def flags(record: Record) -> list[Flag]:
     if not (fit := deletion_fit(record)):
         return []
     measures = classical(fit)
-    rows, parameters, leverage = measures.rows, measures.parameters, measures.leverage
+    rows = measures.rows
+    parameters = measures.parameters
+    leverage = measures.leverage
     size = np.abs(measures.standardized)
     with np.errstate(divide="ignore"):
         for_cook = np.sqrt(4 / rows * parameters * (1 - leverage) / leverage)
@@ -68,7 +70,9 @@ def _count_beyond(record: Record, fit: Fit, measures: Classical, limits: Floats)
     from scipy.special import betaincc, ndtr, pdtr, pdtrc
 
     every = slice(None, None, len(limits) // _SAMPLE + 1)
-    limits, leverage, mean = limits[every], measures.leverage[every], record.errors.predicted[every]
+    limits = limits[every]
+    leverage = measures.leverage[every]
+    mean = record.errors.predicted[every]
     with np.errstate(invalid="ignore"):
         raw = np.nan_to_num(limits * np.sqrt(1 - leverage), posinf=1e9, nan=1e9)
     freedom = measures.rows - measures.parameters

@@ -32,7 +32,9 @@ class Classical:
 @remember()
 @np.errstate(divide="ignore", invalid="ignore")
 def classical(fit: Fit) -> Classical:
-    linear, design, factor = fit.linear, fit.linear.design, fit.factor
+    linear = fit.linear
+    design = fit.linear.design
+    factor = fit.factor
     leverage, pull = np.empty((2, design.shape[0]))
     in_errors = factor.root.T / factor.unit_errors
     for block in blocks(design):
@@ -42,10 +44,8 @@ def classical(fit: Fit) -> Classical:
     leverage[leverage > _FULL_LEVERAGE] = 1
     slack = np.where(leverage < 1, 1 - leverage, np.nan)
 
-    pearson, rows = (
-        linear.pearson,
-        design.shape[0] if design.weights is None else int((design.weights > 0).sum()),
-    )
+    pearson = linear.pearson
+    rows = design.shape[0] if design.weights is None else int((design.weights > 0).sum())
     parameters = float(len(factor.kept) if linear.penalty is None else leverage.sum())
     freedom = np.float64(rows - parameters)
     if linear.in_sample and linear.dispersion is not None:
@@ -93,14 +93,17 @@ def held_out(fit: Fit, training: Training | None) -> HeldOut | None:
     factor = factorise(linear.training, linear.penalty)
     reach = np.concatenate(
         [
-            (factor.rotated(linear.design.dense(each)) ** 2).sum(axis=1)
-            for each in blocks(linear.design)
+            (factor.rotated(linear.design.dense(block)) ** 2).sum(axis=1)
+            for block in blocks(linear.design)
         ]
     )
     dispersion = linear.dispersion
     if dispersion is None and training and linear.coefficients is not None:
         fitted = np.concatenate(
-            [linear.training.dense(each) @ linear.coefficients for each in blocks(linear.training)]
+            [
+                linear.training.dense(block) @ linear.coefficients
+                for block in blocks(linear.training)
+            ]
         )
         residual = as_numbers(training.target, "y_train", len(fitted)) - fitted
         dispersion = float(np.nansum(residual**2)) / max(len(fitted) - len(factor.kept), 1)

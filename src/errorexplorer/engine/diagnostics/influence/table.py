@@ -96,7 +96,8 @@ def _loss_change(errors: Errors) -> Floats:
 
 def caveat(record: Record) -> str | None:
     """Why the classical measures are absent, or what limits them."""
-    fit, name = fit_of(record), record.model_name
+    fit = fit_of(record)
+    name = record.model_name
     if record.model is None:
         return "Leverage and Cook's distance need a linear model, not only its predictions."
     if fit is None:
@@ -124,13 +125,14 @@ def caveat(record: Record) -> str | None:
 
 
 def influence_table(rows: Subset) -> pd.DataFrame:
-    record, errors = rows.record, rows.errors
+    record = rows.record
+    errors = rows.errors
     if change := model_change(record):
         raise ValueError(change)
     columns: dict[str, Array] = {
         "share_of_loss": errors.weighted_loss / (errors.total_loss or np.nan)
     }
-    columns |= {key: each.column.numbers.data for key, each in measures(record).items()}
+    columns |= {key: measure.column.numbers.data for key, measure in measures(record).items()}
     columns |= {flag.name: flag.rows for flag in flags(record) if flag.name != "far_outlier"}
     index = record.data.index if rows.mask is None else record.data.index[rows.positions]
     return pd.DataFrame({name: rows.take(values) for name, values in columns.items()}, index)

@@ -20,14 +20,16 @@ _RIDGE = 1e-3
 @depends_on("columns")
 def unusualness(record: Record) -> Floats:
     """Mahalanobis distance on the numbers, with rare levels and gaps added; about 1 is typical."""
-    columns = [each for each in record.explanatory if each.role == "feature"] or record.explanatory
+    columns = [
+        column for column in record.explanatory if column.role == "feature"
+    ] or record.explanatory
     numeric = [
-        each.values
-        for each in columns
-        if isinstance(each.values, Numbers) and _has_spread(each.values)
+        column.values
+        for column in columns
+        if isinstance(column.values, Numbers) and _has_spread(column.values)
     ]
     squares = _squared_distances(numeric, all_rows(record).sample(_SAMPLE), len(record))
-    for values in (each.values for each in columns):
+    for values in (column.values for column in columns):
         if isinstance(values, Levels):
             absent = len(record) - values.counts.sum()
             # The code -1, for a missing cell, reads the last count.
@@ -55,7 +57,8 @@ class _Standardiser:
     def __init__(self, values: Numbers, sample: Positions) -> None:
         self._values = values
         self._low, self._high = map(float, values.extent)
-        self._centre, self._scale = self._low, 1 / (self._high - self._low)
+        self._centre = self._low
+        self._scale = 1 / (self._high - self._low)
         known = sample[~values.missing[sample]] if values.has_missing else sample
         shares = self(known)
         mean = float(shares.mean()) if len(known) else 0
@@ -78,14 +81,15 @@ def _squared_distances(columns: list[Numbers], sample: Positions, rows: int) -> 
     if not 0 < len(columns) <= min(_MOST_CORRELATED, len(sample) / 4):
 
         def apart(at: slice) -> Floats:
-            return sum((np.square(each(at)) for each in scorers), np.zeros(at.stop - at.start))
+            return sum((np.square(scorer(at)) for scorer in scorers), np.zeros(at.stop - at.start))
 
         return np.concatenate(in_blocks(rows, apart))
-    sampled = np.array([each(sample) for each in scorers])
+    sampled = np.array([scorer(sample) for scorer in scorers])
     correlation = sampled @ sampled.T / len(sample)
     whiten = np.linalg.inv(np.linalg.cholesky(correlation + _RIDGE * np.eye(len(columns))))
-    squares, step = np.empty(rows), max(_CELLS_A_BLOCK // len(columns), 2_000)
+    squares = np.empty(rows)
+    step = max(_CELLS_A_BLOCK // len(columns), 2_000)
     for start in range(0, rows, step):
-        scores = whiten @ np.array([each(slice(start, start + step)) for each in scorers])
+        scores = whiten @ np.array([scorer(slice(start, start + step)) for scorer in scorers])
         squares[start : start + step] = np.einsum("ij,ij->j", scores, scores)
     return squares

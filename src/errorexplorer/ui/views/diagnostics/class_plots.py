@@ -50,11 +50,9 @@ _ranked_plot = partial(
 @_ranked_plot(SCATTER, is_shareable=True)
 def scatter(screen: Screen) -> PlotKind:
     record = screen.record
-    derived, features, threshold = (
-        record.derived,
-        plottable(record),
-        labels_of(record.errors).threshold,
-    )
+    derived = record.derived
+    features = plottable(record)
+    threshold = labels_of(record.errors).threshold
     x = derived.get("probability_actual", record.level)
 
     def overlay(layers: Layers) -> Drawing:
@@ -108,7 +106,8 @@ def _score_axis(record: Record) -> FixedAxis:
 
 @_ranked_plot("cost", when=lambda screen: screen.record.task.takes_threshold)
 def cost(screen: Screen) -> PlotKind:
-    costs, threshold = settings.costs(screen), labels_of(screen.record.errors).threshold
+    costs = settings.costs(screen)
+    threshold = labels_of(screen.record.errors).threshold
 
     def overlay(layers: Layers) -> Drawing:
         return classes.cost(

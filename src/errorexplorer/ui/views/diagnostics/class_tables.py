@@ -36,11 +36,14 @@ def _threshold_controls(screen: Screen) -> list[Control]:
     labels = labels_of(screen.record.errors)
     if not screen.record.task.takes_threshold:
         return []
-    now, usual, limits = labels.threshold, 0.5, (0.0, 1.0, 0.01)
+    now = labels.threshold
+    usual = 0.5
+    limits = (0.0, 1.0, 0.01)
     if labels.scores is not None:
         low, high = screen.record.level.numbers.extent
         step = round_step((high - low) / 100 or 1)
-        usual, limits = 0, (min(low // step, 0) * step, max(high // step + 1, 0) * step, step)
+        usual = 0
+        limits = (min(low // step, 0) * step, max(high // step + 1, 0) * step, step)
     slider = Control(
         "slider",
         "threshold",
@@ -112,10 +115,12 @@ def _cell_clauses(screen: Screen, gesture: ChooseCells) -> Clauses:
     is_shareable=True,
 )
 def matrix(screen: Screen) -> Grid:
-    labels, rows = labels_of(screen.record.errors), screen.rows_for(VIEW)
-    counts, overall = confusion(rows), confusion(all_rows(screen.record))
+    labels = labels_of(screen.record.errors)
+    rows = screen.rows_for(VIEW)
+    counts = confusion(rows)
+    overall = confusion(all_rows(screen.record))
     down, across = _chosen(screen, "actual"), _chosen(screen, "predicted")
-    names = [text.shorten(str(each), 40) for each in labels.classes]
+    names = [text.shorten(str(name), 40) for name in labels.classes]
 
     def cell(actual: int, predicted: int) -> GridCell:
         share = counts[actual, predicted] / (counts[actual].sum() or np.nan)
@@ -144,7 +149,7 @@ def matrix(screen: Screen) -> Grid:
         "columns": names,
         "cells": [[cell(actual, predicted) for predicted in codes] for actual in codes],
         "pickers": [],
-        "caption": "Weighted counts" * (rows.weights is not None),
+        "caption": ("Weighted counts" if rows.weights is not None else ""),
     }
 
 

@@ -50,11 +50,12 @@ def _calibration(screen: Screen) -> Page:
 
 
 def _ranking(screen: Screen) -> Page:
-    names, output = chosen_event(screen)[1], labels_of(screen.record.errors).ranked_by
+    names = chosen_event(screen)[1]
+    output = labels_of(screen.record.errors).ranked_by
     found = page_verdict(
         f"How well the {output} ranks {names[1]} above {names[0]}.",
         "No threshold changes these curves."
-        + " All rows are drawn in grey." * bool(screen.selection.clauses),
+        + (" All rows are drawn in grey." if screen.selection.clauses else ""),
     )
     return Page([class_plots.roc, class_plots.precision_recall], found, _chooser(screen))
 

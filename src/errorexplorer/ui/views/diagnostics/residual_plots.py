@@ -29,7 +29,9 @@ def has_checks(screen: Screen) -> bool:
 
 
 def _with_mean(layers: Layers, guides: list[Trace]) -> Drawing:
-    caption = "Line: binned mean" + " with its 95% interval" * (not layers.context.on_outcome)
+    caption = "Line: binned mean" + (
+        " with its 95% interval" if not layers.context.on_outcome else ""
+    )
     return Drawing(guides + mean_traces(layers.context, layers.cloud), caption)
 
 
@@ -38,9 +40,12 @@ def _around_zero(layers: Layers) -> Drawing:
 
 
 def _any_axes(layers: Layers) -> Drawing:
-    cloud, derived = layers.cloud, layers.everything.record.derived
+    cloud = layers.cloud
+    derived = layers.everything.record.derived
     if cloud.y.column is derived["actual"]:
-        return _with_mean(layers, [diagonal(cloud)] * (cloud.x.column is derived["predicted"]))
+        return _with_mean(
+            layers, ([diagonal(cloud)] if cloud.x.column is derived["predicted"] else [])
+        )
     if cloud.x.column is derived["actual"]:
         return Drawing(
             _around_zero(layers).traces,
@@ -51,7 +56,8 @@ def _any_axes(layers: Layers) -> Drawing:
 
 @view(PlotView, SCATTER, family="amounts", is_shareable=True)
 def scatter(screen: Screen) -> PlotKind:
-    derived, features = screen.record.derived, plottable(screen.record)
+    derived = screen.record.derived
+    features = plottable(screen.record)
     return PlotKind(
         "",
         derived["predicted"],
@@ -124,7 +130,7 @@ def order(screen: Screen) -> PlotKind:
             [
                 default_order(all_rows(record)),
                 record.derived["row"],
-                *(each for each in plottable(record) if not record.is_outcome(each)),
+                *(column for column in plottable(record) if not record.is_outcome(column)),
             ]
         )
     )

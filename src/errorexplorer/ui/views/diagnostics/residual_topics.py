@@ -62,7 +62,7 @@ def _influence(screen: Screen) -> Page:
     return Page(
         [residual_plots.leverage, fit_tables.flagged],
         page_verdict(words, advice),
-        [refit] * may_refit,
+        ([refit] if may_refit else []),
     )
 
 
@@ -73,14 +73,16 @@ def _refit(screen: Screen) -> Screen:
 
 
 def _tolerance(screen: Screen) -> Page:
-    record, (relative, absolute) = screen.record, settings.tolerance(screen)
+    record = screen.record
+    (relative, absolute) = settings.tolerance(screen)
     if relative is not None:
         limit = "±" + text.exact(round(100 * relative, 9)) + "%"
         slider = Control(
             "slider", "tolerance_percent", "Limit", 100 * relative, (0, 100, 0.5), limit
         )
     else:
-        limit, usual = "±" + text.exact(float(f"{absolute:.9g}")), settings.usual_error(screen)
+        limit = "±" + text.exact(float(f"{absolute:.9g}"))
+        usual = settings.usual_error(screen)
         slider = Control(
             "slider",
             "tolerance_absolute",
@@ -96,7 +98,9 @@ def _tolerance(screen: Screen) -> Page:
         f"{share(mean_of(rows, within))} of {'the' if rows.mask is None else 'the selected'} "
         f"rows are within {limit}."
     )
-    advice = f"Of all rows: {share(mean_of(all_rows(record), within))}." * (rows.mask is not None)
+    advice = (
+        f"Of all rows: {share(mean_of(all_rows(record), within))}." if rows.mask is not None else ""
+    )
     unit = Control(
         "switch", "tolerance_unit", "Unit", int(relative is None), options=("percent", "units")
     )

@@ -70,9 +70,11 @@ def series_for(
     selection: Selection, columns: Sequence[Column], measure: BarMeasure, other: Beside
 ) -> list[Series]:
     """Each chart obeys every clause but its own."""
-    record, binnings = selection.record, tuple(map(bin_column, columns))
+    record = selection.record
+    binnings = tuple(map(bin_column, columns))
     summed: Measure = "bias" if measure == "bias" else "loss"
-    population, found = _bin_errors(all_rows(record), binnings, summed), []
+    population = _bin_errors(all_rows(record), binnings, summed)
+    found = []
     for at, binning in enumerate(binnings):
         context = selection.without(partial(is_bar_clause, column=binning.column))
         if context.rows is selection.rows or context.rows.mask is None:
@@ -98,12 +100,14 @@ def deciles(screen: Screen) -> Deciles:
 def _deciles(
     selection: Selection, settings: BarSettings, other: Beside, is_shared: bool
 ) -> Deciles:
-    record, wanted = selection.record, settings.search.strip().casefold()
+    record = selection.record
+    wanted = settings.search.strip().casefold()
     found = _charted(record, wanted, is_shared)
     page, pager = paged(len(found), _PER_PAGE, settings.page)
-    errors, shown = record.errors, series_for(selection, found[page], settings.measure, other)
+    errors = record.errors
+    shown = series_for(selection, found[page], settings.measure, other)
     if is_shared:
-        shown = [replace(each, binning=redact_bins(record, each.binning)) for each in shown]
+        shown = [replace(series, binning=redact_bins(record, series.binning)) for series in shown]
     charts: list[Decile] = [
         {
             "column": record.columns.all.index(column),
@@ -117,7 +121,7 @@ def _deciles(
         "measure": settings.measure,
         "measures": _measures(errors),
         "is_split": settings.measure == "loss" and splits_errors(errors),
-        "beside": next((each.other_name for each in shown if each.other_name), None),
+        "beside": next((series.other_name for series in shown if series.other_name), None),
         "search": settings.search,
         "pager": pager,
         "charts": charts,
@@ -141,8 +145,8 @@ def _measures(errors: Errors) -> list[tuple[BarMeasure, str, str]]:
 @depends_on("columns", last=2)
 def _charted(record: Record, wanted: str, is_shared: bool) -> list[Column]:
     ranked = rank_columns(record).columns
-    found = [each for each in ranked if wanted in record.columns.title(each).casefold()]
-    return [each for each in found if not (is_shared and names_people(record, each))]
+    found = [column for column in ranked if wanted in record.columns.title(column).casefold()]
+    return [column for column in found if not (is_shared and names_people(record, column))]
 
 
 @remember(last=4)
@@ -158,7 +162,9 @@ def _all_bars(record: Record) -> int:
 @depends_on("columns")
 def _note(record: Record, wanted: str) -> str | None:
     remarks = [
-        f"{each.title} {remark}" for each in record.data.features if (remark := untidiness(each))
+        f"{column.title} {remark}"
+        for column in record.data.features
+        if (remark := untidiness(column))
     ]
     skipped = [
         f"{record.columns.title(column)} {reason}, so it has no chart"
@@ -170,7 +176,7 @@ def _note(record: Record, wanted: str) -> str | None:
         *(text.shorten(note, 160) for note in remarks + skipped),
     ]
     return (
-        ". ".join(notes[:12] + [f"And {len(notes) - 12:,} more"] * (len(notes) > 12)) + "."
+        ". ".join(notes[:12] + ([f"And {len(notes) - 12:,} more"] if len(notes) > 12 else [])) + "."
         if notes
         else None
     )
@@ -192,7 +198,8 @@ def choose_bars(screen: Screen, gesture: ChooseBars) -> Screen:
     first, last = sorted((gesture["first"], gesture["last"]))
     if why_no_chart(column) or first < 0 or last >= len(binning):
         raise ValueError(f"The chart of {column.title!r} has no bars {first} to {last}.")
-    before, chosen = _chosen(screen.selection, column) or set(), set(range(first, last + 1))
+    before = _chosen(screen.selection, column) or set()
+    chosen = set(range(first, last + 1))
     if gesture["mode"] == "toggle":
         chosen = before - chosen if chosen <= before else before | chosen
     elif gesture["mode"] == "click" and chosen == before:

@@ -19,12 +19,13 @@ def chip(clause: Clause) -> str:
 def header(screen: Screen, headline: str) -> Header:
     """`headline` stands in for the summary while all rows are selected."""
     selection = screen.selection
-    record, is_selecting = selection.record, bool(selection.clauses)
+    record = selection.record
+    is_selecting = bool(selection.clauses)
     pairs = zip(headline_figures(all_rows(record)), headline_figures(selection.rows), strict=True)
     metrics: list[HeaderMetric] = [
         {
             "name": own.name,
-            "help": own.meaning + f" 95% interval: {own.interval}." * bool(own.interval),
+            "help": own.meaning + (f" 95% interval: {own.interval}." if own.interval else ""),
             "all": overall.value,
             "selected": own.value if is_selecting else None,
         }

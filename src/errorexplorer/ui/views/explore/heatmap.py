@@ -50,8 +50,10 @@ def _cell_clauses(screen: Screen, gesture: ChooseCells) -> Clauses:
     shows_loss=True,
 )
 def heatmap(screen: Screen) -> Grid:
-    record, pair = screen.record, _pair(screen)
-    kind, observed = record.errors.loss_kind, pair.cells.observed
+    record = screen.record
+    pair = _pair(screen)
+    kind = record.errors.loss_kind
+    observed = pair.cells.observed
     low, high = observed.interval()
     solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
     top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
@@ -59,13 +61,13 @@ def heatmap(screen: Screen) -> Grid:
     down, across = (
         next(
             (
-                each.touched_by(clause.mask)
+                binning.touched_by(clause.mask)
                 for clause in own
-                if isinstance(clause, ColumnClause) and clause.column is each.column
+                if isinstance(clause, ColumnClause) and clause.column is binning.column
             ),
-            set(range(len(each))) if own else set(),
+            set(range(len(binning))) if own else set(),
         )
-        for each in (pair.down, pair.across)
+        for binning in (pair.down, pair.across)
     )
 
     def cell(row: int, column: int) -> GridCell | None:
@@ -96,8 +98,8 @@ def heatmap(screen: Screen) -> Grid:
     return {
         "down": record.columns.title(pair.down.column),
         "across": record.columns.title(pair.across.column),
-        "rows": [text.shorten(each.label, 40) for each in pair.down.bins],
-        "columns": [text.shorten(each.label, 40) for each in pair.across.bins],
+        "rows": [text.shorten(bar.label, 40) for bar in pair.down.bins],
+        "columns": [text.shorten(bar.label, 40) for bar in pair.across.bins],
         "cells": [
             [cell(row, column) for column in range(len(pair.across))]
             for row in range(len(pair.down))
@@ -108,7 +110,8 @@ def heatmap(screen: Screen) -> Grid:
 
 
 def encode(screen: Screen, gesture: Encode) -> Screen:
-    place, channel = gesture["column"], gesture["channel"]
+    place = gesture["column"]
+    channel = gesture["channel"]
     if place is None or screen.column(place) not in rank_columns(screen.record).columns:
         raise ValueError("The heatmap needs a column that has a chart.")
     settings = screen.plots.get(VIEW, PlotSettings())

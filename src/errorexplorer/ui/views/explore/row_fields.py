@@ -128,7 +128,8 @@ def leading_fields(record: Record) -> dict[str, RowField]:
 @remember()
 def feature_fields(record: Record) -> dict[str, RowField]:
     return {
-        f"feature {at}": _of_column(record, each) for at, each in enumerate(record.data.features)
+        f"feature {at}": _of_column(record, column)
+        for at, column in enumerate(record.data.features)
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from errorexplorer._utils.arrays import Positions
-from errorexplorer._utils.ordering import page_of
+from errorexplorer.engine.aggregate.paging import page_of
 from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.record.record import Record
 from errorexplorer.selection.row_set import store_rows
@@ -35,7 +35,9 @@ def _field(record: Record, key: str) -> RowField:
 
 @view(RowsView, "rows", title="Rows")
 def rows(screen: Screen) -> Rows:
-    record, settings, selected = screen.record, screen.rows, screen.selection.rows
+    record = screen.record
+    settings = screen.rows
+    selected = screen.selection.rows
     page, pager = paged(len(selected), PER_PAGE, settings.page)
     order = _field(record, settings.sort).values()
     positions = page_of(selected, order, settings.descending, page.start, page.stop)
@@ -55,17 +57,18 @@ def headings_of(fields: dict[str, RowField], settings: RowSettings) -> list[Head
     return [
         {
             "key": key,
-            "title": each.title,
-            "help": each.help,
-            "numeric": each.numeric,
+            "title": field.title,
+            "help": field.help,
+            "numeric": field.numeric,
             "sorted": direction(settings.descending) if key == settings.sort else None,
         }
-        for key, each in fields.items()
+        for key, field in fields.items()
     ]
 
 
 def rows_at(screen: Screen, fields: dict[str, RowField], positions: Positions) -> list[Row]:
-    record, words = screen.record, [field.words(positions) for field in fields.values()]
+    record = screen.record
+    words = [field.words(positions) for field in fields.values()]
     cloud = scatter_cloud(screen) if screen.page == "explore" else None
     has_bar = not record.errors.loss_kind.is_rate
     worst = record.derived["loss"].numbers.extent[1] or 1
@@ -95,7 +98,8 @@ def arrange_rows(screen: Screen, gesture: ArrangeRows) -> Screen:
 
 def pick(screen: Screen, gesture: Pick) -> Screen:
     """Rows left out add up from one pick to the next: they are no longer there to tick again."""
-    record, leave_out = screen.record, gesture["leave_out"]
+    record = screen.record
+    leave_out = gesture["leave_out"]
     if not all(0 <= row < len(record) for row in gesture["rows"]):
         raise ValueError(f"A picked row is not among the {len(record):,} rows.")
     picked = np.zeros(len(record), dtype=bool)

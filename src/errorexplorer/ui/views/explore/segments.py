@@ -172,5 +172,8 @@ def keep(screen: Screen, gesture: Keep) -> Screen:
 
 def forget(screen: Screen, gesture: Forget) -> Screen:
     return replace(
-        screen, kept={name: each for name, each in screen.kept.items() if name != gesture["name"]}
+        screen,
+        kept={
+            name: selection for name, selection in screen.kept.items() if name != gesture["name"]
+        },
     )

@@ -67,9 +67,12 @@ def _learning_axes(record: Record, curve: LearningCurve, kind: Loss) -> tuple[Fi
     follows_selection=False,
 )
 def learning(screen: Screen) -> PlotKind:
-    curve, kind = curve_on(screen), screen.record.errors.loss_kind
-    table, rows = curve.table, curve.table["rows"].to_numpy(float)
-    traces, marks = [], []
+    curve = curve_on(screen)
+    kind = screen.record.errors.loss_kind
+    table = curve.table
+    rows = curve.table["rows"].to_numpy(float)
+    traces = []
+    marks = []
     for name, colour, fill in (
         ("train", palette.ACCENT, palette.ACCENT_BAND),
         ("validation", palette.ERROR, palette.ERROR_BAND),

@@ -93,14 +93,15 @@ def _headroom(screen: Screen) -> Page:
 
 
 def _training(screen: Screen) -> Page:
-    record, selection = screen.record, screen.selection
+    record = screen.record
+    selection = screen.selection
     if not record.data.training:
         return _lacking(
             "Are these rows rare in training, overfitted, or hard everywhere?",
             "Pass train=(X_train, y_train) to the explorer.",
         )
     repeats = int(shared_rows(record).sum())
-    shared = f"Also in the training set: {text.count(repeats, 'row')}." * bool(repeats)
+    shared = f"Also in the training set: {text.count(repeats, 'row')}." if repeats else ""
     if reason := why_no_training_loss(record):
         found = page_verdict(reason, shared)
     elif (trained := in_training(selection)) is None:
@@ -110,10 +111,13 @@ def _training(screen: Screen) -> Page:
             shared,
         )
     else:
-        own, kind = train_test_gap(selection.rows, trained), record.errors.loss_kind
+        own = train_test_gap(selection.rows, trained)
+        kind = record.errors.loss_kind
         words = (
             f"{text.percent(own.share)} of these rows, and {text.percent(own.train_share)} of the "
-            "training rows. " * bool(selection.clauses)
+            "training rows. "
+            if selection.clauses
+            else ""
         )
         if record.model:
             words += (
@@ -159,10 +163,10 @@ def _learning(screen: Screen) -> Page:
 
 
 def _importance(screen: Screen) -> Page:
-    question, rows = (
-        "Which columns does the model lean on, and which that drive the error does it ignore?",
-        screen.selection.rows,
+    question = (
+        "Which columns does the model lean on, and which that drive the error does it ignore?"
     )
+    rows = screen.selection.rows
     if not screen.record.model:
         return _lacking(question, _NEEDS_MODEL)
 
