@@ -26,6 +26,6 @@ export function fromBase64(text: Base64) {
 export const inflate = (text: Base64, size?: number) =>
   unzlibSync(fromBase64(text), size ? { out: new Uint8Array(size) } : undefined);
 
-/** Undoes `frames/wire.py`. */
+/** Undoes `ui/protocol/wire.py`. */
 export const fromWire = <T>(buffer: Buffer): T =>
   JSON.parse(new TextDecoder().decode(unzlibSync(asBytes(buffer))));
