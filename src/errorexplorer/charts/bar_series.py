@@ -10,7 +10,7 @@ import numpy as np
 from errorexplorer._utils.arrays import Array, Floats, Mask
 from errorexplorer.engine.aggregate.binned_errors import BinErrors
 from errorexplorer.engine.aggregate.binning import Binning
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 BarMeasure = Literal["loss", "bias", "rows"]
 

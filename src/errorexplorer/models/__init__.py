@@ -11,7 +11,7 @@ from errorexplorer.models.base import (
     comes_from,
 )
 from errorexplorer.models.boosters import BOOSTERS
-from errorexplorer.models.outliers import OutlierDetector
+from errorexplorer.models.outlier_detectors import OutlierDetector
 from errorexplorer.models.scikit import Estimator
 from errorexplorer.models.statsmodels_fit import StatsmodelsFit
 

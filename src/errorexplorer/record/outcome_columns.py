@@ -22,7 +22,7 @@ from errorexplorer.data.exact_relations import (
     may_follow,
 )
 from errorexplorer.data.values import Dates, Levels, Numbers
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 _ROWS = 2_000
 # Nearly every column is ruled out by this many rows.

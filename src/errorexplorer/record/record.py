@@ -15,9 +15,9 @@ from errorexplorer.data.values import Style
 from errorexplorer.models.base import Model, Prediction
 from errorexplorer.record.catalog import Catalog
 from errorexplorer.record.outcome_columns import OutcomeColumns
-from errorexplorer.tasks.errors import Errors
-from errorexplorer.tasks.inference import Judge
+from errorexplorer.tasks.detect_task import Judge
 from errorexplorer.tasks.losses import PERCENT
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Task
 
 Basis = Literal["predictions", "columns"]

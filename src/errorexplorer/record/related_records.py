@@ -11,7 +11,7 @@ from errorexplorer.models import Prediction, adapt, is_model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
 from errorexplorer.record.validation import Options, build, is_name
-from errorexplorer.tasks.inference import Judge
+from errorexplorer.tasks.detect_task import Judge
 
 
 def training_of(record: Record, *, with_model: bool) -> Record:

@@ -16,7 +16,7 @@ from errorexplorer.data.tables import Table, as_extra, as_table, check_width
 from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
 from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, TaskName, adapt
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.inference import Judge
+from errorexplorer.tasks.detect_task import Judge
 from errorexplorer.tasks.losses import LossOption
 from errorexplorer.tasks.task import Task
 

@@ -8,7 +8,7 @@ import numpy as np
 from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
 from errorexplorer._utils.results import ResultOwner, refers_back, remember
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Task
 
 

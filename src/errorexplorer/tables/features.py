@@ -12,7 +12,7 @@ from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.explain.contrast import Difference
 from errorexplorer.engine.explain.drivers import Driver
 from errorexplorer.engine.explain.shift import Shift, find_shifts
-from errorexplorer.engine.stats.criteria import ALPHA
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tables.result_table import Field, ResultTable, feature_field, nothing

@@ -15,8 +15,8 @@ from errorexplorer.engine.segments.find import Segment
 from errorexplorer.engine.stats.clusters import clusters_of, count_clusters
 from errorexplorer.record.record import Record
 from errorexplorer.tables.result_table import LEADS, Field, ResultTable, interval_note
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import Loss
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Task
 
 _KINDS = {

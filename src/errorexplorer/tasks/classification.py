@@ -15,7 +15,6 @@ from errorexplorer.data.columns import Column, derived_column, keyed
 from errorexplorer.data.values import Levels
 from errorexplorer.models.base import Prediction
 from errorexplorer.models.reference import CodedFeatures, class_probabilities
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import (
     BRIER,
     LOG,
@@ -26,9 +25,10 @@ from errorexplorer.tasks.losses import (
     custom_losses,
     loss_named,
 )
-from errorexplorer.tasks.outputs import misreads
+from errorexplorer.tasks.outputs import code_checks
 from errorexplorer.tasks.outputs.class_order import sample_of_each
 from errorexplorer.tasks.outputs.labels import Labels
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import DiscreteOutcomes, Task
 
 _CELLS_A_PASS = 1 << 22
@@ -182,7 +182,7 @@ class Classification(Task):
 
     def check_as_other_model(self, *, is_order_guessed: bool) -> None:
         if is_order_guessed and not self.labels.has_named_columns:
-            misreads.check_other_order(self.labels)
+            code_checks.check_other_order(self.labels)
 
     def reference_predictions(
         self, features: CodedFeatures, fit: Positions, judge: Positions

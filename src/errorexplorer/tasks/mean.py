@@ -25,7 +25,7 @@ from errorexplorer.tasks.losses import (
     custom_losses,
     loss_named,
 )
-from errorexplorer.tasks.outputs import scales
+from errorexplorer.tasks.outputs import scale_checks
 from errorexplorer.tasks.task import DiscreteOutcomes, Task
 
 # A fit this close, against the target's range, is perfect but for rounding.
@@ -105,7 +105,7 @@ class Mean(Task):
         as_numbers(target, name, len(target))
 
     def check_as_other_model(self, *, is_order_guessed: bool) -> None:
-        scales.check_scale(self.actual, self.predicted, is_regressor=True, anyway="")
+        scale_checks.check_scale(self.actual, self.predicted, is_regressor=True, anyway="")
 
     def reference_predictions(
         self, features: CodedFeatures, fit: Positions, judge: Positions

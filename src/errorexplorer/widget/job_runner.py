@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-from errorexplorer.engine.work import Work
+from errorexplorer.engine.long_work import Work
 from errorexplorer.ui.state.job import Job
 from errorexplorer.ui.state.screen import Screen
 

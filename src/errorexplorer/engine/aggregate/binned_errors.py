@@ -12,15 +12,15 @@ from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats, Means
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.aggregate.sums import COUNT, SQUARED_WEIGHT, WEIGHT, Term
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.verdict_thresholds import (
     ALPHA,
     FEWEST_ROWS_IN_A_BIN,
     NOTABLE_BIAS,
     NOTABLE_EXCESS,
 )
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
+from errorexplorer.tasks.row_errors import Errors
 
 Measure = Literal["loss", "bias"]
 

@@ -21,8 +21,8 @@ from errorexplorer.engine.aggregate.sums import (
     sums_by,
 )
 from errorexplorer.engine.stats.clusters import Clusters, clusters_of
-from errorexplorer.engine.stats.criteria import ALPHA
 from errorexplorer.engine.stats.design_effect import cluster_cells
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset, all_rows
 

@@ -16,7 +16,7 @@ from errorexplorer.selection.ranges import Range
 from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.stored import Clauses
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.find import STAGES
 from errorexplorer.engine.segments.scores import Target
 from errorexplorer.engine.segments.search import Search
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.verdict_thresholds import (
     CHANGE_SEARCH_ALPHA,
     CLEAR_T,
     NEGLIGIBLE_DIFFERENCE,
@@ -28,7 +28,7 @@ from errorexplorer.record.record import Record
 from errorexplorer.record.related_records import other_record
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss, prediction_bins
+from errorexplorer.tasks.expected_loss import expected_loss, prediction_bins
 
 _MOST_SIZES = 4
 # Of each kind, so that many gains cannot crowd out one loss.

@@ -13,8 +13,8 @@ from errorexplorer.engine.aggregate.binning import Binning, bin_column
 from errorexplorer.engine.explain.explained_share import Score, signed_score
 from errorexplorer.engine.explain.patterns import Pattern, pattern_of
 from errorexplorer.engine.explain.ranking import explanations
-from errorexplorer.engine.stats.criteria import ALPHA, CLEAR_P, NOTABLE_DRIVER_SHARE
 from errorexplorer.engine.stats.significance import holm
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA, CLEAR_P, NOTABLE_DRIVER_SHARE
 from errorexplorer.selection.stored import StoredColumnClause
 from errorexplorer.selection.subset import Subset
 

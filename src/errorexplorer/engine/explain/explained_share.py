@@ -18,7 +18,7 @@ from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.significance import chi_squared_tail
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss, expected_size, prediction_bins
+from errorexplorer.tasks.expected_loss import expected_loss, expected_size, prediction_bins
 
 _FOLDS = 5
 # A bin's mean leans towards 0 by this many rows' worth.

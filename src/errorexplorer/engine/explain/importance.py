@@ -15,7 +15,7 @@ from errorexplorer.data.columns import Column, feature_index
 from errorexplorer.data.tables import Table
 from errorexplorer.engine.explain.drivers import find_drivers
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.work import Steps, Work
+from errorexplorer.engine.long_work import Steps, Work
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model

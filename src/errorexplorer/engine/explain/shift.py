@@ -16,9 +16,9 @@ from errorexplorer.engine.explain.contrast import difference
 from errorexplorer.engine.explain.training import training_codes, training_features
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.stats.clusters import combine, count_clusters
-from errorexplorer.engine.stats.criteria import ALPHA, NOTABLE_SHIFT
 from errorexplorer.engine.stats.intraclass import distinct_codes
 from errorexplorer.engine.stats.significance import holm
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA, NOTABLE_SHIFT
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.stored import StoredClause

@@ -9,7 +9,7 @@ from errorexplorer._utils.arrays import Array, Mask
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Dates, Numbers
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
 
 _CODE = re.compile(r"0|-1|-?9{2,}(\.9+)?|-9")
 _FEWEST_DISTINCT = 12

@@ -10,7 +10,7 @@ from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_errors import overall
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.engine.metrics.registry import metric
-from errorexplorer.engine.stats.criteria import OVERFITTED
+from errorexplorer.engine.stats.verdict_thresholds import OVERFITTED
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.related_records import training_of
 from errorexplorer.selection.column_clause import ColumnClause

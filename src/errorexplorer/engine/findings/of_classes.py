@@ -14,12 +14,16 @@ from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.metrics.confusion import class_totals
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.stats.clusters import count_clusters
-from errorexplorer.engine.stats.criteria import FINDING_ALPHA, LIKELY_Z, NOTABLE_SURE_MISTAKES
+from errorexplorer.engine.stats.verdict_thresholds import (
+    FINDING_ALPHA,
+    LIKELY_Z,
+    NOTABLE_SURE_MISTAKES,
+)
 from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import StoredClause
 from errorexplorer.tasks.classification import labels_of
-from errorexplorer.tasks.outputs.misreads import misordered
+from errorexplorer.tasks.outputs.code_checks import misordered
 
 _MOST_COLUMNS = 20
 _MOST_BLIND_SPOTS = 2

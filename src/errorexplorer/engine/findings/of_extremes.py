@@ -15,14 +15,14 @@ from errorexplorer.engine.explain.suspects import codes_at_the_ends
 from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.find import Segment
-from errorexplorer.engine.stats.criteria import FINDING_ALPHA
 from errorexplorer.engine.stats.groups import groups_of
+from errorexplorer.engine.stats.verdict_thresholds import FINDING_ALPHA
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import StoredClause
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
 
 _FEWEST_ROWS = 20
 _MOST = 0.5

@@ -12,7 +12,11 @@ from errorexplorer.engine.explain.patterns import pattern_of
 from errorexplorer.engine.explain.suspects import find_suspects
 from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.segments.find import Segment
-from errorexplorer.engine.stats.criteria import DRIVER_SHARE_TO_TELL, FINDING_ALPHA, NOTABLE_GROWTH
+from errorexplorer.engine.stats.verdict_thresholds import (
+    DRIVER_SHARE_TO_TELL,
+    FINDING_ALPHA,
+    NOTABLE_GROWTH,
+)
 from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.selection import Selection
 

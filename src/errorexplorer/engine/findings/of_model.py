@@ -11,7 +11,7 @@ from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, tr
 from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
 from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.stats.criteria import FEWEST_ROWS_TO_JUDGE, FINDING_ALPHA
+from errorexplorer.engine.stats.verdict_thresholds import FEWEST_ROWS_TO_JUDGE, FINDING_ALPHA
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
 from errorexplorer.selection.selection import Selection

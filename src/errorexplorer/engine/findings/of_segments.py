@@ -11,7 +11,8 @@ from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.metrics.registry import metric, share_of_loss
 from errorexplorer.engine.segments.find import Segment
 from errorexplorer.engine.stats.clusters import count_clusters
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.groups import group_codes
+from errorexplorer.engine.stats.verdict_thresholds import (
     CLEAR_BIAS_T,
     CLEAR_BIAS_T_OF_GROUPS,
     CLEAR_P,
@@ -21,10 +22,9 @@ from errorexplorer.engine.stats.criteria import (
     LARGE_BIAS,
     NOTABLE_BIAS,
 )
-from errorexplorer.engine.stats.groups import group_codes
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 
 def of_no_segment(within: Selection) -> Finding:

@@ -14,7 +14,7 @@ from errorexplorer.engine.stats.timeline import time_of
 from errorexplorer.record.record import Record
 from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import Subset, all_rows
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 _PRINTED_FINDINGS = 5
 

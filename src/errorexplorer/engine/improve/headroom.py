@@ -13,8 +13,8 @@ from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.of_extremes import dominant_rows, largest_errors
 from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
 from errorexplorer.engine.improve.folds import owner_of_folds, splits
-from errorexplorer.engine.stats.criteria import NOTABLE_HEADROOM
-from errorexplorer.engine.work import Steps, Work
+from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_HEADROOM
 from errorexplorer.models.reference import Regressor
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset, all_rows

@@ -17,8 +17,8 @@ from errorexplorer.engine.improve.model_copies import (
     copier_for_other_rows,
     copier_for_training_rows,
 )
-from errorexplorer.engine.stats.criteria import OVERFITTED
-from errorexplorer.engine.work import Steps, Work
+from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.stats.verdict_thresholds import OVERFITTED
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
 

@@ -10,7 +10,7 @@ from errorexplorer._utils.results import refers_back
 from errorexplorer.models import CopyInputs, Model
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import unchanged_model
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 # A copy is the same fit if it lies no further off than this many reseeded copies do, and its
 # errors are this close in size.

@@ -11,7 +11,7 @@ from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.sums import WEIGHT, sums_by
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.classification import labels_of
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 # Up to this many classes one pass fills the whole matrix.
 _FEW_CLASSES = 256

@@ -13,7 +13,7 @@ from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.sums import WEIGHT, Term
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Family
 
 # For the derivative of a formula. An imaginary step subtracts nothing, and so loses no digits.

@@ -7,10 +7,10 @@ import pandas as pd
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.sums import Term
 from errorexplorer.engine.metrics.metric import Metric
-from errorexplorer.engine.metrics.of_amounts import AMOUNT_METRICS
-from errorexplorer.engine.metrics.of_classes import CLASS_METRICS
+from errorexplorer.engine.metrics.of_classification import CLASS_METRICS
+from errorexplorer.engine.metrics.of_regression import AMOUNT_METRICS
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 _DEFINED = [*AMOUNT_METRICS, *CLASS_METRICS]
 

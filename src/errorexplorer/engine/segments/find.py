@@ -19,7 +19,7 @@ from errorexplorer.engine.segments.search import FoundRule, Search
 from errorexplorer.engine.segments.space import FEWEST_ROWS
 from errorexplorer.engine.segments.targets import excess_targets, level_target
 from errorexplorer.engine.stats.clusters import clusters_of, count_clusters
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.verdict_thresholds import (
     CLEAR_T,
     MAINLY_BIAS,
     NOTABLE_BIAS,
@@ -29,7 +29,7 @@ from errorexplorer.engine.stats.criteria import (
 )
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
 
 Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.

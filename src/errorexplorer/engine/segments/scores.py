@@ -13,7 +13,7 @@ from errorexplorer.engine.stats.clusters import Clusters, clusters_of
 from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.intraclass import are_few_and_large
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.expected import scaled_errors
+from errorexplorer.tasks.expected_loss import scaled_errors
 
 # Below this the Poisson-shaped tail is the normal one, and its formula loses digits.
 _LEAST_SKEW = 0.1

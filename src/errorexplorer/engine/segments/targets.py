@@ -4,10 +4,10 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Floats, Positions, ratio
 from errorexplorer.engine.segments.scores import Target
-from errorexplorer.engine.stats.criteria import SEARCH_ALPHAS
+from errorexplorer.engine.stats.verdict_thresholds import SEARCH_ALPHAS
 from errorexplorer.tasks.classification import labels_of
-from errorexplorer.tasks.errors import Errors
-from errorexplorer.tasks.expected import expected_loss, expected_size, prediction_bins
+from errorexplorer.tasks.expected_loss import expected_loss, expected_size, prediction_bins
+from errorexplorer.tasks.row_errors import Errors
 
 # The top 1% of rows score alike.
 _TOP_SCORE = 4.6

@@ -4,7 +4,7 @@ import numpy as np
 
 from errorexplorer._utils.arrays import Array
 from errorexplorer._utils.parallel import in_blocks
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.verdict_thresholds import (
     CLEAR_SERIAL_Z,
     LIKELY_Z,
     SERIAL_CORRELATION_TO_ALLOW_FOR,

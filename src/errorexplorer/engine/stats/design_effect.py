@@ -9,8 +9,8 @@ import pandas as pd
 from errorexplorer._utils.arrays import Array, Floats, Positions, ratio
 from errorexplorer._utils.results import Identity, remember
 from errorexplorer.engine.stats.clusters import Clusters, clusters_of
-from errorexplorer.engine.stats.criteria import LIKELY_Z
 from errorexplorer.engine.stats.intraclass import chance_correlation, correlation_within
+from errorexplorer.engine.stats.verdict_thresholds import LIKELY_Z
 from errorexplorer.record.record import Record
 
 _MOST_CELLS_A_ROW = 8

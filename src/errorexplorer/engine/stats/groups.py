@@ -15,7 +15,7 @@ from errorexplorer.engine.stats.intraclass import (
 )
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import scaled_errors
+from errorexplorer.tasks.expected_loss import scaled_errors
 
 _SAMPLE = 50_000
 _GLANCE = 200

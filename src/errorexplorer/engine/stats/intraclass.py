@@ -6,7 +6,7 @@ import pandas as pd
 from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels
-from errorexplorer.engine.stats.criteria import (
+from errorexplorer.engine.stats.verdict_thresholds import (
     CLEAR_INTRACLASS_Z,
     INTRACLASS_CORRELATION_TO_ALLOW_FOR,
 )

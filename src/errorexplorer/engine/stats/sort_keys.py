@@ -10,7 +10,7 @@ from errorexplorer._utils.arrays import Array, Positions, ratio
 from errorexplorer._utils.ordering import stable_order
 from errorexplorer.data.values import Levels, Values
 from errorexplorer.record.record import Record, depends_on
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 _GLANCE = 2_000
 # A table that was sorted in parts, or had rows added since, still takes this share of its steps

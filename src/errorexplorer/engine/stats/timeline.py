@@ -22,7 +22,7 @@ from errorexplorer.engine.stats.sort_keys import (
 )
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected import scaled_errors
+from errorexplorer.tasks.expected_loss import scaled_errors
 
 _SAMPLE = 2_000
 _MOST_MISSING = 0.3

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from errorexplorer.engine.work import Work
+from errorexplorer.engine.long_work import Work
 
 
 @dataclass(frozen=True)

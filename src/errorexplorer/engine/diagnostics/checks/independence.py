@@ -12,10 +12,10 @@ from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_applicable
 from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
-from errorexplorer.engine.stats.criteria import NOTABLE_AUTOCORRELATION
 from errorexplorer.engine.stats.groups import group_codes
 from errorexplorer.engine.stats.sort_keys import order_by
 from errorexplorer.engine.stats.timeline import time_of, why_not_row_order
+from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_AUTOCORRELATION
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 

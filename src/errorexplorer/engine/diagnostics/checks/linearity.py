@@ -10,7 +10,7 @@ from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_appl
 from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
-from errorexplorer.engine.stats.criteria import CLEAR_CURVE_P, NOTABLE_CURVE_SHARE
+from errorexplorer.engine.stats.verdict_thresholds import CLEAR_CURVE_P, NOTABLE_CURVE_SHARE
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 

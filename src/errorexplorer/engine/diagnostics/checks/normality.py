@@ -8,8 +8,8 @@ from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
-from errorexplorer.engine.stats.criteria import NOTABLE_KURTOSIS, NOTABLE_SKEW
 from errorexplorer.engine.stats.intraclass import correlation_within
+from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_KURTOSIS, NOTABLE_SKEW
 from errorexplorer.selection.subset import Subset
 
 # The p-value's approximation holds no further.

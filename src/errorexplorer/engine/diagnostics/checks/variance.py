@@ -11,9 +11,9 @@ from errorexplorer.engine.diagnostics.influence.factor import blocks, factorise
 from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
 from errorexplorer.engine.stats.clusters import clusters_of
-from errorexplorer.engine.stats.criteria import NOTABLE_SPREAD_RATIO
 from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.significance import chi_squared_tail
+from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_SPREAD_RATIO
 from errorexplorer.models.linear import Design
 from errorexplorer.selection.subset import Subset
 

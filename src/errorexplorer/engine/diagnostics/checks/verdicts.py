@@ -16,9 +16,9 @@ from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_appl
 from errorexplorer.engine.diagnostics.checks.variance import constant_variance
 from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
-from errorexplorer.engine.stats.criteria import ALPHA
 from errorexplorer.engine.stats.significance import holm
 from errorexplorer.engine.stats.timeline import time_of
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA
 from errorexplorer.selection.subset import Subset
 
 _FEWEST_ROWS = 8

@@ -7,7 +7,7 @@ import numpy as np
 from errorexplorer._utils.arrays import Floats, Mask
 from errorexplorer.engine.diagnostics.influence.factor import null_space
 from errorexplorer.models.linear import Linear
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 # A fitted value this near a bound that the outcome sits on, against the outcome's mean distance
 # from that bound, tells the fit nothing more.

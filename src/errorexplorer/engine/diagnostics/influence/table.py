@@ -22,7 +22,7 @@ from errorexplorer.engine.diagnostics.influence.measures import classical, held_
 from errorexplorer.engine.diagnostics.influence.unusualness import unusualness
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 
 _WORDS = {
     "leverage": (

@@ -31,7 +31,7 @@ from errorexplorer.selection.column_clause import ColumnClause
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import WHOLE_BINS
 from errorexplorer.selection.subset import Subset, all_rows
-from errorexplorer.tasks.errors import Errors
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.ui.components.view import BarsView, view
 from errorexplorer.ui.protocol.frames import Decile, Deciles
 from errorexplorer.ui.protocol.requests import ArrangeBars, ChooseBars

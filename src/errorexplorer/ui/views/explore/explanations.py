@@ -13,9 +13,9 @@ from errorexplorer.engine.explain.drivers import Driver, find_drivers
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.privacy import is_shareable
-from errorexplorer.engine.stats.criteria import ALPHA
 from errorexplorer.engine.stats.groups import groups_of
 from errorexplorer.engine.stats.timeline import time_of
+from errorexplorer.engine.stats.verdict_thresholds import ALPHA
 from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.tables.features import contrast_table, driver_table

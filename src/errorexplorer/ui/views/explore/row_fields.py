@@ -17,7 +17,7 @@ from errorexplorer.engine.diagnostics.influence.table import measures
 from errorexplorer.engine.findings.summary import expected_meaning
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.tasks.classification import labels_of
-from errorexplorer.tasks.expected import expected_loss
+from errorexplorer.tasks.expected_loss import expected_loss
 from errorexplorer.ui.components.cells import cells, index_labels
 from errorexplorer.ui.components.glossary import meaning_of
 

@@ -15,8 +15,8 @@ from errorexplorer.data.values import Levels
 from errorexplorer.engine.compare.comparison import OtherModel
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
 from errorexplorer.record.record import Record
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import Loss
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.ui.components.plot_kind import PlotKind
 from errorexplorer.ui.components.view import PlotView, view
 from errorexplorer.ui.state.screen import Screen

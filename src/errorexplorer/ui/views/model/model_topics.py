@@ -17,7 +17,7 @@ from errorexplorer.engine.explain.training import in_training, train_test_gap, w
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.improve.headroom import has_headroom, headroom
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
-from errorexplorer.engine.work import Work
+from errorexplorer.engine.long_work import Work
 from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.ui.components.controls import button

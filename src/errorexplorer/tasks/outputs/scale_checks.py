@@ -7,7 +7,7 @@ import numpy as np
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
-from errorexplorer.tasks.outputs.misreads import ANYWAY
+from errorexplorer.tasks.outputs.code_checks import ANYWAY
 
 _ROWS = 20_000
 _FEWEST_ROWS = 10

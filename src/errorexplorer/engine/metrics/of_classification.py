@@ -21,8 +21,8 @@ from errorexplorer.engine.metrics.curves import (
 from errorexplorer.engine.metrics.metric import Metric
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.classification import Classification, classification_of, labels_of
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import BRIER, LOG
+from errorexplorer.tasks.row_errors import Errors
 
 _PRECISION = "Of the rows predicted positive, or to be a class, the share that are."
 _RECALL = "Of the positive rows, or of a class's, the share that are predicted so."

@@ -8,8 +8,8 @@ from errorexplorer._utils.arrays import Array, Floats, ratio
 from errorexplorer._utils.parallel import by_row, in_blocks
 from errorexplorer._utils.quantiles import edges_reached, quantile_edges
 from errorexplorer._utils.results import remember
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import ABSOLUTE
+from errorexplorer.tasks.row_errors import Errors
 
 _MOST_LEVELS = 20
 # A level of fewer rows follows those rows' own noise.

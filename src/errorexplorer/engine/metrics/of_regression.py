@@ -11,8 +11,8 @@ from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.sums import Term, mean_of
 from errorexplorer.engine.metrics.metric import Metric
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import ABSOLUTE, PERCENT, SQUARED
+from errorexplorer.tasks.row_errors import Errors
 
 # Equal values can leave a spread this small against their mean.
 _ROUNDING = 1e-9

@@ -13,13 +13,13 @@ from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows, ho
 from errorexplorer.models import Model, Prediction, TaskName
 from errorexplorer.tasks.binary import Binary
 from errorexplorer.tasks.classification import Classification
-from errorexplorer.tasks.errors import Errors
 from errorexplorer.tasks.losses import LossOption, loss_named
 from errorexplorer.tasks.mean import Mean
 from errorexplorer.tasks.multiclass import Multiclass
-from errorexplorer.tasks.outputs import misreads, scales
+from errorexplorer.tasks.outputs import code_checks, scale_checks
 from errorexplorer.tasks.outputs.class_columns import ClassColumns
 from errorexplorer.tasks.outputs.labels import Labels, check_class_count, read_labels
+from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Task
 
 # With no model to ask, whole numbers are classes only if they are this few.
@@ -114,8 +114,8 @@ class Judge:
             kept = _some(np.isfinite(actual) & np.isfinite(predicted))
             judged = _of(actual, kept), _of(predicted, kept)
             if self.is_users and self.task is None:
-                misreads.check_codes(*judged)
-                scales.check_scale(*judged, is_regressor=self._declared_task() is not None)
+                code_checks.check_codes(*judged)
+                scale_checks.check_scale(*judged, is_regressor=self._declared_task() is not None)
             measured: Task = Mean.of(*judged)
             target = pd.Series(actual, rows, name=target.name, copy=False)
         else:
@@ -177,7 +177,7 @@ class Judge:
             )
             values = pd.Series(ClassColumns.of(given, rows).matrix[:, -1])
         elif self.task is None and _are_margins(target, values) and target.dtype.kind not in "biuf":
-            raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
+            raise scale_checks.margins_error(values.to_numpy(float, na_value=np.nan))
         return as_numbers(target, "y", rows), as_numbers(values, self._name, rows)
 
     def _labels(
@@ -192,7 +192,7 @@ class Judge:
                 values = None
             elif _are_margins(target, values, classes):
                 if not values.min() < 0 < values.max() and self.is_users:
-                    raise scales.margins_error(values.to_numpy(float, na_value=np.nan))
+                    raise scale_checks.margins_error(values.to_numpy(float, na_value=np.nan))
                 scores = values
                 values = None
         if values is not None and holds_fractions(values) and not values.isin(target).any():
@@ -213,7 +213,7 @@ class Judge:
             fitted_classes=fitted.classes if fitted else None,
         )
         if self.is_users:
-            misreads.check_labels(
+            code_checks.check_labels(
                 labels, has_own_labels=values is not None, is_from_a_model=bool(self.model)
             )
         return labels
