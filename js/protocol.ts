@@ -46,7 +46,7 @@ export interface ChooseBars {
 
 export interface ArrangeBars {
   type: "arrange_bars";
-  measure: "loss" | "bias" | "rows" | null;
+  measure: "loss" | "bias" | "coverage" | "skill" | "rows" | null;
   search: string | null;
   page: number | null;
 }
@@ -342,8 +342,9 @@ export interface Decile {
 }
 
 export interface Deciles {
-  measure: "loss" | "bias" | "rows";
-  measures: Array<["loss" | "bias" | "rows", string, string]>;
+  measure: "loss" | "bias" | "coverage" | "skill" | "rows";
+  measures: Array<["loss" | "bias" | "coverage" | "skill" | "rows", string, string]>;
+  highlight: string;
   is_split: boolean;
   beside: string | null;
   search: string;

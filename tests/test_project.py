@@ -53,7 +53,7 @@ def test_only_the_tasks_ask_which_task_this_is():
     tasks = "|".join(task.__name__ for task in subclasses(Task))
     asking = re.compile(
         rf"\b({tasks})\b(?!\.log_losses|\])(?=[(.)])|isinstance\([\w.]*task"
-        r"|(labels|positive|classes) is (not )?None|task\.name (==|!=|in)"
+        r"|\b(labels|positive|classes) is (not )?None|task\.name (==|!=|in)"
         r"|[=!]= \"(regression|classification)\"|\" in [\w.]*families"
     )
     for path in PACKAGE.rglob("*.py"):

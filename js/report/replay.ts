@@ -23,7 +23,7 @@ export class Replay {
   backdrop: Backdrop;
   private at: number;
   private panel = "segments";
-  private bars = { measure: "loss", page: 0 };
+  private bars = { measure: "", page: 0 };
   private rowPage = 0;
   private sorts: Record<string, Sort> = { rows: { key: "loss", isSecondClick: false } };
 
@@ -62,7 +62,7 @@ export class Replay {
       ...frame,
       panel: { ...frame.panel, view: this.panel },
       plots: Object.fromEntries(plots),
-      deciles: deciles[this.bars.measure]?.[this.bars.page] ?? null,
+      deciles: (deciles[this.bars.measure] ?? Object.values(deciles)[0])?.[this.bars.page] ?? null,
       listings: Object.fromEntries(
         tables.map(([view, saved]) => [view, this.listing(view, saved)]),
       ),

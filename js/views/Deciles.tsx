@@ -74,7 +74,8 @@ export function Deciles({ deciles }: { deciles: DecilesFrame }) {
   );
 }
 
-function Key({ deciles: { measure, has_intervals, is_split, beside } }: { deciles: DecilesFrame }) {
+function Key({ deciles }: { deciles: DecilesFrame }) {
+  const { measure, highlight, has_intervals, is_split, beside } = deciles;
   if (measure === "rows") return <span>Rows in each decile or level</span>;
   return (
     <>
@@ -116,7 +117,7 @@ function Key({ deciles: { measure, has_intervals, is_split, beside } }: { decile
       )}
       {has_intervals && !is_split && (
         <Term help="Large enough to matter, and beyond chance among all the bars of all the charts.">
-          <i class="ee-key-block" /> {measure === "loss" ? "above expected" : "biased"}
+          <i class="ee-key-block" /> {highlight}
         </Term>
       )}
     </>

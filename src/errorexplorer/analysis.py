@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
@@ -14,7 +14,7 @@ from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.engine.breakdown.by_feature import by_feature
 from errorexplorer.engine.breakdown.by_group import group_table
 from errorexplorer.engine.breakdown.by_pair import pair_errors, pair_table
-from errorexplorer.engine.compare.comparison import other_model_of
+from errorexplorer.engine.compare.other_model import other_model_of
 from errorexplorer.engine.diagnostics.checks.verdicts import check_table, default_order, run_checks
 from errorexplorer.engine.diagnostics.influence.fit import in_sample
 from errorexplorer.engine.diagnostics.influence.table import influence_table
@@ -29,8 +29,11 @@ from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.findings.summary import summary
 from errorexplorer.engine.improve.headroom import Headroom, headroom
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
-from errorexplorer.engine.metrics import curves
+from errorexplorer.engine.metrics.calibration import calibration_table
 from errorexplorer.engine.metrics.confusion import class_table, confusion_table
+from errorexplorer.engine.metrics.costs import cheapest_threshold, costs_of
+from errorexplorer.engine.metrics.curves import curve_table, event_of
+from errorexplorer.engine.metrics.of_options import check_own_metrics
 from errorexplorer.engine.metrics.registry import metric_series
 from errorexplorer.engine.metrics.tolerance import is_within, tolerance_bands
 from errorexplorer.engine.segments.find import find_segments
@@ -40,12 +43,13 @@ from errorexplorer.models.base import TaskName
 from errorexplorer.record import validation
 from errorexplorer.record.exported_rows import native_rows
 from errorexplorer.record.record import Record
+from errorexplorer.record.related_records import with_baseline
 from errorexplorer.record.validation import options_among
 from errorexplorer.selection.selection import Selection, Within, everything
-from errorexplorer.selection.subset import Subset
+from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.tables.features import contrast_table, driver_table, shift_table
 from errorexplorer.tables.segments import segment_table
-from errorexplorer.tasks.losses import LossOption
+from errorexplorer.tasks.losses import Costs, GivenLoss
 from errorexplorer.ui.state.screen import Screen
 
 if TYPE_CHECKING:
@@ -68,12 +72,22 @@ class Analysis:
         The actual values. They pair with the rows of `X` by position.
     task : {"regression", "classification"}, optional
         Default: as the model says, or else as the values suggest.
-    loss : str or callable, optional
-        How each row's error is counted: "absolute" (the default), "squared" or "percent";
-        for a classifier "error" (the default), "log" or "brier". Or a function `(actual,
-        predicted)` that gives each row a loss of 0 or more.
+    loss : str, dict or callable, optional
+        How each row's error is counted, on screen and in verdicts: "absolute", "squared",
+        "percent", "poisson", "gamma", "tweedie", `{"tweedie": power}` or "pinball". For a
+        classifier "error", "log", "brier" or `{"false_positive": cost, "false_negative":
+        cost}`, each a number or a column's name. Or a function `(actual, predicted)` that
+        gives each row a loss of 0 or more. Default: as suits the model's objective.
+    quantile : float, optional
+        The level that the predictions aim at, such as 0.9. Default: as the model says.
+    interval : (low, high, level), optional
+        Two arrays or column names, and the share of the rows that they should cover.
+    baseline : model, array-like or column name, optional
+        What the model should beat. Default: the best constant.
+    metrics : dict, optional
+        `{name: f(y_true, y_pred)}`, shown and returned beside ours.
     sample_weight : array-like or column name, optional
-        Relative weights, carried through every mean and curve.
+        Relative weights, carried through every mean and curve. For rates, the exposure.
     pos_label : label, optional
         The positive class of two. Default: the model's last.
     extra : table or dict, optional
@@ -114,7 +128,11 @@ class Analysis:
         y: Vector | None = None,
         *,
         task: TaskName | None = None,
-        loss: LossOption | None = None,
+        loss: GivenLoss | None = None,
+        quantile: float | None = None,
+        interval: tuple[Vector, Vector, float] | None = None,
+        baseline: Any = None,
+        metrics: Mapping[str, Callable[..., float]] | None = None,
         sample_weight: Vector | None = None,
         pos_label: Hashable | None = None,
         extra: TableLike | None = None,
@@ -124,7 +142,8 @@ class Analysis:
         in_sample: bool | None = None,
         random_state: int = 0,
     ) -> None:
-        self._record = validation.from_model(model, X, y, options_among(locals()))
+        options = options_among(locals())
+        self._record = _with_yardsticks(validation.from_model(model, X, y, options), baseline)
 
     @classmethod
     def from_predictions(
@@ -136,7 +155,11 @@ class Analysis:
         y_proba: Vector | TableLike = None,
         classes: Sequence[Hashable] | None = None,
         task: TaskName | None = None,
-        loss: LossOption | None = None,
+        loss: GivenLoss | None = None,
+        quantile: float | None = None,
+        interval: tuple[Vector, Vector, float] | None = None,
+        baseline: Any = None,
+        metrics: Mapping[str, Callable[..., float]] | None = None,
         sample_weight: Vector | None = None,
         pos_label: Hashable | None = None,
         extra: TableLike | None = None,
@@ -176,7 +199,8 @@ class Analysis:
         1.0
         """
         options = options_among(locals())
-        return cls._of(validation.from_predictions(X, y, y_pred, y_proba, classes, options))
+        record = validation.from_predictions(X, y, y_pred, y_proba, classes, options)
+        return cls._of(_with_yardsticks(record, baseline))
 
     @classmethod
     def _of(cls, record: Record) -> Self:
@@ -300,10 +324,13 @@ class Analysis:
         Returns
         -------
         pandas.Series
-            `rows` and the mean `loss`. For a regression `mae`, `median_error`, `p90_error`,
-            `rmse`, `r2`, `bias` and `mape` (0.1 is 10%). For a classifier `accuracy`,
-            `precision`, `recall`, `f1`, `auc`, `brier` and `log_loss`, as means over the
-            classes where there are more than two. NaN where undefined.
+            `rows`, the mean `loss`, the `score` that verdicts go by, and `skill`: 1 less the
+            score over the baseline's. For a regression `mae`, `median_error`, `p90_error`,
+            `rmse`, `r2`, `bias`, `mape` and `wape` (0.1 is 10%), and `ratio` (actual over
+            predicted); `gini` for counts; `coverage` for a quantile or an interval, and its
+            `width`. For a classifier `accuracy`, `precision`, `recall`, `f1`, `auc`, `brier`
+            and `log_loss`, as means over the classes where there are more than two. NaN where
+            undefined.
 
         Examples
         --------
@@ -331,9 +358,10 @@ class Analysis:
         -------
         pandas.DataFrame
             For each `bin`: its `rows`, the independent `units` among them, `loss` and `bias`
-            with 95% intervals from `_low` to `_high`, `expected_loss` and its `selection`. A
-            classifier's has its rates too. Intervals are NaN for rows that were chosen by their
-            error.
+            with 95% intervals from `_low` to `_high`, `expected_loss`, the mean `actual` and
+            `predicted`, `skill` and its `selection`. Where they apply: `ratio`, `coverage`,
+            `width` and a classifier's rates. Intervals are NaN for rows that were chosen by
+            their error.
 
         Examples
         --------
@@ -361,9 +389,10 @@ class Analysis:
         pandas.DataFrame
             Each `rule` with its `rows`, `loss`, `bias` and `selection`. `excess` is its loss
             over that of rows with like predictions, and `lift` over that of all rows. `kind` is
-            "biased" (too high or low), "noisy" (more spread) or "expected" (much error, but no
-            more than the predictions imply). `confirmed` rules survive a correction for the
-            whole search; the others may be chance, and come last.
+            "biased" (too high or low), "narrow" (the interval covers too little), "noisy" (more
+            spread) or "expected" (much error, but no more than the predictions imply).
+            `confirmed` rules survive a correction for the whole search; the others may be
+            chance, and come last.
 
         Examples
         --------
@@ -525,6 +554,8 @@ class Analysis:
 
     def checks(self, within: Within = None, *, order: Hashable | None = None) -> pd.DataFrame:
         """Test the residuals for linearity, constant variance, normality and independence.
+
+        A model of counts is tested for dispersion and zeros too.
 
         Parameters
         ----------
@@ -699,7 +730,7 @@ class Analysis:
         return class_table(self._errors(within))
 
     def calibration(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
-        """How often things happen, against the probability that they were given.
+        """How often things happen, against the probability or rate that they were given.
 
         Parameters
         ----------
@@ -713,8 +744,8 @@ class Analysis:
         Returns
         -------
         pandas.DataFrame
-            For each decile of the probability: `rows`, the mean `predicted`, the `observed`
-            rate with its 95% interval from `low` to `high`, and its `selection`.
+            For each decile of the prediction: `rows`, the mean `predicted`, the `observed` rate
+            with its 95% interval from `low` to `high`, and its `selection`.
 
         Examples
         --------
@@ -724,10 +755,10 @@ class Analysis:
         8       0.70      0.67
         9       0.84      0.80
         """
-        return curves.calibration_table(self._errors(within), label)
+        return calibration_table(self._errors(within), label)
 
     def curves(self, within: Within = None, *, label: Any = None) -> pd.DataFrame:
-        """The ROC and precision-recall curves.
+        """The ROC, precision-recall, gains and lift curves.
 
         Parameters
         ----------
@@ -741,8 +772,9 @@ class Analysis:
         Returns
         -------
         pandas.DataFrame
-            For each `threshold`, highest first: `false_positive_rate`, `recall` and
-            `precision`.
+            For each `threshold`, highest first: the `share_of_rows` at or above it, their
+            `lift`, and `false_positive_rate`, `recall` and `precision`. For counts, their
+            `share_of_actual` in place of those three.
 
         Examples
         --------
@@ -750,17 +782,20 @@ class Analysis:
         >>> print(examples.churn().curves()["recall"].iloc[-1])
         1.0
         """
-        return curves.curve_table(self._errors(within), curves.event_of(self._record, label))
+        return curve_table(self._errors(within), event_of(self._record, label))
 
     def cheapest_threshold(
-        self, false_positive: float, false_negative: float, within: Within = None
+        self,
+        false_positive: float | None = None,
+        false_negative: float | None = None,
+        within: Within = None,
     ) -> float:
         """The threshold at which the mistakes on these rows cost least.
 
         Parameters
         ----------
-        false_positive, false_negative : float
-            What one mistake of each kind costs.
+        false_positive, false_negative : float, optional
+            What one mistake of each kind costs. Default: the costs given as `loss`.
         within : selection, mask or query, optional
             The rows to describe: a stored selection, a boolean mask or a pandas query. Default:
             all.
@@ -775,7 +810,14 @@ class Analysis:
         >>> round(examples.churn().cheapest_threshold(1, 4), 1)
         0.2
         """
-        return curves.cheapest_threshold(self._errors(within), false_positive, false_negative)
+        costs = costs_of(self._record.errors)
+        if false_positive is not None and false_negative is not None:
+            costs = Costs(false_positive, false_negative).checked()
+        elif costs is None or (false_positive, false_negative) != (None, None):
+            raise TypeError(
+                "Pass both costs: here, or as loss={'false_positive': ..., 'false_negative': ...}."
+            )
+        return cheapest_threshold(self._errors(within), costs)
 
     def compare(
         self,
@@ -926,7 +968,7 @@ class Analysis:
         Returns
         -------
         pandas.DataFrame
-            By feature: `permutation` (the rise in the loss) and its spread, beside the model's
+            By feature: `permutation` (the rise in the score) and its spread, beside the model's
             `built_in` shares. `disagrees` marks ranks more than three places apart, and `lead`
             a column that drives the error and that the model ignores.
 
@@ -1034,3 +1076,9 @@ class Analysis:
 
     def __repr__(self) -> str:
         return summary(self._unedited)
+
+
+def _with_yardsticks(record: Record, baseline: Any) -> Record:
+    record = with_baseline(record, baseline)
+    check_own_metrics(all_rows(record))
+    return record

@@ -9,16 +9,14 @@ import pandas as pd
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.breakdown.by_feature import by_feature
-from errorexplorer.engine.compare.comparison import (
-    OtherModel,
-    comparison_findings,
-    find_changes,
-    loss_difference,
-)
+from errorexplorer.engine.compare.changes import find_changes
+from errorexplorer.engine.compare.other_model import OtherModel, losses_against, scores_against
 from errorexplorer.engine.compare.paired import paired_metrics
+from errorexplorer.engine.compare.verdict import ComparisonVerdict, comparison_findings, verdict_of
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.selection.selection import Selection
 from errorexplorer.tables.segments import change_table
+from errorexplorer.tasks.score_pairs import ScorePair
 
 
 class Comparison:
@@ -44,6 +42,34 @@ class Comparison:
         self._within = within
         self._other_model = other_model
         self.name = other_model.name
+
+    @property
+    def _scores(self) -> ScorePair:
+        return scores_against(self._record, self._other_model)
+
+    @property
+    def _losses(self) -> ScorePair:
+        return losses_against(self._record, self._other_model)
+
+    @property
+    def verdict(self) -> ComparisonVerdict:
+        """What the other model is, by the scoring rule.
+
+        Returns
+        -------
+        {"better", "worse", "same", "unclear"}
+            "same" needs an interval that rules out any difference of some size.
+
+        Examples
+        --------
+        >>> from errorexplorer import examples
+        >>> analysis = examples.houses()
+        >>> rows = analysis.rows()
+        >>> mended = rows["predicted"] + 36 * (rows["district"] == "river")
+        >>> analysis.compare(mended).verdict
+        'better'
+        """
+        return verdict_of(self._within.rows, self._scores)
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -74,7 +100,8 @@ class Comparison:
         -------
         pandas.DataFrame
             Each `rule` with its `rows`, both losses, their `difference` and its interval, and
-            its `kind`. Those that are not `confirmed` may be chance, and come last.
+            its `kind`, which follows `score` and `other_score`. Those that are not `confirmed`
+            may be chance, and come last.
 
         Examples
         --------
@@ -86,8 +113,9 @@ class Comparison:
                        rule    kind
         0  district = river  better
         """
-        changes = find_changes(self._within, self._other_model)
-        return change_table(self._record.errors.loss_kind, changes).frame()
+        return change_table(
+            find_changes(self._within, self._scores), self._scores, self._losses
+        ).frame()
 
     @property
     def findings(self) -> list[Finding]:
@@ -132,9 +160,7 @@ class Comparison:
         """
         rows = self._within.rows
         found = self._record.columns.find(column)
-        (change,) = BinnedStats.of(rows, [bin_column(found)]).means(
-            loss_difference(rows.record, self._other_model)
-        )
+        (change,) = BinnedStats.of(rows, [bin_column(found)]).means(self._losses.difference)
         table = by_feature(rows, found)
         (low, high) = change.interval()
         figures: dict[str, Any] = {

@@ -145,7 +145,7 @@ def test_scores_have_their_views_on_screen():
     explorer = ErrorExplorer(LinearSVC().fit(X, FLAG), X, FLAG)
     driver = Driver(explorer)
     topics = [tab["key"] for tab in driver.open("page", "diagnostics")["topics"]]
-    assert topics[:2] == ["ranking", "threshold"]
+    assert topics[:3] == ["ranking", "gains", "threshold"]
     driver.open("topic", "threshold")
     driver.send("set", key="threshold", value=-0.5)
     assert explorer.threshold == -0.5

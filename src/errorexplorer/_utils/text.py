@@ -140,3 +140,8 @@ def change(value: float, *, is_share: bool) -> str:
 
 def whole(amount: float) -> str:
     return f"{amount:,.0f}"
+
+
+def level(share: float) -> str:
+    """A share that the user chose, with just its own digits: 90%, 97.5%."""
+    return f"{100 * share:.6g}%"

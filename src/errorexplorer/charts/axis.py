@@ -127,13 +127,14 @@ class FixedAxis(ResultOwner):
     span: Span
     has_ticks: bool = True
     is_share: bool = False
+    is_whole: bool = False
     strip: None = None
 
     @cached_property
     def column(self) -> Column:
         return numbers_column(
             self.title,
-            partial(np.array, self.span),
+            partial(np.array, self.span, int if self.is_whole else float),
             "order",
             style="percent" if self.is_share else "plain",
         )
@@ -143,7 +144,11 @@ class FixedAxis(ResultOwner):
         return np.empty(0)
 
     def ticks(self, view: Span) -> Ticks:
-        return ticks_between(self.column.numbers, *view, most=6) if self.has_ticks else []
+        return (
+            ticks_between(self.column.numbers, *view, most=11 if self.is_whole else 6)
+            if self.has_ticks
+            else []
+        )
 
     def clause(self, brushed: Span, view: Span) -> None:
         return None

@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer._utils.arrays import Array, Floats, Mask, ratio
+from errorexplorer.charts.bar_styles import bar_style
 from errorexplorer.engine.aggregate.binned_errors import BinErrors
 from errorexplorer.engine.aggregate.binning import Binning
 from errorexplorer.tasks.row_errors import Errors
 
-BarMeasure = Literal["loss", "bias", "rows"]
+BarMeasure = Literal["loss", "bias", "coverage", "skill", "rows"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Series:
     stands_out: Mask
     other: Floats
     other_name: str | None = None
+    highlight: str = ""
+    origin: float = 0
+    """The bars rise and fall from here, and their heights are counted from it."""
 
     def details(self, at: int) -> list[tuple[str, str]]:
         describe = self.describe
@@ -87,25 +91,26 @@ def series_of(
     )
     if measure == "rows":
         return counts
-    low, high = shown.observed.interval()
-    means = replace(
+    style = bar_style(errors, measure)
+    low, high = np.sort([_in_unit(end, shown) for end in shown.observed.interval()], axis=0).clip(
+        *style.limits
+    )
+    return replace(
         counts,
-        value=shown.observed.mean,
-        population=population.observed.mean,
+        name=style.name,
+        describe=style.describe,
+        is_share=style.is_share,
+        highlight=style.highlight,
+        origin=style.origin,
+        value=_in_unit(shown.observed.mean, shown),
+        population=_in_unit(population.observed.mean, population),
         low=low,
         high=high,
         stands_out=shown.stands_out(comparisons),
-    )
-    if measure == "bias":
-        is_share = errors.task.is_about_events
-        return replace(
-            means, name=errors.task.bias_name, describe=errors.task.describe_bias, is_share=is_share
-        )
-    return replace(
-        means,
-        name=errors.loss_kind.mean_name,
-        describe=errors.loss_kind.describe,
-        is_share=errors.loss_kind.is_share,
-        expected=shown.expected,
+        expected=nothing if shown.expected is None else shown.expected,
         part=nothing if shown.missed is None else shown.missed,
     )
+
+
+def _in_unit(values: Floats, errors: BinErrors) -> Floats:
+    return ratio(values, np.broadcast_to(errors.unit, values.shape))

@@ -76,8 +76,8 @@ def bar_chart(series: Series) -> BarChart:
     return {
         "bars": bars,
         "zero": -foot / (top - foot),
-        "top": style(top),
-        "foot": style(foot),
+        "top": style(float(f"{series.origin + top:.12g}")),
+        "foot": style(float(f"{series.origin + foot:.12g}")),
         "labels": axis_labels(series.binning, series.population),
     }
 

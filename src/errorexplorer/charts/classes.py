@@ -16,8 +16,11 @@ from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.engine.aggregate.sums import WEIGHT, sums_by
 from errorexplorer.engine.metrics.auc import roc_area
-from errorexplorer.engine.metrics.curves import Curve, Event, calibration_of, curve_of
+from errorexplorer.engine.metrics.calibration import calibration_of
+from errorexplorer.engine.metrics.costs import cost_curve
+from errorexplorer.engine.metrics.curves import Curve, Event, curve_of
 from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.losses import Costs
 
 _CURVE_POINTS = 80
 
@@ -33,6 +36,7 @@ def upright(x: float, layers: Layers, name: str, colour: str = palette.GUIDE) ->
 
 
 def calibration(layers: Layers, event: Event) -> Drawing:
+    describe = partial(text.estimate, is_share=not layers.everything.task.is_amount)
     rows = layers.context
     overall = calibration_of(layers.everything, event)
     traces = [
@@ -61,11 +65,11 @@ def calibration(layers: Layers, event: Event) -> Drawing:
             found.binning.bins[at].label,
             [
                 ("Rows", f"{found.rows[at]:,}"),
-                ("Predicted", text.percent(found.predicted[at], 3)),
-                ("Observed", text.percent(found.observed[at], 3)),
+                ("Predicted", describe(found.predicted[at])),
+                ("Observed", describe(found.observed[at])),
                 (
                     "95% interval",
-                    f"{text.percent(found.low[at], 3)} to {text.percent(found.high[at], 3)}",
+                    f"{describe(found.low[at])} to {describe(found.high[at])}",
                 ),
             ],
             partial(found.selection, rows.record, at),
@@ -115,11 +119,20 @@ def histograms(layers: Layers, event: Event, names: tuple[str, str]) -> Drawing:
 
 
 @remember(last=2)
-def _thinned(rows: Subset, event: Event) -> tuple[Curve, Curve]:
+def thinned(rows: Subset, event: Event) -> tuple[Curve, Curve]:
     """The whole curve, and points spaced evenly along each of its axes."""
     curve = curve_of(rows, event)
     picks: list[Positions] = [np.arange(min(len(curve.thresholds), 10))]
-    for counts in (curve.true_positives, curve.false_positives) if len(curve.thresholds) else ():
+    for counts in (
+        (
+            curve.true_positives,
+            curve.true_positives + curve.false_positives
+            if rows.task.has_rates
+            else curve.false_positives,
+        )
+        if len(curve.thresholds)
+        else ()
+    ):
         reached = counts.searchsorted(
             np.linspace(0, counts[-1], _CURVE_POINTS).astype(counts.dtype)
         )
@@ -129,10 +142,10 @@ def _thinned(rows: Subset, event: Event) -> tuple[Curve, Curve]:
 
 
 def _curves(
-    layers: Layers, event: Event, axes: Callable[[Curve], tuple[Floats, Floats]]
+    layers: Layers, event: Event, axes: Callable[[Subset, Curve], tuple[Floats, Floats]]
 ) -> tuple[list[Trace], list[Mark]]:
-    behind, shown = (_thinned(rows, event)[1] for rows in (layers.everything, layers.selected))
-    x, y = axes(shown)
+    behind, shown = (thinned(rows, event)[1] for rows in (layers.everything, layers.selected))
+    x, y = axes(layers.selected, shown)
     figures = zip(
         x[-len(shown.thresholds) :],
         y[-len(shown.thresholds) :],
@@ -157,7 +170,7 @@ def _curves(
         if not math.isnan(across + up)
     ]
     return [
-        named("all rows", line(*axes(behind), palette.BEHIND, width=3)),
+        named("all rows", line(*axes(layers.everything, behind), palette.BEHIND, width=3)),
         named("selected", line(x, y, palette.ACCENT, width=2)),
     ], marks
 
@@ -175,7 +188,9 @@ def _area(layers: Layers, name: str, area: Callable[[Subset], float]) -> str:
 
 def roc(layers: Layers, event: Event) -> Drawing:
     traces, marks = _curves(
-        layers, event, lambda curve: (np.r_[0, curve.false_positive_rate], np.r_[0, curve.recall])
+        layers,
+        event,
+        lambda _, curve: (np.r_[0, curve.false_positive_rate], np.r_[0, curve.recall]),
     )
     return Drawing(
         [diagonal(layers.cloud), *traces],
@@ -185,29 +200,49 @@ def roc(layers: Layers, event: Event) -> Drawing:
 
 
 def precision_recall(layers: Layers, event: Event) -> Drawing:
-    traces, marks = _curves(layers, event, lambda curve: (curve.recall, curve.precision))
+    traces, marks = _curves(layers, event, lambda _, curve: (curve.recall, curve.precision))
     rate = layers.selected.mean(layers.selected.take(event.happened))
     guide = line(np.array([0.0, 1]), np.full(2, rate))
     return Drawing(
         [guide, *traces],
-        _area(layers, "Average precision", lambda rows: _thinned(rows, event)[0].average_precision),
+        _area(layers, "Average precision", lambda rows: thinned(rows, event)[0].average_precision),
         marks,
     )
 
 
+def gains(layers: Layers, event: Event) -> Drawing:
+    traces, marks = _curves(
+        layers, event, lambda _, curve: (np.r_[0, curve.share_called], np.r_[0, curve.recall])
+    )
+    curve = thinned(layers.selected, event)[0]
+    if not curve.true_positives[-1:].any():
+        return Drawing([diagonal(layers.cloud), *traces], "These rows have no positives")
+    found = np.interp(0.1, np.r_[0, curve.share_called], np.r_[0, curve.recall])
+    return Drawing(
+        [diagonal(layers.cloud), *traces],
+        f"The top 10% of the rows hold {text.percent(found)} of the positives",
+        marks,
+    )
+
+
+def lift(layers: Layers, event: Event) -> Drawing:
+    traces, marks = _curves(layers, event, lambda _, curve: (curve.share_called, curve.lift))
+    return Drawing(
+        [line(np.array([0.0, 1]), np.ones(2)), *traces], "Precision over the base rate", marks
+    )
+
+
 def cost(
-    layers: Layers,
-    event: Event,
-    costs: tuple[float, float],
-    cheapest: float,
-    threshold: float | None,
+    layers: Layers, event: Event, costs: Costs, cheapest: float, threshold: float | None
 ) -> Drawing:
     """As a share of the dearer of two blanket answers: all positive, or all negative."""
 
-    def axes(curve: Curve) -> tuple[Floats, Floats]:
-        events, others = curve.true_positives[-1:].sum(), curve.false_positives[-1:].sum()
-        spent = costs[0] * curve.false_positives + costs[1] * (events - curve.true_positives)
-        return curve.thresholds, spent / (max(costs[0] * others, costs[1] * events) or np.nan)
+    def axes(rows: Subset, thin: Curve) -> tuple[Floats, Floats]:
+        whole = cost_curve(rows, costs)
+        at = len(whole.thresholds) - 1 - whole.thresholds[::-1].searchsorted(thin.thresholds)
+        missed, alarms = whole.true_positives[-1:].sum(), whole.false_positives[-1:].sum()
+        spent = whole.false_positives[at] + missed - whole.true_positives[at]
+        return thin.thresholds, spent / (max(missed, alarms) or np.nan)
 
     traces, marks = _curves(layers, event, axes)
     if not math.isnan(cheapest):

@@ -15,6 +15,7 @@ from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.tables import Table
 from errorexplorer.data.vectors import holds_fractions
 from errorexplorer.models.linear import Linear
+from errorexplorer.models.objective import Objective
 
 TaskName = Literal["regression", "classification"]
 _ROWS_GLANCED_AT = 1_000
@@ -121,6 +122,11 @@ class Model:
     def task(self) -> TaskName | None:
         """None where only the predictions can tell."""
         return "classification" if self.classes else None
+
+    @property
+    def objective(self) -> Objective | None:
+        """Of a regressor; None where it does not say."""
+        return None
 
     @property
     def feature_names(self) -> Sequence[Any] | None:

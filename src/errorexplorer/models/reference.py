@@ -2,10 +2,12 @@
 
 import copy
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats, Positions
+from errorexplorer._utils.quantiles import quantile
 
 _MOST_ROWS = 100_000
 # Boosting is judged after each of these, and stops at the first that is worse than an earlier one.
@@ -23,16 +25,46 @@ class CodedFeatures:
     seed: int
 
 
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a reference regressor is to learn."""
+
+    target: Floats
+    weights: Floats | None
+    loss: Literal["squared_error", "poisson", "quantile"] = "squared_error"
+    quantile: float | None = None
+
+    def weights_of(self, rows: Positions) -> Floats:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows] + 1e-12
+
+    def best_constant(self, rows: Positions) -> float:
+        if self.quantile is not None:
+            return quantile(self.target[rows], self.weights_of(rows), self.quantile)
+        return float(np.average(self.target[rows], weights=self.weights_of(rows)))
+
+    def total_loss(self, rows: Positions, predicted: Floats) -> float:
+        """Up to a constant."""
+        residual = self.target[rows] - predicted
+        if self.quantile is not None:
+            losses = residual * (self.quantile - (residual < 0))
+        elif self.loss == "poisson":
+            losses = predicted - self.target[rows] * np.log(np.maximum(predicted, 1e-300))
+        else:
+            losses = residual**2
+        return float(self.weights_of(rows) @ losses)
+
+
 class Regressor:
     """Boosted for as many rounds as help on the rows held back, which may be none."""
 
-    def __init__(self, features: CodedFeatures, target: Floats, rows: Positions) -> None:
+    def __init__(self, features: CodedFeatures, problem: Problem, rows: Positions) -> None:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         rows = rows[:_MOST_ROWS]
         held, fit = np.split(rows, [max(round(_HELD_BACK * len(rows)), 1)])
-        weights = np.ones(len(target)) if features.weights is None else features.weights
         model = HistGradientBoostingRegressor(
+            loss=problem.loss,
+            quantile=problem.quantile,
             early_stopping=False,
             warm_start=True,
             categorical_features=features.is_level,
@@ -41,14 +73,17 @@ class Regressor:
             max_leaf_nodes=15,
         )
         # With no round at all, the best constant.
-        self._constant = float(np.average(target[fit], weights=weights[fit] + 1e-12))
+        self._constant = problem.best_constant(fit)
         self._model = None
-        least = weights[held] @ (target[held] - self._constant) ** 2
+        if problem.loss == "poisson" and not self._constant:
+            return
+        least = problem.total_loss(held, self.predict(features.matrix[held]))
         matrix = features.matrix[fit]
+        weights = None if problem.weights is None else problem.weights[fit]
         for rounds in _ROUNDS:
             model.set_params(max_iter=rounds)
-            model.fit(matrix, target[fit], None if features.weights is None else weights[fit])
-            left = weights[held] @ (target[held] - model.predict(features.matrix[held])) ** 2
+            model.fit(matrix, problem.target[fit], weights)
+            left = problem.total_loss(held, model.predict(features.matrix[held]))
             if left < least:
                 self._model = copy.deepcopy(model)
                 least = left

@@ -1,6 +1,7 @@
 """scikit-learn's estimators, pipelines, searches and wrappers, and whatever follows its API."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from errorexplorer.models.base import CopyInputs, Model, TaskName, comes_from, i
 from errorexplorer.models.boosters import Booster, booster_of
 from errorexplorer.models.cloning import is_seeded, parts_of, unfitted_copy
 from errorexplorer.models.linear import Design, Linear
+from errorexplorer.models.objective import SQUARED_ERROR, Objective, objective_named
 
 _LEAST_SQUARES = ("LinearRegression", "Ridge", "RidgeCV")
 _ROWS_FOR_SPREAD = 5_000
@@ -74,6 +76,10 @@ class Estimator(Model):
         if kind == "regressor":
             return "regression"
         return "classification" if kind == "classifier" else super().task
+
+    @property
+    def objective(self) -> Objective | None:
+        return _objective_of(self._final) if self.task == "regression" and self._is_fitted else None
 
     @property
     def feature_names(self) -> Sequence[Any] | None:
@@ -232,6 +238,41 @@ class Estimator(Model):
         except AttributeError:
             return None
         return None if names is None else list(map(str, names))
+
+
+def _objective_of(final: Any) -> Objective | None:
+    if booster := booster_of(final):
+        return booster.objective
+    if hasattr(final, "regressor_"):
+        inner = _objective_of(_unwrapped(final.regressor_)[1])
+        # A quantile survives the transform and its inverse. A mean does not.
+        is_quantile = inner and inner.kind in ("absolute", "pinball")
+        return (
+            inner
+            if is_quantile
+            else Objective("squared", transform=partial(_transformed, final.transformer_))
+        )
+    if not comes_from(final, "sklearn", "RegressorMixin") or not type(final).__module__.startswith(
+        "sklearn"
+    ):
+        return None
+    name = type(final).__name__
+    if name in ("BaggingRegressor", "StackingRegressor", "VotingRegressor"):
+        last = getattr(final, "final_estimator_", None)
+        parts = getattr(final, "estimators_", []) if last is None else [last]
+        found = {_objective_of(_unwrapped(part)[1]) for part in parts}
+        return found.pop() if len(found) == 1 else SQUARED_ERROR
+    stated = (getattr(final, key, None) for key in ("loss", "criterion", "strategy"))
+    word = next((word for word in stated if isinstance(word, str)), name.removesuffix("Regressor"))
+    level = getattr(final, "quantile", getattr(final, "alpha", None))
+    return (
+        objective_named(word, power=getattr(final, "power", None), quantile=level) or SQUARED_ERROR
+    )
+
+
+def _transformed(transformer: Any, target: Floats) -> Array:
+    with np.errstate(all="ignore"):
+        return np.ravel(transformer.transform(target[:, None]))
 
 
 def _l2_strength(logistic: Any) -> float | None:

@@ -19,6 +19,7 @@ from errorexplorer.models.base import (
     comes_from,
 )
 from errorexplorer.models.linear import Linear
+from errorexplorer.models.objective import MEAN_COUNT, POISSON, Objective, tweedie
 from errorexplorer.models.statsmodels_copy import fit_like
 from errorexplorer.models.statsmodels_design import Designer
 from errorexplorer.models.statsmodels_linear import as_linear, family_of, row_weights
@@ -122,6 +123,25 @@ class StatsmodelsFit(Model):
     @property
     def task(self) -> TaskName:
         return "classification" if self.classes else "regression"
+
+    @property
+    def objective(self) -> Objective | None:
+        model = self._model
+        if self.classes:
+            return None
+        if type(model).__name__ == "QuantReg":
+            return Objective("pinball", quantile=float(self.fitted.q))
+        family = getattr(model, "family", None)
+        name = type(model if family is None else family).__name__
+        if name == "Poisson":
+            # With a scale or clusters, it allows the counts to spread more widely.
+            is_plain = getattr(model, "scaletype", None) is None and not hasattr(model, "groups")
+            return POISSON if is_plain else MEAN_COUNT
+        if name == "NegativeBinomial" or comes_from(model, "statsmodels", "CountModel"):
+            return MEAN_COUNT
+        return tweedie(
+            {"Gamma": 2, "InverseGaussian": 3}.get(name, getattr(family, "var_power", 0))
+        )
 
     def own_rows(self) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
         """The training table and target. Rows that the fit dropped have no target."""

@@ -20,6 +20,9 @@ _EXPORTED = (
     "probability",
     "probability_actual",
     "score",
+    "pearson_residual",
+    "interval_low",
+    "interval_high",
     "loss",
 )
 

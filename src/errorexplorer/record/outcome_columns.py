@@ -163,7 +163,7 @@ class OutcomeColumns:
         others = [self._cells(column) for column in self._other_predictions]
         measures = [*task.error_measures(self._rows, others), self._errors.loss[self._rows]]
         amounts: list[tuple[MadeFrom, Floats]] = [("error", measure) for measure in measures]
-        return [("target", task.actual[self._rows]), *amounts] if task.has_spread else amounts
+        return [("target", task.actual[self._rows]), *amounts] if task.is_amount else amounts
 
     @property
     def _other_predictions(self) -> list[Column]:

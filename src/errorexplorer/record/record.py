@@ -55,6 +55,11 @@ class Record(ResultOwner):
         return self.parent if self.parent and self.task.threshold is not None else self
 
     @property
+    def as_scored(self) -> "Record":
+        """With no threshold, unless the scoring rule counts labels."""
+        return self if self.errors.is_scored_by_loss else self.unthresholded
+
+    @property
     def as_built(self) -> "Record":
         """With no threshold and no added column."""
         return self.parent.as_built if self.parent else self
@@ -136,8 +141,9 @@ class Record(ResultOwner):
         """The rows `at` with other predictions, by the same loss and weights."""
         rows = self.data.kept_positions[at]
         weights = None if self.errors.weights is None else self.errors.weights[at]
-        judge = Judge.like(self.errors, model, is_users=is_users)
+        judge = Judge.like(self.errors, model, at, is_users=is_users)
         is_finite, _, errors = judge.measure(self.data.target.iloc[rows], prediction, weights)
+        errors = replace(errors, own_metrics=self.errors.own_metrics)
         kept = np.zeros(len(self.data.kept), dtype=bool)
         kept[rows[is_finite]] = True
         return Record(replace(self.as_built.data, kept=kept), errors, model).at_threshold_of(self)

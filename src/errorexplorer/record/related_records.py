@@ -1,5 +1,6 @@
 """The Records that go with one: its training rows, and another model on its rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from errorexplorer.data.vectors import check_length, check_same_rows
 from errorexplorer.models import Prediction, adapt, is_model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
-from errorexplorer.record.validation import Options, build, is_name
+from errorexplorer.record.validation import Options, build, is_name, target_of
 from errorexplorer.tasks.detect_task import Judge
+from errorexplorer.tasks.losses import Costs
+from errorexplorer.tasks.row_errors import Baseline
 
 
 def training_of(record: Record, *, with_model: bool) -> Record:
@@ -37,9 +40,22 @@ def training_of(record: Record, *, with_model: bool) -> Record:
     try:
         if not with_model:
             return build(None, table, target, Prediction(target), None, options, is_users=False)
-        options |= {"loss": record.errors.loss_option, "pos_label": record.task.positive_label}
+        loss = record.errors.loss_option
+        options |= {
+            "loss": loss.given if isinstance(loss, Costs) else loss,
+            "pos_label": record.task.positive_label,
+        }
         model = unchanged_model(record)
-        return build(model, table, target, None, task.known_classes, options, is_users=False)
+        return build(
+            model,
+            table,
+            target,
+            None,
+            task.known_classes,
+            options,
+            is_users=False,
+            objective=task.aim,
+        )
     except ModelChanged:
         raise
     except ValueError as error:
@@ -47,8 +63,36 @@ def training_of(record: Record, *, with_model: bool) -> Record:
 
 
 def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
-    """Another model, or its predictions, on exactly the same rows."""
-    record = record.as_built
+    """Another model, or its predictions, on exactly the same rows and by the same measures."""
+    judged = _judged(record.as_built, other, X, y_proba)
+    if lacking := len(record) - len(judged):
+        raise ValueError(
+            f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
+            "A comparison needs both on the same rows, so leave those out of X and y."
+        )
+    return replace(judged, errors=replace(judged.errors, baseline=record.errors.baseline))
+
+
+def with_baseline(record: Record, given: Any) -> Record:
+    """It may lack some rows, as last year's value does in the first year."""
+    if given is None:
+        return record
+    try:
+        judged = _judged(record, given, None, None)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"In baseline=: {error}") from error
+    name = "the baseline"
+    if judged.model:
+        name = judged.model_name if judged.model_name != record.model_name else name
+    elif is_name(given):
+        name = str(given)
+    rows = None if len(judged) == len(record) else judged.data.kept[record.data.kept]
+    return replace(
+        record, errors=replace(record.errors, baseline=Baseline(name, judged.errors, rows))
+    )
+
+
+def _judged(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     data = record.data
     everything = np.arange(len(record))
     if is_model(other):
@@ -58,7 +102,7 @@ def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
         if X is not None:
             check_same_rows(X, "The other X", record.data.frame.index)
             check_length(len(table := as_table(X)), "The other X", len(data.table))
-        Judge.like(record.errors, model, is_users=True)
+        Judge.like(record.errors, model, everything, is_users=True)
         model.check_target(table, data.target)
         judged = record.with_predictions(
             model.predict(table, data.kept_positions), everything, model, is_users=True
@@ -74,11 +118,6 @@ def other_record(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
         )
     # Its task and its classes' order were taken from this model, so they too are a guess.
     judged.task.check_as_other_model(is_order_guessed=not judged.model or not judged.model.classes)
-    if lacking := len(record) - len(judged):
-        raise ValueError(
-            f"The other model has no finite prediction for {text.count(lacking, 'row')}. "
-            "A comparison needs both on the same rows, so leave those out of X and y."
-        )
     return judged
 
 
@@ -88,7 +127,13 @@ def _given_for(record: Record, values: Any, probabilities: Any) -> Prediction:
     def of_kept_rows(given: Any, name: str) -> Any:
         if given is None:
             return None
-        given = record.data.frame[given] if is_name(given) and given in record.data.frame else given
+        if is_name(given):
+            extra = record.data.extra
+            given = (
+                extra[given]
+                if given in extra.columns
+                else target_of(record.data.table, given, name)
+            )
         table = as_table(given, name)
         is_whole = len(table) != len(record)
         check_same_rows(given, name, record.data.frame.index if is_whole else record.data.index)

@@ -1,7 +1,8 @@
 """Checks what the user passed and builds the Record."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypedDict, cast
 
 import numpy as np
@@ -15,9 +16,12 @@ from errorexplorer.data.dataset import Dataset, Training
 from errorexplorer.data.tables import Table, as_extra, as_table, check_width
 from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
 from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, TaskName, adapt
+from errorexplorer.models.objective import Objective
 from errorexplorer.record.record import Record
+from errorexplorer.record.yardsticks import read_interval, read_level, read_loss, read_metrics
+from errorexplorer.tasks.detect_objective import stated_objective
 from errorexplorer.tasks.detect_task import Judge
-from errorexplorer.tasks.losses import LossOption
+from errorexplorer.tasks.losses import Costs, GivenLoss
 from errorexplorer.tasks.task import Task
 
 _TRAINING_ROWS_TRIED = 8
@@ -25,7 +29,11 @@ _TRAINING_ROWS_TRIED = 8
 
 class Options(TypedDict, total=False):
     task: TaskName | None
-    loss: LossOption | None
+    loss: GivenLoss | None
+    quantile: float | None
+    interval: tuple[Any, Any, float] | None
+    baseline: Any
+    metrics: Mapping[str, Callable[..., float]] | None
     sample_weight: Any
     pos_label: Any
     extra: Any
@@ -72,7 +80,9 @@ def build(
     options: Options,
     *,
     is_users: bool = True,
+    objective: Objective | None = None,
 ) -> Record:
+    """`objective` stands in for the model's own."""
     _check_options(options)
     table = X if isinstance(X, Table) else as_table(X)
     if len(table) == 0:
@@ -92,12 +102,22 @@ def build(
         model.hidden = y if is_name(y) else model.hidden
         model.check_target(table, target)
         known = model.knowledge(table)
+    numbers = partial(_numbers, table, extra)
+    loss, power = read_loss(options.get("loss"), numbers)
+    interval = read_interval(options.get("interval"), numbers)
+    own_metrics = read_metrics(options.get("metrics"))
+    level = None if options.get("quantile") is None else read_level(options["quantile"], "quantile")
+    objective = stated_objective(
+        loss, level, power, objective or (model.objective if model else None)
+    )
     judge = Judge(
-        model, classes, options.get("task"), options.get("loss"), options.get("pos_label"), is_users
+        model, classes, options.get("task"), loss, options.get("pos_label"), is_users, objective
     )
     judge.check(target)
 
     made_from: dict[Hashable, MadeFrom] = {}
+    made_from |= dict.fromkeys(filter(is_name, (options.get("interval") or ())[:2]), "prediction")
+    exposure = known.precisions if weights is None else weights
     frequencies = known.frequencies if weights is None else None
     if frequencies is not None:
         weights = frequencies.fillna(0).to_numpy(np.float64)
@@ -122,7 +142,15 @@ def build(
         )
         made_from |= dict.fromkeys(filter(is_name, parts.values()), "prediction")
         made_from |= dict.fromkeys(filter(is_name, [y]), "target")
-    kept, target, errors = judge.measure(target, prediction, weights)
+    if exposure is not None and not np.isfinite(exposure).all():
+        exposure = np.nan_to_num(exposure, nan=0, posinf=0, neginf=0)
+    kept, target, errors = judge.measure(target, prediction, weights, exposure, interval)
+    if isinstance(errors.loss_option, Costs):
+        errors.loss_option.checked()
+    stated = errors.task.stated_interval
+    errors = replace(
+        errors, own_metrics=own_metrics, precisions=stated.precisions if stated else None
+    )
     if frequencies is not None and weights is not None:
         errors = replace(errors, cases_a_row=float(weights[kept].mean()))
     if known.precisions is not None and np.isfinite(known.precisions[kept]).all():
@@ -176,13 +204,20 @@ def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
     """One value for each row, or the name of a column of the table."""
     if is_name(given):
         if list(table.frame.columns).count(given) != 1:
-            columns = text.listing([str(name) for name in table.frame.columns], 8)
+            columns = text.listing(list(map(str, table.frame.columns)), 8)
             raise ValueError(
                 f"{name} is {given!r}, which does not name one column of X ({columns}). "
                 "Pass a column's name, or one value for each row."
             )
         given = table.frame[given]
     return as_cells(given, name, table.frame.index)
+
+
+def _numbers(table: Table, extra: pd.DataFrame, given: Any, name: str) -> Floats:
+    """One for each row, or the name of a column of X or of extra."""
+    if is_name(given) and given in extra.columns:
+        given = extra[given]
+    return np.array(as_numbers(target_of(table, given, name), name, len(table)))
 
 
 def _weights(given: Any, table: Table) -> Floats | None:

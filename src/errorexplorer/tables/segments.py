@@ -3,20 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 
 from errorexplorer._utils import text
-from errorexplorer.engine.compare.comparison import Change
+from errorexplorer.engine.aggregate.binned_errors import Estimate, shown_bias
+from errorexplorer.engine.aggregate.sums import mean_of
+from errorexplorer.engine.compare.changes import Change, difference_among
 from errorexplorer.engine.findings.summary import expected_meaning
 from errorexplorer.engine.metrics.metric import Metric
 from errorexplorer.engine.metrics.registry import metric, metrics_of, share_of_loss
-from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.segments.segment import Segment
 from errorexplorer.engine.stats.clusters import clusters_of, count_clusters
 from errorexplorer.record.record import Record
 from errorexplorer.tables.result_table import LEADS, Field, ResultTable, interval_note
-from errorexplorer.tasks.losses import Loss
 from errorexplorer.tasks.row_errors import Errors
+from errorexplorer.tasks.score_pairs import ScorePair
 from errorexplorer.tasks.task import Task
 
 _KINDS = {
@@ -30,7 +32,16 @@ _CLASS_KINDS = {
 }
 _METER_EXCESS = 3
 
-_EXPORTED_METRICS = ("base_rate", "precision", "recall", "auc")
+_EXPORTED_METRICS = (
+    "base_rate",
+    "precision",
+    "recall",
+    "auc",
+    "ratio",
+    "coverage",
+    "width",
+    "skill",
+)
 
 
 def segment_table(record: Record, segments: Sequence[Segment]) -> ResultTable[Segment]:
@@ -38,6 +49,8 @@ def segment_table(record: Record, segments: Sequence[Segment]) -> ResultTable[Se
     task = record.task
     kind = errors.loss_kind
     kinds = _CLASS_KINDS if task.has_probabilities else _KINDS
+    if task.stated_interval:
+        kinds = kinds | {"narrow": "The interval covers too few of these rows."}
     metrics = metrics_of(errors)
 
     def of_metrics(*keys: str) -> list[Field]:
@@ -83,7 +96,16 @@ def segment_table(record: Record, segments: Sequence[Segment]) -> ResultTable[Se
         Field("expected_loss", dtype=float),
         Field("lift", dtype=float),
         replace(excess_field(errors), meter=lambda item: (item.excess - 1) / (_METER_EXCESS - 1)),
-        replace(bias_field(task), read=lambda item: item.bias.value if task.has_bias else math.nan),
+        Field(
+            "bias",
+            read=lambda item: metric(item.rows, "bias") if task.has_bias else math.nan,
+            dtype=float,
+        ),
+        replace(
+            bias_field(task),
+            read=lambda item: shown_bias(item.rows, item.bias.value) if task.has_bias else math.nan,
+            is_exported=False,
+        ),
         Field(
             "kind",
             "kind",
@@ -108,10 +130,13 @@ def segment_table(record: Record, segments: Sequence[Segment]) -> ResultTable[Se
         "loss",
         "other",
         *task.segment_metrics,
+        *(["skill"] if errors.baseline else []),
         "excess",
         "share_of_loss",
-        "bias",
+        "shown_bias",
     ]
+    if task.leads_with_bias:
+        shown.insert(shown.index("loss"), shown.pop())
     return ResultTable(
         segments, fields, shown=shown, selection=lambda item: lambda: item.selection.stored
     )
@@ -128,7 +153,9 @@ def excess_field(errors: Errors) -> Field:
 
 
 def bias_field(task: Task) -> Field:
-    return Field("bias", task.bias_name.lower(), task.describe_bias, task.bias_meaning, dtype=float)
+    return Field(
+        "shown_bias", _as_title(task.bias_name), task.describe_bias, task.bias_meaning, dtype=float
+    )
 
 
 def _kind(segment: Segment) -> str:
@@ -140,15 +167,18 @@ def _metric_field(found: Metric) -> Field:
     write = text.percent if found.is_share else text.number
     if found.key == "auc":
         write = partial(text.fixed, decimals=2)
-    title = found.label if found.label.isupper() else found.label.lower()
     return Field(
         found.key,
-        title,
+        _as_title(found.label),
         write,
         found.help,
         read=lambda item: metric(item.rows, found.key),
         dtype=float,
     )
+
+
+def _as_title(name: str) -> str:
+    return name if name.isupper() else name.lower()
 
 
 def _loss_interval(segment: Segment) -> str | None:
@@ -159,24 +189,27 @@ def _loss_interval(segment: Segment) -> str | None:
     )
 
 
-def change_table(kind: Loss, changes: Sequence[Change]) -> ResultTable[Change]:
+def change_table(
+    changes: Sequence[Change], scores: ScorePair, losses: ScorePair
+) -> ResultTable[Change]:
+    """The screen shows the scores, which decide. The DataFrame has the losses too."""
+    kind = scores.kind
+
     def interval(change: Change) -> str | None:
         return interval_note(change.difference.low, change.difference.high, kind.describe_change)
+
+    @cache
+    def by_loss(change: Change) -> Estimate:
+        return difference_among(change.rows, losses)
 
     fields = [
         Field("rule", "segment"),
         Field("rows", "rows", text.whole, read=lambda item: len(item.rows)),
-        Field("loss", "this", kind.describe),
-        Field("other_loss", "other", kind.describe),
-        Field(
-            "difference",
-            "difference",
-            kind.describe_change,
-            read=attrgetter("difference.value"),
-            note=interval,
-        ),
-        Field("low", read=attrgetter("difference.low")),
-        Field("high", read=attrgetter("difference.high")),
+        Field("loss", read=lambda item: mean_of(item.rows, losses.ours)),
+        Field("other_loss", read=lambda item: mean_of(item.rows, losses.theirs)),
+        Field("difference", read=lambda item: by_loss(item).value),
+        Field("low", read=lambda item: by_loss(item).low),
+        Field("high", read=lambda item: by_loss(item).high),
         Field(
             "kind",
             "other is",
@@ -184,11 +217,21 @@ def change_table(kind: Loss, changes: Sequence[Change]) -> ResultTable[Change]:
         ),
         Field("confirmed", dtype=bool),
         Field("selection", read=attrgetter("selection.stored")),
+        Field("score", "this", kind.describe),
+        Field("other_score", "other", kind.describe),
+        Field(
+            "gap",
+            "difference",
+            kind.describe_change,
+            read=attrgetter("difference.value"),
+            note=interval,
+            is_exported=False,
+        ),
     ]
     return ResultTable(
         changes,
         fields,
-        shown=["rule", "kind", "rows", "loss", "other_loss", "difference"],
+        shown=["rule", "kind", "rows", "score", "other_score", "gap"],
         selection=lambda item: lambda: item.selection.stored,
         section=lambda item: None if item.confirmed else LEADS,
     )

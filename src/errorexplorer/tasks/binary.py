@@ -1,22 +1,25 @@
 """A classifier of two classes. The event is the positive class."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from errorexplorer._utils import text
-from errorexplorer._utils.arrays import Floats
+from errorexplorer._utils.arrays import Floats, Positions
 from errorexplorer.data.values import Levels
 from errorexplorer.tasks.classification import Classification
+from errorexplorer.tasks.losses import COST, Costs, LossOption, RowLosses
 from errorexplorer.tasks.outputs.labels import Labels
+from errorexplorer.tasks.quantile_residual import quantile_residual
+from errorexplorer.tasks.task import Family
 
 
 @dataclass(frozen=True, eq=False)
 class Binary(Classification):
     positive: int
 
-    families = ("any", "classes", "two classes")
     has_base_rate = True
 
     @classmethod
@@ -27,6 +30,40 @@ class Binary(Classification):
         else:
             predicted = labels.output_for(positive)
         return cls(actual, predicted, actual - predicted, labels, positive)
+
+    def with_labels(self, labels: Labels) -> Self:
+        return self.of(labels, self.positive)
+
+    @property
+    def families(self) -> tuple[Family, ...]:
+        return "any", "classes", "two classes"
+
+    def row_losses(self, option: LossOption) -> RowLosses:
+        if not isinstance(option, Costs):
+            return super().row_losses(option)
+        is_called = self.labels.predicted == self.positive
+        at_stake = np.where(is_called, option.false_positive, option.false_negative)
+        spent = at_stake * (is_called != (self.actual == 1)) * 1.0
+        if not self.has_probabilities:
+            return RowLosses(COST, spent)
+        return RowLosses(COST, spent, partial(self._expected_cost, at_stake))
+
+    def _expected_cost(self, at_stake: Floats, chance: Floats) -> Floats:
+        return at_stake * self._chance_of_a_mistake(chance)
+
+    def _decisions(self, probabilities: Floats, option: LossOption) -> Positions:
+        if not isinstance(option, Costs):
+            return super()._decisions(probabilities, option)
+        chance = probabilities[:, self.positive]
+        is_called = chance * option.false_negative >= (1 - chance) * option.false_positive
+        return np.where(is_called, self.positive, 1 - self.positive)
+
+    def normal_residual(self, rng: np.random.Generator) -> tuple[str, Floats] | None:
+        if not self.has_probabilities:
+            return None
+        otherwise = 1 - self.predicted
+        below, up_to = self.actual * otherwise, np.where(self.actual == 1, 1, otherwise)
+        return "quantile residual", quantile_residual(below, up_to, rng)
 
     @property
     def event_class(self) -> int:
@@ -85,11 +122,7 @@ class Binary(Classification):
         predicted = (is_positive if self.positive else ~is_positive).astype(np.intp)
         labels = replace(self.labels, predicted=predicted, threshold=float(threshold))
         # Probabilities stay as they are, and so do the sums that were taken of them.
-        return (
-            replace(self, labels=labels)
-            if self.has_probabilities
-            else self.of(labels, self.positive)
-        )
+        return replace(self, labels=labels) if self.has_probabilities else self.with_labels(labels)
 
     @property
     def headline_metrics(self) -> tuple[str, ...]:

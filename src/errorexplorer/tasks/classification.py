@@ -1,10 +1,10 @@
 """What all classifiers share. Each is measured as a regression of an event on its probability."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,16 @@ from errorexplorer.models.base import Prediction
 from errorexplorer.models.reference import CodedFeatures, class_probabilities
 from errorexplorer.tasks.losses import (
     BRIER,
+    COST,
+    CUSTOM,
     LOG,
     MISTAKE,
+    Costs,
     Loss,
+    LossName,
     LossOption,
     RowLosses,
     custom_losses,
-    loss_named,
 )
 from errorexplorer.tasks.outputs import code_checks
 from errorexplorer.tasks.outputs.class_order import sample_of_each
@@ -31,6 +34,11 @@ from errorexplorer.tasks.outputs.labels import Labels
 from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import DiscreteOutcomes, Task
 
+CLASSIFICATION_LOSSES = ("error", "log", "brier")
+# A correction may take a probability this many times nearer to 0 or 1.
+_MOST_SHARPENING = 20
+# A forest gives some classes no chance at all, which log loss would never forgive.
+_SHARE_OF_BASE_RATES = 0.05
 _CELLS_A_PASS = 1 << 22
 
 
@@ -43,10 +51,8 @@ class Classification(Task):
     name = "classification"
     has_spread = False
     is_about_events = True
-    losses: ClassVar[Mapping[str, Loss]] = {"error": MISTAKE, "log": LOG, "brier": BRIER}
-    bias_name = "Gap"
+    is_amount = False
     bias_cause = "class weights or resampling; then recalibrate"
-    squared_error_name = "Brier score"
     why_checks_need_a_fit = (
         "This is a check of regression residuals. For a classifier, read the calibration."
     )
@@ -89,28 +95,105 @@ class Classification(Task):
         assert self.labels.probabilities is not None
         return self.labels.probabilities
 
-    def row_losses(self, option: LossOption | None) -> RowLosses:
-        kind = loss_named(option, self.losses)
+    @abstractmethod
+    def with_labels(self, labels: Labels) -> Self: ...
+
+    @property
+    def default_loss(self) -> LossName:
+        return "error"
+
+    @property
+    def default_score(self) -> LossName:
+        return "log" if self.has_probabilities else "error"
+
+    def row_losses(self, option: LossOption) -> RowLosses:
         labels = self.labels
         if callable(option):
             classes = labels.classes.to_numpy()
             return RowLosses(
-                kind, custom_losses(option, classes[labels.actual], classes[labels.predicted])
+                CUSTOM, custom_losses(option, classes[labels.actual], classes[labels.predicted])
             )
-        if kind is MISTAKE:
+        if isinstance(option, Costs):
+            raise ValueError(
+                "Costs of false positives and negatives need two classes. Pass a function as loss=."
+            )
+        if option == "error":
             wrong = (labels.actual != labels.predicted).astype(np.float64)
-            if not self.has_probabilities:
-                return RowLosses(kind, wrong)
-            implied = (labels.predicted == self.event_class) - self.predicted
-            return RowLosses(kind, wrong, np.abs(implied, out=implied))
+            return RowLosses(
+                MISTAKE, wrong, self._chance_of_a_mistake if self.has_probabilities else None
+            )
         if not self.has_probabilities:
             raise ValueError(
                 f"loss={option!r} needs probabilities. Pass y_proba, or use loss='error'."
             )
-        if kind is LOG:
-            entropy = row_sums(self.probabilities, lambda p: -p * np.log(np.maximum(p, 1e-300)))
-            return RowLosses(kind, self.log_losses(), entropy)
-        return RowLosses(kind, self.brier_scores(), self._implied_brier_scores())
+        if option == "log":
+            return RowLosses(LOG, self.log_losses(), partial(self._if_own, self._entropy))
+        return RowLosses(
+            BRIER, self.brier_scores(), partial(self._if_own, self._implied_brier_scores)
+        )
+
+    def _chance_of_a_mistake(self, chance: Floats) -> Floats:
+        gap = (self.labels.predicted == self.event_class) - chance
+        return np.asarray(np.abs(gap, out=gap))
+
+    def _if_own(self, implied: Callable[[], Floats], chance: Floats) -> Floats | None:
+        return implied() if chance is self.predicted else None
+
+    def _entropy(self) -> Floats:
+        return row_sums(self.probabilities, lambda p: -p * np.log(np.maximum(p, 1e-300)))
+
+    def constants(self, kind: Loss, weights: Floats | None) -> Iterator[Task]:
+        labels = self.labels
+        rows = len(labels.actual)
+        counts = np.bincount(labels.actual, weights, labels.known)[: labels.known]
+        rates = np.broadcast_to(counts / (counts.sum() or 1), (rows, labels.known))
+        probabilities = rates if kind in (LOG, BRIER) else None
+        # Where mistakes differ in cost, the rarer of two classes may be the cheaper answer.
+        for code in np.argsort(-counts)[: 2 if kind in (COST, CUSTOM) else 1]:
+            yield self.with_labels(
+                replace(
+                    labels,
+                    predicted=np.broadcast_to(code, rows),
+                    probabilities=probabilities,
+                    scores=None,
+                )
+            )
+
+    def constant_name(self, kind: Loss) -> str:
+        return "the base rate" if kind in (LOG, BRIER) else "one answer for all"
+
+    def corrected(self, rows: Positions, correction: Floats, option: LossOption) -> Task:
+        """The other classes share what is left, as they did."""
+        before = self.predicted[rows]
+        chance = (before + correction).clip(
+            before / _MOST_SHARPENING, 1 - (1 - before) / _MOST_SHARPENING
+        )
+        events = (
+            np.arange(len(rows)),
+            np.broadcast_to(self.event_class, len(self.actual))[rows].clip(
+                max=self.labels.known - 1
+            ),
+        )
+        probabilities = self.probabilities[rows].astype(np.float64) + 1e-300
+        probabilities[events] = 0
+        probabilities *= ((1 - chance) / probabilities.sum(axis=1))[:, None]
+        probabilities[events] = chance
+        predicted = self._decisions(probabilities, option)
+        return self.with_labels(
+            replace(
+                self.labels,
+                actual=self.labels.actual[rows],
+                predicted=predicted,
+                probabilities=probabilities,
+            )
+        )
+
+    def _decisions(self, probabilities: Floats, option: LossOption) -> Positions:
+        return np.asarray(probabilities.argmax(axis=1))
+
+    @property
+    def bias_name(self) -> str:
+        return "Gap"
 
     def log_losses(self) -> Floats:
         """Clipped as scikit-learn clips, at the precision of the probabilities."""
@@ -192,6 +275,7 @@ class Classification(Task):
         weights = None if features.weights is None else features.weights[fit] + 1e-12
         constant = np.tile(np.bincount(codes[fit], weights, count), (len(judge), 1))
         flexible = class_probabilities(features, codes, count, fit, judge)
+        flexible += _SHARE_OF_BASE_RATES * constant / constant[0].sum()
         return self._as_prediction(constant), self._as_prediction(flexible)
 
     def _as_prediction(self, chances: Array) -> Prediction:

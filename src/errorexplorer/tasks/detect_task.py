@@ -6,19 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from errorexplorer._utils.arrays import Floats, Mask
+from errorexplorer._utils.arrays import Floats, Mask, Positions
 from errorexplorer.data.type_inference import read
 from errorexplorer.data.values import Levels
 from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows, holds_fractions
 from errorexplorer.models import Model, Prediction, TaskName
+from errorexplorer.models.objective import SQUARED_ERROR, Objective
 from errorexplorer.tasks.binary import Binary
-from errorexplorer.tasks.classification import Classification
-from errorexplorer.tasks.losses import LossOption, loss_named
-from errorexplorer.tasks.mean import Mean
+from errorexplorer.tasks.classification import CLASSIFICATION_LOSSES
+from errorexplorer.tasks.detect_objective import guessed_objective, regression_task, why_no_deviance
+from errorexplorer.tasks.interval import Interval
+from errorexplorer.tasks.losses import Costs, LossOption, check_loss_name, loss_of_rows
 from errorexplorer.tasks.multiclass import Multiclass
 from errorexplorer.tasks.outputs import code_checks, scale_checks
 from errorexplorer.tasks.outputs.class_columns import ClassColumns
 from errorexplorer.tasks.outputs.labels import Labels, check_class_count, read_labels
+from errorexplorer.tasks.regression import REGRESSION_LOSSES
 from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.task import Task
 
@@ -35,15 +38,18 @@ class Judge:
     pos_label: Any
     is_users: bool = True
     """False for our own copies and shuffles, whose output is read as the user's model's was."""
+    objective: Objective | None = None
+    """Of a regression. None leaves it to the values."""
 
     @classmethod
-    def like(cls, errors: Errors, model: Model | None, *, is_users: bool) -> "Judge":
-        """For other predictions of the same target, by the same loss."""
+    def like(cls, errors: Errors, model: Model | None, at: Positions, *, is_users: bool) -> "Judge":
+        """For other predictions of the rows `at`, by the same loss."""
         task = errors.task
         if is_users and model and model.task not in (None, task.name):
             raise ValueError(f"{model.name} does {model.task}, and this model does not.")
+        loss = loss_of_rows(errors.loss_option, at)
         return cls(
-            model, task.known_classes, task.name, errors.loss_option, task.positive_label, is_users
+            model, task.known_classes, task.name, loss, task.positive_label, is_users, task.aim
         )
 
     @property
@@ -68,10 +74,15 @@ class Judge:
         if (
             self.classes is not None
             or self.pos_label is not None
-            or (is_named and self.loss in Classification.losses)
+            or (is_named and self.loss in CLASSIFICATION_LOSSES)
+            or isinstance(self.loss, Costs)
         ):
             return "classification"
-        return "regression" if is_named and self.loss in Mean.losses else None
+        return (
+            "regression"
+            if self.objective and (is_named or self.objective.kind == "pinball")
+            else None
+        )
 
     def check(self, target: "pd.Series[Any]") -> None:
         """What can be refused before the model predicts."""
@@ -79,7 +90,7 @@ class Judge:
             raise ValueError(f"task is {self.task!r}. Use 'regression' or 'classification'.")
         task = self._declared_task()
         if task == "classification":
-            loss_named(self.loss, Classification.losses)
+            check_loss_name(self.loss, CLASSIFICATION_LOSSES)
             classes = self._classes
             if classes is not None and np.ndim(next(iter(classes), 0)):
                 raise ValueError(
@@ -87,14 +98,19 @@ class Judge:
                 )
             check_class_count(max(target.nunique(), 0 if classes is None else len(classes)))
         elif task == "regression":
-            loss_named(self.loss, Mean.losses)
+            check_loss_name(self.loss, REGRESSION_LOSSES)
             if self.pos_label is not None:
                 raise ValueError("pos_label is for classifiers, and this is a regression.")
-        elif isinstance(self.loss, str):
-            loss_named(self.loss, {**Mean.losses, **Classification.losses})
+        else:
+            check_loss_name(self.loss, REGRESSION_LOSSES + CLASSIFICATION_LOSSES)
 
     def measure(
-        self, target: "pd.Series[Any]", prediction: Prediction, weights: Floats | None
+        self,
+        target: "pd.Series[Any]",
+        prediction: Prediction,
+        weights: Floats | None,
+        exposure: Floats | None = None,
+        interval: Interval | None = None,
     ) -> tuple[Mask, "pd.Series[Any]", Errors]:
         """The rows that can be judged, the target as read, and those rows' errors."""
         rows = target.index
@@ -112,13 +128,18 @@ class Judge:
         if task == "regression":
             actual, predicted = self._numbers(target, values, prediction)
             kept = _some(np.isfinite(actual) & np.isfinite(predicted))
-            judged = _of(actual, kept), _of(predicted, kept)
-            if self.is_users and self.task is None:
-                code_checks.check_codes(*judged)
-                scale_checks.check_scale(*judged, is_regressor=self._declared_task() is not None)
-            measured: Task = Mean.of(*judged)
+            measured = self._regression(
+                _of(actual, kept),
+                _of(predicted, kept),
+                None if exposure is None else _of(exposure, kept),
+                interval and interval.of_rows(kept).checked(),
+            )
             target = pd.Series(actual, rows, name=target.name, copy=False)
         else:
+            if interval or (self.objective and self.objective.kind == "pinball"):
+                raise ValueError(
+                    "interval= and quantile= are for a regression, and this is a classifier."
+                )
             labels = self._labels(target, values, prediction)
             kept = _some(labels.is_complete)
             labels = labels.take(kept)
@@ -127,8 +148,26 @@ class Judge:
         return (
             kept,
             target,
-            Errors.of(measured, self.loss, None if weights is None else weights[kept]),
+            Errors.of(
+                measured, loss_of_rows(self.loss, kept), None if weights is None else weights[kept]
+            ),
         )
+
+    def _regression(
+        self, actual: Floats, predicted: Floats, exposure: Floats | None, interval: Interval | None
+    ) -> Task:
+        objective = self.objective or guessed_objective(actual, predicted, exposure)
+        is_named = self.loss in ("poisson", "gamma", "tweedie")
+        if reason := why_no_deviance(objective, actual):
+            if is_named:
+                raise ValueError(reason)
+            objective = SQUARED_ERROR
+        if self.is_users and self.task is None and objective.kind != "pinball":
+            code_checks.check_codes(actual, predicted)
+            scale_checks.check_scale(
+                actual, predicted, is_regressor=self._declared_task() is not None
+            )
+        return regression_task(actual, predicted, objective, interval, exposure)
 
     @property
     def _name(self) -> str:

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from errorexplorer._utils.arrays import Array, Floats, ratio
+from errorexplorer._utils.arrays import Array, Floats, Positions, ratio
 from errorexplorer._utils.parallel import by_row, in_blocks
 from errorexplorer._utils.quantiles import edges_reached, quantile_edges
 from errorexplorer._utils.results import remember
 from errorexplorer.tasks.losses import ABSOLUTE
+from errorexplorer.tasks.recalibration import recalibrated, signed_after_recalibration
 from errorexplorer.tasks.row_errors import Errors
 
+_MOST_SIZES = 4
 _MOST_LEVELS = 20
 # A level of fewer rows follows those rows' own noise.
 _FEWEST_ROWS = 25
@@ -48,9 +50,11 @@ def _levels(values: Floats) -> PredictionBins:
 
 @remember()
 def expected_loss(errors: Errors) -> Floats:
-    return (
-        _expected(errors, errors.loss) if errors.losses.implied is None else errors.losses.implied
-    )
+    implied = None
+    if errors.losses.implied:
+        chance = recalibrated(errors)
+        implied = errors.losses.implied(errors.predicted if chance is None else chance)
+    return _expected(errors, errors.loss) if implied is None else implied
 
 
 @remember()
@@ -61,9 +65,18 @@ def expected_size(errors: Errors) -> Floats:
 
 
 def _expected(errors: Errors, values: Floats) -> Floats:
-    """By the prediction and then, where the fit has variance weights, by those."""
-    line = _smooth(values, errors.task.level, prediction_bins(errors), errors.weights)
-    if (precisions := errors.precisions) is None:
+    """By the prediction and then, where variance weights or an interval say more, by those."""
+    task = errors.task
+    precisions = errors.precisions
+    if (exposure := task.row_exposure) is None:
+        line = _smooth(values, task.level, prediction_bins(errors), errors.weights)
+    else:
+        # It is a row's total, and not its rate, that the level decides.
+        line = ratio(
+            _smooth(values * exposure, task.level, prediction_bins(errors), None), exposure, 0
+        )
+        precisions = exposure
+    if precisions is None:
         return line
     line = line * _smooth(ratio(values, line, 1), precisions, _levels(precisions), errors.weights)
     totals = [np.average(vector, weights=errors.weights) for vector in (values, line)]
@@ -99,6 +112,16 @@ def _smooth(
     line = by_row(lambda at: np.interp(at, knots, heights), along)
     line *= overall / np.average(line, weights=weights)
     return line
+
+
+def bias_scores(errors: Errors, at: Positions | slice) -> Floats:
+    """The signed errors, bounded. Never ranks, which would mistake spread for bias."""
+    if (own := errors.task.bias_scores(at)) is not None:
+        return own
+    if errors.task.is_about_events:
+        return signed_after_recalibration(errors)[at]
+    sizes = np.nan_to_num(ratio(errors.residual[at], expected_size(errors)[at]))
+    return sizes.clip(-_MOST_SIZES, _MOST_SIZES)
 
 
 @remember()

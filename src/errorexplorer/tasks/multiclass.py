@@ -11,6 +11,7 @@ from errorexplorer.data.columns import Column, derived_column, keyed
 from errorexplorer.data.values import Levels
 from errorexplorer.tasks.classification import Classification, row_sums
 from errorexplorer.tasks.outputs.labels import Labels
+from errorexplorer.tasks.task import Family
 
 # Each class costs a sort of its own.
 _MOST_CLASSES_FOR_AUC = 10
@@ -18,8 +19,6 @@ _MOST_CLASSES_FOR_AUC = 10
 
 @dataclass(frozen=True, eq=False)
 class Multiclass(Classification):
-    families = ("any", "classes", "several classes")
-
     @classmethod
     def of(cls, labels: Labels) -> Self:
         actual = (labels.actual == labels.predicted).astype(np.float64)
@@ -28,6 +27,13 @@ class Multiclass(Classification):
             return cls(actual, labels.predicted.astype(np.float64), np.zeros(len(actual)), labels)
         confidence = labels.output_for(labels.predicted)
         return cls(actual, confidence, actual - confidence, labels)
+
+    def with_labels(self, labels: Labels) -> Self:
+        return self.of(labels)
+
+    @property
+    def families(self) -> tuple[Family, ...]:
+        return "any", "classes", "several classes"
 
     @property
     def event_class(self) -> Positions:

@@ -1,6 +1,7 @@
 """What every task says about itself. Code outside this folder asks nothing else."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -12,10 +13,22 @@ from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
 from errorexplorer._utils.results import ResultOwner
 from errorexplorer.data.columns import Column
 from errorexplorer.models.base import Prediction, TaskName
-from errorexplorer.models.reference import CodedFeatures
-from errorexplorer.tasks.losses import LossOption, RowLosses
+from errorexplorer.models.objective import Objective
+from errorexplorer.models.reference import CodedFeatures, Problem
+from errorexplorer.tasks.interval import Interval
+from errorexplorer.tasks.losses import Loss, LossName, LossOption, RowLosses
 
-Family = Literal["any", "amounts", "classes", "two classes", "several classes"]
+Family = Literal[
+    "any",
+    "amounts",
+    "means",
+    "counts",
+    "quantiles",
+    "intervals",
+    "classes",
+    "two classes",
+    "several classes",
+]
 """Each metric, finding and view is declared for one of these, and each task lists its own."""
 
 
@@ -39,17 +52,111 @@ class Task(ResultOwner, ABC):
 
     name: ClassVar[TaskName]
     """As `task=` has it."""
-    families: ClassVar[tuple[Family, ...]]
+    is_amount: ClassVar[bool]
+    """Whether the outcome is a quantity."""
     has_spread: ClassVar[bool]
-    """Whether errors have a size of their own, which is judged against the size expected."""
+    """Whether errors that are larger than those of like predictions are a fault."""
     is_about_events: ClassVar[bool]
     """Whether a row's signed error is an event less its chance, so that bias is in points."""
+    leads_with_bias: ClassVar[bool] = False
+    """Whether the loss is so much chance that the signed error says more."""
     has_base_rate: ClassVar[bool] = False
+    has_rates: ClassVar[bool] = False
+    """Whether predictions are rates of 0 or more, which rank the rows as probabilities do."""
+
+    @property
+    @abstractmethod
+    def families(self) -> tuple[Family, ...]: ...
 
     # Losses.
 
+    @property
     @abstractmethod
-    def row_losses(self, option: LossOption | None) -> RowLosses: ...
+    def default_loss(self) -> LossName:
+        """What the screen shows."""
+
+    @property
+    @abstractmethod
+    def default_score(self) -> LossName:
+        """What verdicts go by. The truth must have the least of it."""
+
+    @abstractmethod
+    def row_losses(self, option: LossOption) -> RowLosses: ...
+
+    @abstractmethod
+    def constants(self, kind: Loss, weights: Floats | None) -> Iterator["Task"]:
+        """One prediction for every row. The best constant under that loss is among them."""
+
+    # The signed error.
+
+    @property
+    def signed(self) -> Floats:
+        """Its mean is 0 in every segment for a right model. Above 0, the model is too low."""
+        return self.residual
+
+    @property
+    def signed_variance(self) -> Floats | None:
+        """What a right model would give each row. Few rows that happen to agree show no less."""
+        return None
+
+    @property
+    def ties(self) -> tuple[Mask, Mask] | None:
+        """The rows whose signed error could as well be 1 less, and those that could be 1 more."""
+        return None
+
+    @property
+    def row_exposure(self) -> Floats | None:
+        """Where each outcome is a rate or a mean: of how much."""
+        return None
+
+    def bias_scores(self, at: Positions | slice) -> Floats | None:
+        """For the search: bounded signed errors, with any exposure in them.
+
+        None for the residual over its expected size.
+        """
+        return None
+
+    def bias_yardstick(self, spread: Any, predicted: Any) -> Any:
+        """What a bias is large or small against, from the root mean square of the signed error."""
+        return spread
+
+    def bias_unit(self, predicted: Any) -> Any:
+        """A bias is shown over this, and from `bias_origin`."""
+        return 1
+
+    @property
+    def bias_origin(self) -> float:
+        return 0
+
+    @property
+    def stated_interval(self) -> Interval | None:
+        return None
+
+    # Residuals, for the checks.
+
+    @property
+    def check_residual(self) -> Floats:
+        """With a mean of 0 and one spread throughout, if the model is right."""
+        return self.residual
+
+    def normal_residual(self, rng: np.random.Generator) -> tuple[str, Floats] | None:
+        """With its name, where the plain one is not normal even for a right model."""
+        return None
+
+    @property
+    def poisson_counts(self) -> tuple[Floats, Floats] | None:
+        """The actual and the expected counts, where the outcomes are counts."""
+        return None
+
+    def why_not_checked(self, check: str) -> str | None:
+        return None
+
+    @property
+    def may_take_logs(self) -> bool:
+        """Whether a log of the target is advice that could be followed."""
+        return False
+
+    # What the model gives.
 
     @property
     def level(self) -> Floats:
@@ -92,6 +199,16 @@ class Task(ResultOwner, ABC):
         """By the keys that stored selections use. "actual" and "predicted" are among them."""
 
     @property
+    def scatter_key(self) -> str:
+        """The column that the first scatter shows upright."""
+        return "residual"
+
+    @property
+    def scatter_quantile(self) -> float | None:
+        """What its line follows, if not the mean."""
+        return None
+
+    @property
     def level_key(self) -> str:
         """The column that holds `level`."""
         return "predicted"
@@ -111,16 +228,21 @@ class Task(ResultOwner, ABC):
 
     # Words.
 
-    bias_name: ClassVar[str]
     bias_cause: ClassVar[str]
     """What is likely behind a bias of all rows."""
-    squared_error_name: ClassVar[str]
     why_checks_need_a_fit: ClassVar[str | None] = None
 
     @property
     def facts(self) -> list[str]:
         """For the header."""
         return []
+
+    @abstractmethod
+    def constant_name(self, kind: Loss) -> str: ...
+
+    @property
+    @abstractmethod
+    def bias_name(self) -> str: ...
 
     @property
     @abstractmethod
@@ -130,10 +252,22 @@ class Task(ResultOwner, ABC):
     def bias_claim(self, *, is_low: bool) -> str:
         """Such as "predictions are too low"."""
 
-    def describe_bias(self, value: float) -> str:
-        return text.change(value, is_share=self.is_about_events)
+    def describe_bias(self, shown: float) -> str:
+        return text.change(shown, is_share=self.is_about_events)
+
+    def bias_evidence(self, shown: float, ends: Sequence[float]) -> str:
+        """To follow `bias_claim`. `ends` are those of its interval, or none."""
+        scale = 100 if self.is_about_events else 1
+        sizes = " to ".join(map(text.number, sorted(scale * abs(end) for end in ends)))
+        size = text.number(scale * abs(shown)) + (" points" if self.is_about_events else "")
+        return f" by {size} ({sizes})" if ends else f" by {size}"
 
     # Other predictions for the same target.
+
+    @property
+    def aim(self) -> Objective | None:
+        """What a regression's predictions estimate."""
+        return None
 
     @property
     def known_classes(self) -> list[Any] | None:
@@ -160,6 +294,14 @@ class Task(ResultOwner, ABC):
         self, features: CodedFeatures, fit: Positions, judge: Positions
     ) -> tuple[Prediction, Prediction]:
         """A constant's and a flexible model's, fitted on the rows `fit`, for the rows `judge`."""
+
+    def correction_problem(self, weights: Floats | None) -> Problem:
+        """What a model of the residuals is to learn."""
+        return Problem(self.residual, weights)
+
+    @abstractmethod
+    def corrected(self, rows: Positions, correction: Floats, option: LossOption) -> "Task":
+        """These rows, with what such a model gives for them applied, to be judged by that loss."""
 
     @property
     def linear_response(self) -> tuple[Floats, int] | None:

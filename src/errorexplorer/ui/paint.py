@@ -54,7 +54,7 @@ def paint(screen: Screen) -> tuple[Backdrop, Frame]:
         "can_undo": bool(screen.history.earlier),
         "can_redo": bool(screen.history.later),
         "page": screen.page,
-        "pages": [] if screen.is_report else tabs(navigation.PAGES),
+        "pages": [] if screen.is_report else tabs(navigation.pages(screen)),
         "topic": topic.key if topic else None,
         "topics": tabs(
             {key: other.title for key, other in topics.items()},

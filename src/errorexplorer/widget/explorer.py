@@ -1,14 +1,14 @@
 """The widget's public face."""
 
 import os
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from errorexplorer._utils.arrays import TableLike, Vector
 from errorexplorer.analysis import Analysis
 from errorexplorer.comparison import Comparison
-from errorexplorer.engine.compare.comparison import other_model_of
+from errorexplorer.engine.compare.other_model import other_model_of
 from errorexplorer.export.figures.named import figure_names, named_figure
 from errorexplorer.export.report.file import save_report
 from errorexplorer.models.base import TaskName
@@ -16,7 +16,7 @@ from errorexplorer.record.exported_rows import native_rows
 from errorexplorer.record.validation import Options, options_among
 from errorexplorer.selection.selection import Selection, Within, everything
 from errorexplorer.selection.stored import StoredClause
-from errorexplorer.tasks.losses import LossOption
+from errorexplorer.tasks.losses import GivenLoss
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views.explore import segments
 from errorexplorer.widget import static_repr
@@ -48,12 +48,22 @@ class ErrorExplorer(BrowserLink):
         The actual values. They pair with the rows of `X` by position.
     task : {"regression", "classification"}, optional
         Default: as the model says, or else as the values suggest.
-    loss : str or callable, optional
-        How each row's error is counted: "absolute" (the default), "squared" or "percent";
-        for a classifier "error" (the default), "log" or "brier". Or a function `(actual,
-        predicted)` that gives each row a loss of 0 or more.
+    loss : str, dict or callable, optional
+        How each row's error is counted, on screen and in verdicts: "absolute", "squared",
+        "percent", "poisson", "gamma", "tweedie", `{"tweedie": power}` or "pinball". For a
+        classifier "error", "log", "brier" or `{"false_positive": cost, "false_negative":
+        cost}`, each a number or a column's name. Or a function `(actual, predicted)` that
+        gives each row a loss of 0 or more. Default: as suits the model's objective.
+    quantile : float, optional
+        The level that the predictions aim at, such as 0.9. Default: as the model says.
+    interval : (low, high, level), optional
+        Two arrays or column names, and the share of the rows that they should cover.
+    baseline : model, array-like or column name, optional
+        What the model should beat. Default: the best constant.
+    metrics : dict, optional
+        `{name: f(y_true, y_pred)}`, shown and returned beside ours.
     sample_weight : array-like or column name, optional
-        Relative weights, carried through every mean and curve.
+        Relative weights, carried through every mean and curve. For rates, the exposure.
     pos_label : label, optional
         The positive class of two. Default: the model's last.
     extra : table or dict, optional
@@ -99,7 +109,11 @@ class ErrorExplorer(BrowserLink):
         y: Vector | None = None,
         *,
         task: TaskName | None = None,
-        loss: LossOption | None = None,
+        loss: GivenLoss | None = None,
+        quantile: float | None = None,
+        interval: tuple[Vector, Vector, float] | None = None,
+        baseline: Any = None,
+        metrics: Mapping[str, Callable[..., float]] | None = None,
         sample_weight: Vector | None = None,
         pos_label: Hashable | None = None,
         extra: TableLike | None = None,
@@ -127,7 +141,11 @@ class ErrorExplorer(BrowserLink):
         y_proba: Vector | TableLike = None,
         classes: Sequence[Hashable] | None = None,
         task: TaskName | None = None,
-        loss: LossOption | None = None,
+        loss: GivenLoss | None = None,
+        quantile: float | None = None,
+        interval: tuple[Vector, Vector, float] | None = None,
+        baseline: Any = None,
+        metrics: Mapping[str, Callable[..., float]] | None = None,
         sample_weight: Vector | None = None,
         pos_label: Hashable | None = None,
         extra: TableLike | None = None,
@@ -454,6 +472,7 @@ class ErrorExplorer(BrowserLink):
                     page="model",
                     topic="compare",
                     panel="changes",
+                    bars=replace(screen.bars, measure="loss"),
                     is_first_paint=False,
                 )
             )

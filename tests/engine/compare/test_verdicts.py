@@ -26,6 +26,7 @@ def test_a_comparisons_verdict_agrees_with_its_interval():
         found = Analysis.from_predictions({"x": np.zeros(60)}, y, np.zeros(60)).compare(
             y + 0.8 * other
         )
-        low, high = found.metrics.loc["loss", ["low", "high"]]
+        low, high = found.metrics.loc["score", ["low", "high"]]
         verdicts.add((found.findings[0].text.startswith("Cannot tell"), low < 0 < high))
+        assert (found.verdict == "unclear") == (low < 0 < high)
     assert verdicts == {(True, True), (False, False)}

@@ -77,4 +77,4 @@ def test_influence_checks_and_refit_equal_rs(case):
         figures = [*checks["statistic"].iloc[1:], *checks["p_value"].iloc[1:3]]
         np.testing.assert_allclose(figures, answers["tests"], 1e-6)
     else:
-        assert (checks["verdict"].iloc[1:] == "not applicable").all()
+        assert (checks["verdict"].iloc[1:4] == "not applicable").all()

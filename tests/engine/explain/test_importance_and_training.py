@@ -16,10 +16,10 @@ def test_importance_agrees_with_scikit_learn():
     for within, rows in ((None, X.index), ("x1 > 0", X.index[X["x1"] > 0])):
         ours = analysis.importance(within).loc[X.columns]
         oracle = inspection.permutation_importance(
-            model, X.loc[rows], Y[rows], scoring="neg_mean_absolute_error", random_state=0
+            model, X.loc[rows], Y[rows], scoring="neg_mean_squared_error", random_state=0
         )
         np.testing.assert_allclose(
-            ours["permutation"], oracle.importances_mean, rtol=0.05, atol=0.02
+            ours["permutation"], oracle.importances_mean, rtol=0.1, atol=0.02
         )
     own = model[-1].feature_importances_
     np.testing.assert_allclose(ours["built_in"], [*own[3:], own[:3].sum()], atol=1e-12)

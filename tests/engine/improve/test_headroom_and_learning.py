@@ -48,7 +48,7 @@ def test_learning_scores_agree_with_scikit_learn():
     table = analysis.learning_curve().table
     folds = splits(analysis._record)
     _, train, validation = model_selection.learning_curve(
-        model, X, Y, cv=folds, train_sizes=table["rows"], scoring="neg_mean_absolute_error"
+        model, X, Y, cv=folds, train_sizes=table["rows"], scoring="neg_mean_squared_error"
     )
     np.testing.assert_allclose(
         table[["train", "validation"]].T, [-train.mean(axis=1), -validation.mean(axis=1)]

@@ -27,7 +27,14 @@ def test_metrics_agree_with_scikit_learn(weighted, within):
         "r2": metrics.r2_score(*pair, sample_weight=w),
         "bias": np.average(pair[0] - pair[1], weights=w),
         "mape": metrics.mean_absolute_percentage_error(*pair, sample_weight=w),
+        "wape": np.average(absolute, weights=w) / np.average(pair[0].abs(), weights=w),
+        "ratio": np.average(pair[0], weights=w) / np.average(pair[1], weights=w),
+        "score": metrics.mean_squared_error(*pair, sample_weight=w),
     }
+    constant = np.full(inside.sum(), np.average(y, weights=weights))
+    expected["skill"] = 1 - expected["score"] / metrics.mean_squared_error(
+        pair[0], constant, sample_weight=w
+    )
     assert analysis.metrics(within).to_dict() == pytest.approx(expected, rel=1e-12)
 
 
@@ -47,7 +54,12 @@ def test_losses(loss, expected):
 
 def test_undefined_figures_are_nan():
     analysis = Analysis.from_predictions([[0], [1], [2]], [0, 0, 0], [1, 2, 3])
-    assert analysis.metrics().isna().loc[lambda flags: flags].index.tolist() == ["r2", "mape"]
+    assert analysis.metrics().isna().loc[lambda flags: flags].index.tolist() == [
+        "r2",
+        "mape",
+        "wape",
+        "skill",
+    ]
     empty = analysis.metrics("x0 > 5")
     assert empty["rows"] == 0
     assert empty.drop("rows").isna().all()

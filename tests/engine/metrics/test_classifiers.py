@@ -54,7 +54,8 @@ def test_figures_agree_with_scikit_learn(classes, weighted, within):
         "brier": np.average(squares.sum(axis=1), weights=w["sample_weight"]) / (1 + is_binary),
         "log_loss": metrics.log_loss(y, chances, **w),
     }
-    assert analysis.metrics(within).to_dict() == pytest.approx(expected, rel=1e-9)
+    assert analysis.metrics(within)[list(expected)].to_dict() == pytest.approx(expected, rel=1e-9)
+    assert analysis.metrics(within)["score"] == pytest.approx(expected["log_loss"], rel=1e-9)
     np.testing.assert_allclose(
         analysis.confusion(within), metrics.confusion_matrix(y, predicted, **w)
     )

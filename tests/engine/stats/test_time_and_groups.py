@@ -59,7 +59,7 @@ def test_a_repeated_id_whose_rows_share_an_error_counts_as_groups(name, noun):
     header = repr(
         Analysis.from_predictions(table, shared + rng.normal(size=ROWS), np.zeros(ROWS))
     ).splitlines()[0]
-    assert header.endswith(f"judged as 100 groups of {noun}" if noun else "rows")
+    assert header.partition("judged as ")[2] == (f"100 groups of {noun}" if noun else "")
 
 
 @pytest.mark.parametrize(("stores", "own_spread"), [(8, 0.5), (100, 0.2)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer._utils.arrays import Array, Floats
-from errorexplorer._utils.quantiles import edges_reached, quantile_edges
+from errorexplorer._utils.quantiles import edges_reached, quantile, quantile_edges
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.selection.subset import Subset
 
@@ -45,3 +45,21 @@ def binned_mean(rows: Subset, x: Floats, y: Floats, codes: Array | None = None) 
     low, high = means.interval()
     filled = means.weight > 0
     return Trend(centres[filled], means.mean[filled], low[filled], high[filled])
+
+
+QUANTILE_ROWS = 50_000
+
+
+def binned_quantile(rows: Subset, x: Floats, y: Floats, share: float, codes: Array | None) -> Trend:
+    """As `binned_mean`, on evenly spaced rows and with no interval."""
+    at = rows.spaced(QUANTILE_ROWS)
+    bins = edges_reached(x[at], _equal_count_edges(rows, x)[1::2]) if codes is None else codes[at]
+    weights = rows.errors.weights
+    parts = [at[bins == code] for code in np.unique(bins)]
+    parts = [part for part in parts if weights is None or weights[part].any()]
+    heights = np.array(
+        [quantile(y[part], None if weights is None else weights[part], share) for part in parts]
+    )
+    return Trend(
+        np.array([x[part].mean() for part in parts]), heights, heights * np.nan, heights * np.nan
+    )

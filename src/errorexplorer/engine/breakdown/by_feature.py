@@ -15,9 +15,9 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
     binning = bin_column(column)
     stats = BinnedStats.of(rows, [binning])
     (loss,) = errors_in_bins(stats, "loss")
-    (bias,) = errors_in_bins(stats, "bias")
+    (bias,) = stats.means(rows.errors.residual)
     loss_low, loss_high = loss.observed.interval()
-    bias_low, bias_high = bias.observed.interval()
+    bias_low, bias_high = bias.interval()
     table = pd.DataFrame(
         {
             "bin": [bar.label for bar in binning.bins],
@@ -27,7 +27,7 @@ def by_feature(rows: Subset, column: Column) -> pd.DataFrame:
             "loss_low": loss_low,
             "loss_high": loss_high,
             "expected_loss": loss.expected,
-            "bias": bias.observed.mean,
+            "bias": bias.mean,
             "bias_low": bias_low,
             "bias_high": bias_high,
             "selection": [[binning.whole_bins({at})] for at in range(len(binning))],

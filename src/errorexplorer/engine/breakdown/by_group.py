@@ -74,9 +74,19 @@ def worst_groups(rows: Subset, grouping: Grouping, most: int) -> pd.DataFrame:
     codes = rows.take(grouping.codes) + 1
     count = np.bincount(codes, minlength=1)
     weight = np.bincount(codes, rows.weights, 1)
-    loss, expected, residual = (
+    errors = rows.errors
+    loss, expected, residual, signed, predicted = (
         np.bincount(codes, rows.weigh(terms), 1)
-        for terms in (rows.loss, rows.take(expected_loss(rows.errors)), rows.residual)
+        for terms in map(
+            rows.take,
+            (
+                errors.loss,
+                expected_loss(errors),
+                errors.residual,
+                rows.task.signed,
+                errors.predicted,
+            ),
+        )
     )
     member = np.zeros(len(count), dtype=np.intp)
     member[codes] = rows.positions
@@ -91,6 +101,9 @@ def worst_groups(rows: Subset, grouping: Grouping, most: int) -> pd.DataFrame:
             "expected_loss": ratio(expected, weight)[worst],
             "excess": ratio(loss, expected)[worst],
             "bias": ratio(residual, weight)[worst],
+            "shown_bias": ratio(signed, weight * rows.task.bias_unit(ratio(predicted, weight)))[
+                worst
+            ],
             "row": member[worst],
         }
     )
@@ -106,4 +119,6 @@ def group_table(rows: Subset, by: str | None, most: int) -> pd.DataFrame:
         )
     table = worst_groups(rows, grouping, most)
     selections = [grouping.selection(record, row) for row in table["row"].tolist()]
-    return table.drop(columns="row").assign(selection=pd.Series(selections, dtype=object))
+    return table.drop(columns=["row", "shown_bias"]).assign(
+        selection=pd.Series(selections, dtype=object)
+    )

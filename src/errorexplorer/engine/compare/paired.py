@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.results import remember
@@ -16,12 +17,17 @@ from errorexplorer.selection.subset import Subset
 def paired_metrics(rows: Subset, other: Record) -> pd.DataFrame:
     """Quantiles and macro averages are no formula of means, and get no interval."""
     theirs = Subset(other, rows.mask)
-    table = pd.DataFrame({"this": metric_series(rows), "other": metric_series(theirs)})
+    table = metric_series(rows).to_frame("this").assign(other=metric_series(theirs))
+    if rows.errors.scores.kind != other.errors.scores.kind:
+        table.loc[["score", "skill"], "other"] = np.nan
+    if rows.task.stated_interval:
+        # The other model has none.
+        table.loc["coverage", "other"] = np.nan
     difference = table["other"] - table["this"]
     margins = {
-        found.key: _margin(found, rows, theirs)
-        for found in listed_metrics(rows.errors)
-        if not math.isnan(difference[found.key])
+        name: _margin(found, rows, theirs)
+        for name, found in listed_metrics(rows.errors).items()
+        if not math.isnan(difference[name])
     }
     margin = pd.Series(margins, dtype=float).reindex(table.index)
     return table.assign(difference=difference, low=difference - margin, high=difference + margin)

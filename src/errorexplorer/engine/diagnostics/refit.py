@@ -18,7 +18,7 @@ from errorexplorer.engine.improve.model_copies import (
     UnfaithfulCopy,
     copier_for_training_rows,
 )
-from errorexplorer.engine.metrics.registry import metric_series
+from errorexplorer.engine.metrics.registry import metric, metric_series
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
@@ -78,7 +78,11 @@ def refit_without(without: Subset) -> Refit:
             f"{model.name} could not be fitted on the {len(kept):,} rows left. {error}"
         ) from error
     after = record.predicted_by(refitted, kept.positions)
-    metrics = pd.DataFrame({"before": metric_series(kept), "after": metric_series(Subset(after))})
+    metrics = metric_series(kept).to_frame("before").assign(after=metric_series(Subset(after)))
+    # Against the same baseline as before.
+    metrics.loc["skill", "after"] = 1 - (1 - metric(kept, "skill")) * metric(
+        Subset(after), "score"
+    ) / (metric(kept, "score") or np.nan)
     table = _coefficients(record, model, refitted)
     findings = []
     if table is not None and (lost := _lost(kept, after, table)):

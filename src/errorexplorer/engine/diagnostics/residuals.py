@@ -1,7 +1,5 @@
 """The residual that suits the model: near a standard normal when the model is right."""
 
-from functools import partial
-
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats
@@ -9,66 +7,44 @@ from errorexplorer._utils.results import later
 from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
-from errorexplorer.models.linear import Linear
 from errorexplorer.record.record import Record, depends_on
-
-# Keeps a quantile residual finite where the model gives the outcome no chance at all.
-_LEAST_CHANCE = 1e-15
 
 
 def pearson_residual(record: Record) -> Floats:
     """On the scale that the fit minimised: weighted for WLS, over the family's spread for a GLM."""
     fit = fit_of(record)
-    if fit:
+    if fit and not record.task.stated_interval:
         return fit.linear.pearson
-    residual = record.errors.residual
+    residual = record.task.check_residual
     precisions = record.errors.precisions
-    return residual if precisions is None else residual * np.sqrt(precisions)
+    is_plain = residual is record.errors.residual
+    return residual * np.sqrt(precisions) if is_plain and precisions is not None else residual
 
 
 @depends_on("predictions")
 def scaled_residual(record: Record) -> Column:
     fit = fit_of(record)
     trained = deletion_fit(record)
-    if fit and fit.linear.family in ("bernoulli", "poisson"):
-        return numbers_column(
-            "quantile residual", later(partial(_quantile_residual, fit.linear), record)
-        )
-    if fit and (deviance := fit.linear.deviance) is not None:
+    if fit and fit.linear.family == "other" and (deviance := fit.linear.deviance) is not None:
         return numbers_column("deviance residual", lambda: _over_spread(deviance))
+    if fit or record.task.has_rates:
+        own = record.task.normal_residual(np.random.default_rng([record.data.random_state, 1]))
+        if own:
+            return numbers_column(own[0], lambda: own[1])
     if trained:
         return numbers_column("standardised residual", lambda: classical(trained).standardized)
     return numbers_column("standardised residual", later(_scaled_pearson, record))
 
 
 def _scaled_pearson(record: Record) -> Floats:
-    return _over_spread(pearson_residual(record))
+    if record.task.scatter_quantile is None:
+        return _over_spread(pearson_residual(record))
+    # Not centred: it is a quantile of them that should be 0.
+    return np.asarray(record.errors.residual / (record.errors.residual.std() or 1))
 
 
 def _over_spread(residual: Floats) -> Floats:
     return np.asarray((residual - residual.mean()) / (residual.std() or 1))
-
-
-def _quantile_residual(linear: Linear, record: Record) -> Floats:
-    """Dunn and Smyth's: a random place within the outcome's step of the fitted distribution."""
-    from scipy.special import ndtri, pdtr
-
-    count = record.errors.actual
-    mean = record.errors.predicted
-    if linear.family == "bernoulli":
-        below, up_to = count * (1 - mean), np.where(count == 1, 1, 1 - mean)
-    else:
-        exposure = 1 if linear.precisions is None else linear.precisions
-        count = np.round(count * exposure)
-        mean = mean * exposure
-        below, up_to = (
-            np.where(count >= 1, pdtr(np.maximum(count - 1, 0), mean), 0),
-            pdtr(count, mean),
-        )
-    place = below + (up_to - below) * np.random.default_rng([record.data.random_state, 1]).random(
-        len(count)
-    )
-    return np.asarray(ndtri(place.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)), dtype=np.float64)
 
 
 def normal_quantiles(values: Floats) -> Floats:

@@ -18,14 +18,18 @@ from errorexplorer.engine.stats.design_effect import DesignEffect
 from errorexplorer.engine.stats.significance import chi_squared_tail
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.expected_loss import expected_loss, expected_size, prediction_bins
+from errorexplorer.tasks.expected_loss import (
+    bias_scores,
+    expected_loss,
+    expected_size,
+    prediction_bins,
+)
 
 _FOLDS = 5
 # A bin's mean leans towards 0 by this many rows' worth.
 _PRIOR_ROWS = 10
 # One catastrophic row would otherwise decide the order.
 _MOST_EXCESS = 8
-_MOST_SIZES = 4
 _ROWS_FOR_DEPENDENCE = 100_000
 
 
@@ -148,11 +152,4 @@ def _capped(rows: Subset, sizes: Floats, expected: Floats) -> Score:
 
 @remember()
 def signed_score(rows: Subset) -> Score:
-    errors = rows.errors
-    if errors.task.is_about_events:
-        return Score(rows, errors.residual)
-
-    def in_sizes(residual: Floats, size: Floats) -> Floats:
-        return ratio(residual, size, 0).clip(-_MOST_SIZES, _MOST_SIZES)
-
-    return Score(rows, by_row(in_sizes, errors.residual, expected_size(errors)))
+    return Score(rows, bias_scores(rows.errors, slice(None)))

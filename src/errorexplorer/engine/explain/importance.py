@@ -16,6 +16,7 @@ from errorexplorer.data.tables import Table
 from errorexplorer.engine.explain.drivers import find_drivers
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.stats.verdict_thresholds import notable_for
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
@@ -47,7 +48,7 @@ class Shuffles:
 def shuffles(rows: Subset) -> Work[Shuffles]:
     record = rows.record
     chosen = None if rows.mask is None else hashlib.sha256(np.packbits(rows.mask).data).digest()
-    key = chosen, record.task.threshold
+    key = chosen, record.as_scored.task.threshold
     return Work("Importance", record.as_built, partial(_steps, record, rows.mask), key)
 
 
@@ -69,7 +70,7 @@ def _steps(record: Record, mask: Mask | None) -> Steps[Shuffles]:
     table = record.data.table.take(record.data.kept_positions[at])
 
     def loss(changed: Table) -> float:
-        return record.with_predictions(model.predict(changed), at, model).errors.mean_loss
+        return record.with_predictions(model.predict(changed), at, model).errors.mean_score
 
     base = loss(table)
     used = model.used_columns(table)
@@ -91,7 +92,7 @@ def finished_importance(rows: Subset) -> Importance | None:
 def importance(rows: Subset, shuffled: Shuffles) -> Importance:
     columns = _own_columns(rows.record)
     rises = shuffled.rises
-    ignored = _IGNORED * shuffled.loss
+    ignored = notable_for(rows.errors.scores.kind, _IGNORED) * shuffled.loss
     drivers = {
         part: driver
         for driver in find_drivers(rows)

@@ -47,7 +47,11 @@ def explanations(rows: Subset) -> dict[Column, Explained]:
 
     found = explained(excess_score(rows), binnings)
     strongest = sorted(found, key=lambda column: -found[column].share)[:_MOST_BIASED]
-    biases = {} if rows.task.is_about_events else explained(signed_score(rows), strongest)
+    biases = (
+        {}
+        if rows.task.is_about_events or rows.task.leads_with_bias
+        else explained(signed_score(rows), strongest)
+    )
     if biased := [
         column for column, explained in biases.items() if explained.share > _MASKING_BIAS
     ]:
@@ -64,9 +68,13 @@ def rank_columns(record: Record) -> Ranking:
     """The drivers' order, with the prediction placed by how much of the loss it explains."""
     rows = all_rows(record)
     predicted = record.level
-    shares = {column: explained.share for column, explained in explanations(rows).items()}
     reasons = {column: why_no_chart(column) for column in (predicted, *record.data.sliceable)}
-    if not reasons[predicted]:
+    shares = {column: explained.share for column, explained in explanations(rows).items()}
+    if record.task.leads_with_bias:
+        columns = [*shares] if reasons[predicted] else [*shares, predicted]
+        biases = signed_score(rows).explained_by_each(list(map(bin_column, columns)))
+        shares = {column: bias.share for column, bias in zip(columns, biases, strict=True)}
+    elif not reasons[predicted]:
         shares[predicted] = loss_score(rows).explained_by(bin_column(predicted)).share
     charted = [column for column, reason in reasons.items() if not reason]
     # The target and the groups say nothing new, so they come last.

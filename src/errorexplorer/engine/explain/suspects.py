@@ -50,9 +50,11 @@ def find_suspects(rows: Subset) -> list[Suspect]:
                 continue
             excess = holders.mean(holders.loss) / expected
             # A few rows may be far off by chance, unless one is among the very worst.
-            is_clear = (holders.loss.max() >= worst and rows.task.has_spread) or (
-                is_code and (excess - 1) * np.sqrt(len(holders)) > 6
-            )
+            is_clear = (
+                holders.loss.max() >= worst
+                and rows.task.has_spread
+                and not rows.task.leads_with_bias
+            ) or (is_code and (excess - 1) * np.sqrt(len(holders)) > 6)
             if is_clear and excess >= (1.5 if is_code and len(holders) > 10 else _SUSPECT_EXCESS):
                 found.append(Suspect([column], value, holders, excess))
     merged: list[Suspect] = []

@@ -1,7 +1,10 @@
 """All the findings, in order."""
 
+from dataclasses import replace
+
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.findings import (
+    of_baseline,
     of_classes,
     of_data,
     of_extremes,
@@ -10,7 +13,8 @@ from errorexplorer.engine.findings import (
     of_segments,
 )
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.segments.find import Segment, find_segments
+from errorexplorer.engine.segments.find import find_segments
+from errorexplorer.engine.segments.segment import Segment
 from errorexplorer.selection.selection import Selection
 
 _MOST_SEGMENTS = 4
@@ -41,17 +45,39 @@ def _plainest(within: Selection) -> list[Finding]:
     ]
 
 
+def _overall(within: Selection) -> list[Finding]:
+    """Of all the rows. Losing to the baseline and the bias behind it are told as one."""
+    losing = of_baseline.worse_than_baseline(within)
+    fault = of_segments.overall_bias(within)
+    if losing and (cause := next(iter(fault or _calibration(within)), None)):
+        losing = [replace(losing[0], text=f"{losing[0].text} {cause.text}", advice=cause.advice)]
+    return [
+        *(losing or fault),
+        *of_segments.overall_coverage(within),
+        *of_classes.dear_threshold(within),
+    ]
+
+
+def _calibration(within: Selection) -> list[Finding]:
+    return of_classes.doubtful_labels(within) or of_classes.miscalibration(within)
+
+
 def _of_mistakes(within: Selection) -> list[Finding]:
-    return [*of_classes.blind_spots(within), *of_classes.doubtful_labels(within)]
+    """One miscalibration is one finding, however it shows."""
+    is_told = of_baseline.worse_than_baseline(within) or of_segments.overall_bias(within)
+    return [*of_classes.blind_spots(within), *([] if is_told else _calibration(within))]
 
 
 @remember()
 def leading_findings(within: Selection) -> list[Finding]:
     """In the order of all the findings, those that need little but the segment search."""
-    found = list(map(of_segments.of_segment, _failures(within)))
+    found = [
+        *map(of_segments.of_segment, _failures(within)),
+        *of_baseline.rows_lost_to_baseline(within),
+    ]
     return [
         *_plainest(within),
-        *of_segments.overall_bias(within),
+        *_overall(within),
         *(found or [*_of_mistakes(within), of_segments.of_no_segment(within)]),
         *_hardest(within),
     ]
@@ -72,8 +98,9 @@ def find_findings(within: Selection) -> list[Finding]:
         *of_data.total_row(within),
         *_plainest(within),
         *of_model.caveats(within),
-        *of_segments.overall_bias(within),
+        *_overall(within),
         *map(of_segments.of_segment, failures),
+        *of_baseline.rows_lost_to_baseline(within),
         *of_extremes.worst_levels(within, failures),
         *_of_mistakes(within),
         *of_data.untidy_columns(within.record),
@@ -83,7 +110,7 @@ def find_findings(within: Selection) -> list[Finding]:
         *of_segments.unclear_bias(within),
         *of_model.unidentified_terms(within.record),
     ]
-    if not failures:
+    if not (failures or of_baseline.rows_lost_to_baseline(within)):
         findings.append(of_segments.of_no_segment(within))
     return [
         *findings,

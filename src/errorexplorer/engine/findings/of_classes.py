@@ -7,26 +7,36 @@ import numpy as np
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats, Mask
+from errorexplorer.engine.aggregate.binned_errors import estimate
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.explain.ranking import rank_columns
 from errorexplorer.engine.findings.finding import Finding, finder
+from errorexplorer.engine.metrics.calibration import calibration_of
 from errorexplorer.engine.metrics.confusion import class_totals
+from errorexplorer.engine.metrics.costs import cheapest_threshold, costs_of
+from errorexplorer.engine.metrics.curves import event_of
 from errorexplorer.engine.metrics.registry import metric
+from errorexplorer.engine.segments.find import find_segments
 from errorexplorer.engine.stats.clusters import count_clusters
 from errorexplorer.engine.stats.verdict_thresholds import (
+    CLEAR_BIAS_T,
     FINDING_ALPHA,
     LIKELY_Z,
+    NOTABLE_SAVING,
     NOTABLE_SURE_MISTAKES,
 )
 from errorexplorer.selection.row_set import store_rows
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.stored import StoredClause
-from errorexplorer.tasks.classification import labels_of
+from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.classification import classification_of, labels_of
 from errorexplorer.tasks.outputs.code_checks import misordered
+from errorexplorer.tasks.recalibration import recalibrated
 
 _MOST_COLUMNS = 20
 _MOST_BLIND_SPOTS = 2
+_MOSTLY_TOLD = 0.8
 _FEWEST_EVENTS = 10
 _FEWEST_IGNORED = 5
 _BLIND_RECALL = 0.05
@@ -41,7 +51,8 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
     """Rows whose accuracy looks good only because the positive class is rare there."""
     rows = within.rows
     labels = labels_of(within.record.errors)
-    if rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
+    # With costs, what a missed row matters is known, and `dear_threshold` says so.
+    if costs_of(rows.errors) or rows.take(rows.errors.actual).sum() < _FEWEST_EVENTS:
         return
     if metric(rows, "recall") <= _BLIND_RECALL:
         yield _blind(within, "On all these rows")
@@ -55,7 +66,7 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
     stats = BinnedStats.of(rows, binnings)
     is_event = rows.errors.actual == 1
     is_hit = is_event & (labels.predicted == labels.positive)
-    told = 0
+    told: list[Mask] = []
     for binning, events, hits, count in zip(
         binnings, stats.averages(is_event), stats.averages(is_hit), stats.rows, strict=True
     ):
@@ -65,11 +76,14 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
         is_clear = missed * -math.log1p(-min(metric(rows, "recall"), 0.99)) * 0.7 > len(
             binning
         ) * math.log(2) + math.log(len(binnings) / FINDING_ALPHA)
-        if missed > _FEWEST_EVENTS and is_clear and (told := told + 1) <= _MOST_BLIND_SPOTS:
+        if missed > _FEWEST_EVENTS and is_clear and len(told) < _MOST_BLIND_SPOTS:
             rule = Selection.from_stored(
                 within.record, [binning.clause(set(np.flatnonzero(is_blind).tolist()))]
             )
-            yield _blind(within.narrowed(rule), f"Where {rule.text}")
+            # A column that echoes another would name the same rows again.
+            if all(rule.rows.take(earlier).mean() < _MOSTLY_TOLD for earlier in told):
+                told.append(rule.rows.as_mask())
+                yield _blind(within.narrowed(rule), f"Where {rule.text}")
 
 
 def _blind(selection: Selection, place: str) -> Finding:
@@ -105,15 +119,21 @@ def _blind(selection: Selection, place: str) -> Finding:
     )
 
 
+def _outside_failures(within: Selection) -> Subset:
+    """A failing segment is told already, and must not be told again as a fault of all the rows."""
+    masks = [segment.rows.as_mask() for segment in find_segments(within) if segment.is_failure]
+    return within.rows.narrowed(~np.logical_or.reduce(masks)) if masks else within.rows
+
+
 @finder("classes")
 def doubtful_labels(within: Selection) -> Iterator[Finding]:
     """Confident mistakes, but only beyond the number that the probabilities themselves predict."""
     from scipy.special import gammainc
 
     record = within.record
-    rows = within.rows
+    rows = _outside_failures(within)
     labels = labels_of(record.unthresholded.errors)
-    if labels.probabilities is None:
+    if labels.probabilities is None or not rows.weight:
         return
     confidence = labels.output_for(labels.predicted)
     is_sure = (confidence >= _CONFIDENT) & rows.as_mask()
@@ -156,6 +176,47 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
             "label errors, unless the model is too sure throughout.",
             "Check these rows' labels. If they are right, recalibrate the model.",
             [store_rows(record, suspects, "confident mistakes")],
+        )
+
+
+@finder("classes")
+def miscalibration(within: Selection) -> Iterator[Finding]:
+    """The probabilities are off in some way that is neither a shift nor plain overconfidence."""
+    rows = _outside_failures(within)
+    if (chance := recalibrated(rows.errors)) is None or not metric(rows, "loss") > 0:
+        return
+    errors = rows.errors
+    if not estimate(rows, errors.residual**2 - (errors.actual - chance) ** 2).t > LIKELY_Z:
+        return
+    found = calibration_of(rows, event_of(within.record))
+    worst = int(np.nanargmax(np.abs(found.observed - found.predicted)))
+    name = classification_of(rows.task).event_names[1]
+    yield Finding(
+        f"The probabilities are off: where the model gives {name} "
+        f"{text.percent(found.predicted[worst])}, it happens "
+        f"{text.percent(found.observed[worst])} of the time.",
+        "Recalibrate it, for example with CalibratedClassifierCV.",
+        within.stored,
+        headline="The probabilities are off, and need recalibrating",
+    )
+
+
+@finder("two classes")
+def dear_threshold(within: Selection) -> Iterator[Finding]:
+    rows = within.rows
+    if not (costs := costs_of(rows.errors)) or not rows.task.takes_threshold:
+        return
+    threshold = cheapest_threshold(rows, costs)
+    moved = rows.errors.with_threshold(threshold).loss
+    saving = estimate(rows, rows.errors.loss - moved)
+    now = metric(rows, "total_cost")
+    if saving.t > CLEAR_BIAS_T and saving.value > NOTABLE_SAVING * metric(rows, "loss"):
+        share = text.percent(saving.value / metric(rows, "loss"))
+        yield Finding(
+            f"The mistakes cost {text.number(now)}. At a threshold of {text.exact(threshold)} "
+            f"they would cost {text.number(now - saving.value * rows.weight)}, {share} less.",
+            "Set that threshold. It was chosen on these rows, so expect to save a little less.",
+            headline=f"A threshold of {text.exact(threshold)} would cut the cost by {share}",
         )
 
 

@@ -14,7 +14,7 @@ from errorexplorer.engine.aggregate.sums import Term, mean_of, sums_by
 from errorexplorer.engine.explain.suspects import codes_at_the_ends
 from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.metrics.registry import metric
-from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.segments.segment import Segment
 from errorexplorer.engine.stats.groups import groups_of
 from errorexplorer.engine.stats.verdict_thresholds import FINDING_ALPHA
 from errorexplorer.selection.column_clause import ColumnClause
@@ -134,6 +134,9 @@ def largest_errors(few: Subset) -> list[StoredClause]:
 
 def _few_rows(within: Selection) -> Iterator[Finding]:
     rows = within.rows
+    # A few large claims, or a few rows far above a quantile, are what such a model expects.
+    if rows.task.leads_with_bias:
+        return
     if (few := dominant_rows(rows)) is None:
         return
     others = rows.narrowed(~few.as_mask())
@@ -151,6 +154,8 @@ def _few_rows(within: Selection) -> Iterator[Finding]:
 def worst_levels(within: Selection, told: list[Segment]) -> Iterator[Finding]:
     """Of columns with too many levels for a bar each, unless a rule has named that level alone."""
     record = within.record
+    if record.task.leads_with_bias:
+        return
     groups = groups_of(within.record)
     columns = dict.fromkeys([*record.explanatory, *filter(None, [groups])])
     named = {

@@ -11,7 +11,7 @@ from errorexplorer.engine.explain.explained_share import loss_score
 from errorexplorer.engine.explain.patterns import pattern_of
 from errorexplorer.engine.explain.suspects import find_suspects
 from errorexplorer.engine.findings.finding import Finding, finder
-from errorexplorer.engine.segments.find import Segment
+from errorexplorer.engine.segments.segment import Segment
 from errorexplorer.engine.stats.verdict_thresholds import (
     DRIVER_SHARE_TO_TELL,
     FINDING_ALPHA,
@@ -91,13 +91,15 @@ def _of_driver(within: Selection, driver: Driver, alike: list[Driver]) -> Findin
     )
 
 
-@finder("amounts")
+@finder("means")
 def growth(within: Selection) -> Iterator[Finding]:
     rows = within.rows
     kind = within.record.errors.loss_kind
     binning = bin_column(within.record.derived["predicted"])
     explained = loss_score(rows).explained_by(binning)
-    if not explained.score.p_value(binning, explained) < FINDING_ALPHA:
+    # A model of the log, or one with an interval, knows how its errors grow.
+    is_known = rows.task.stated_interval or rows.task.check_residual is not rows.errors.residual
+    if is_known or not explained.score.p_value(binning, explained) < FINDING_ALPHA:
         return
     (errors,) = bin_errors(rows, [binning], "loss")
     means = {
@@ -115,7 +117,7 @@ def growth(within: Selection) -> Iterator[Finding]:
         f"{binning.bins[most].label}. "
         "The other findings allow for this.",
         "If relative errors are what matter, model the log of the target or use loss='percent'."
-        if how == "grows" and not kind.is_share
+        if how == "grows" and not kind.is_share and rows.task.may_take_logs
         else "Let prediction intervals follow the prediction's level.",
         [*within.stored, binning.whole_bins({most})],
     )

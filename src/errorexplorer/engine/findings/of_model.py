@@ -21,19 +21,25 @@ _NAMES = {
     "constant_variance": "The residuals' spread is not constant.",
     "normality": "The residuals are not normal.",
     "independence": "Neighbouring residuals are alike.",
+    "dispersion": "A Poisson distribution does not fit.",
+    "zeros": "The zeros are off.",
 }
 
 
 def failed_checks(within: Selection) -> list[Finding]:
-    """Normality matters only to a model whose inference assumes it."""
+    """A distribution matters only to a model whose inference assumes it."""
     fit = fit_of(within.record)
     rows = within.rows
+    is_poisson = bool(rows.task.aim and rows.task.aim.assumes_poisson)
+    assumed = {
+        "normality": bool(fit and fit.linear.assumes_normality),
+        "dispersion": is_poisson,
+        "zeros": is_poisson,
+    }
     return [
         Finding(f"{_NAMES[name]} {check.outcome.evidence}", check.advice, within.stored)
         for name, check in run_checks(rows, default_order(rows)).items()
-        if check.is_alarm
-        and check.adjusted_p < 2 * FINDING_ALPHA
-        and (name != "normality" or (fit and fit.linear.assumes_normality))
+        if check.is_alarm and check.adjusted_p < 2 * FINDING_ALPHA and assumed.get(name, True)
     ]
 
 

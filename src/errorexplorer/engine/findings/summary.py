@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from errorexplorer._utils import text
 from errorexplorer._utils.results import remember
-from errorexplorer.engine.aggregate.binned_errors import overall
+from errorexplorer.engine.aggregate.binned_errors import estimate, overall
 from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.metrics.registry import headline_metrics, metric, snap_to_zero
 from errorexplorer.engine.stats.clusters import clusters_of
@@ -14,7 +14,9 @@ from errorexplorer.engine.stats.timeline import time_of
 from errorexplorer.record.record import Record
 from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import Subset, all_rows
+from errorexplorer.tasks.recalibration import recalibrated
 from errorexplorer.tasks.row_errors import Errors
+from errorexplorer.tasks.score_pairs import baseline_name
 
 _PRINTED_FINDINGS = 5
 
@@ -39,8 +41,25 @@ def summary(record: Record) -> str:
     return "\n".join([" · ".join([record.model_name, *facts(record)]), figures, *bullets])
 
 
-def facts(record: Record) -> list[str]:
-    facts = [text.count(len(record), "row"), *record.task.facts]
+def _skill(record: Record) -> list[str]:
+    if math.isnan(skill := metric(all_rows(record.as_scored), "skill")):
+        return []
+    name = text.shorten(baseline_name(record.as_scored.errors), 40)
+    if skill < -1:
+        return [f"{text.times(1 - skill)} as bad as {name}"]
+    return [
+        f"no better than {name}"
+        if abs(skill) < 0.0005
+        else f"{text.percent(abs(skill))} {'better' if skill > 0 else 'worse'} than {name}"
+    ]
+
+
+def facts(record: Record, *, with_skill: bool = True) -> list[str]:
+    facts = [
+        text.count(len(record), "row"),
+        *record.task.facts,
+        *(_skill(record) if with_skill else []),
+    ]
     if record.errors.weights is not None:
         cases = (record.errors.cases_a_row or 0) * len(record)
         facts.append(f"weighted to {cases:,.0f} cases" if cases else "weighted")
@@ -59,7 +78,11 @@ def headline_figures(rows: Subset) -> list[HeadlineFigure]:
     for found in headline_metrics(rows.errors):
         interval = None
         if found.key in ("loss", "bias") and not rows.on_outcome:
-            mean = overall(rows, "loss" if found.key == "loss" else "bias")
+            mean = (
+                overall(rows, "loss")
+                if found.key == "loss"
+                else estimate(rows, rows.errors.residual)
+            )
             if not math.isnan(mean.low):
                 interval = f"{found.describe(mean.low)} to {found.describe(mean.high)}"
         value = snap_to_zero(rows, found.key, metric(rows, found.key))
@@ -70,4 +93,5 @@ def headline_figures(rows: Subset) -> list[HeadlineFigure]:
 def expected_meaning(errors: Errors) -> str:
     if errors.losses.implied is None:
         return "that of all rows with similar predictions"
-    return "what the model's own probabilities imply"
+    ending = "" if recalibrated(errors) is None else " once recalibrated"
+    return f"what the model's own probabilities imply{ending}"

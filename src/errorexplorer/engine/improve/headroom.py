@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils import text
+from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.columns import feature_index
 from errorexplorer.engine.aggregate.binned_errors import estimate
 from errorexplorer.engine.findings.finding import Finding
@@ -14,10 +15,11 @@ from errorexplorer.engine.findings.of_extremes import dominant_rows, largest_err
 from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
 from errorexplorer.engine.improve.folds import owner_of_folds, splits
 from errorexplorer.engine.long_work import Steps, Work
-from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_HEADROOM
+from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_HEADROOM, notable_for
 from errorexplorer.models.reference import Regressor
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset, all_rows
+from errorexplorer.tasks.losses import SQUARED, loss_of_rows
 
 _LITTLE = 0.1
 _ROWS_PERMUTED = 2_000
@@ -31,7 +33,8 @@ class Headroom:
     Attributes
     ----------
     estimate, low, high : float
-        A share of the squared error, or of the Brier score, with its 95% interval.
+        A share of the score, such as the squared error or the log loss, with its 95%
+        interval.
     features : pandas.Series
         The share of the error that returns when each feature is shuffled, largest first.
     findings : list of Finding
@@ -57,7 +60,7 @@ def headroom(record: Record) -> Work[Headroom]:
 
 
 def has_headroom(record: Record) -> bool:
-    return record.task.has_spread or record.task.has_probabilities
+    return record.task.is_amount or record.task.has_probabilities
 
 
 def _steps(record: Record) -> Steps[Headroom]:
@@ -65,7 +68,7 @@ def _steps(record: Record) -> Steps[Headroom]:
     rng = np.random.default_rng(record.data.random_state)
     if not has_headroom(record):
         raise ValueError(
-            "A classifier's headroom is a share of its Brier score, which needs probabilities."
+            "A classifier's headroom is what better probabilities would gain, and so needs them."
         )
     folds = splits(record)
     columns = learnable_columns(record)
@@ -74,32 +77,32 @@ def _steps(record: Record) -> Steps[Headroom]:
     removed = np.zeros(len(record))
     judged = np.zeros(len(record), dtype=bool)
     carried = np.zeros(len(permuted))
+    problem = record.task.correction_problem(errors.weights)
+    scores = errors.scores.values
+
+    def scores_after(model: Regressor, at: Positions, matrix: Array) -> Floats:
+        option = loss_of_rows(errors.score_option, at) or errors.score_option
+        return record.task.corrected(at, model.predict(matrix), option).row_losses(option).values
+
     for at, (fit, judge) in enumerate(folds):
         yield at / len(folds)
-        model = Regressor(features, errors.residual, fit)
-        residual = errors.residual[judge]
-        correction = model.predict(features.matrix[judge])
-        if errors.task.has_probabilities:
-            correction = (errors.predicted[judge] + correction).clip(0, 1) - errors.predicted[judge]
-        removed[judge] = residual**2 - (residual - correction) ** 2
+        model = Regressor(features, problem, fit)
+        removed[judge] = scores[judge] - scores_after(model, judge, features.matrix[judge])
         judged[judge] = True
         some = rng.permutation(judge)[:_ROWS_PERMUTED]
         matrix = features.matrix[some]
-        residual = errors.residual[some]
-        left = float(np.mean((residual - model.predict(matrix)) ** 2))
+        weights = None if errors.weights is None else errors.weights[some] + 1e-12
         for column in permuted:
             yield (at + 0.5 + column / len(permuted) / 2) / len(folds)
             shuffled = matrix.copy()
             shuffled[:, column] = rng.permutation(matrix[:, column])
-            carried[column] += (np.mean((residual - model.predict(shuffled)) ** 2) - left) / len(
-                folds
-            )
-
+            returned = scores_after(model, some, shuffled) - scores[some] + removed[some]
+            carried[column] += np.average(returned, weights=weights) / len(folds)
     rows = Subset(record, judged)
-    total = rows.mean(rows.residual**2) or np.inf
+    total = rows.mean(rows.take(scores)) or np.inf
     share = rows.mean(rows.take(removed)) / total
     # The share's own error, by the delta method: its denominator is an estimate too.
-    spread = estimate(rows, (removed - share * errors.residual**2) / total)
+    spread = estimate(rows, (removed - share * scores) / total)
     # Below 0 says only that our model of the residuals has fitted noise.
     figures = (
         float(np.clip(np.nan_to_num(share + margin), 0, 1))
@@ -114,21 +117,22 @@ def _steps(record: Record) -> Steps[Headroom]:
 def _finding(
     record: Record, share: float, low: float, high: float, carriers: "pd.Series[float]"
 ) -> Finding:
-    error = record.task.squared_error_name
-    if record.task.has_spread and (few := dominant_rows(all_rows(record))) is not None and low <= 0:
+    kind = record.errors.scores.kind
+    error = kind.name
+    if kind == SQUARED and (few := dominant_rows(all_rows(record))) is not None and low <= 0:
         return Finding(
             f"Cannot tell what is left to learn: most of the squared error is in "
             f"{text.count(len(few), 'row')} far from all the others.",
             "Mend or leave out what you find there, and ask again.",
             largest_errors(few),
         )
-    if low <= 0 and high > _LITTLE:
+    if low <= 0 and high > notable_for(kind, _LITTLE):
         return Finding(
             f"Cannot tell what is left to learn: a model of the residuals removes "
             f"{text.percent(share)} of the {error}, but it may be up to {text.percent(high)}.",
             "More rows would settle it.",
         )
-    if low <= 0 or share < NOTABLE_HEADROOM:
+    if low <= 0 or share < notable_for(kind, NOTABLE_HEADROOM):
         return Finding(
             f"The rest looks like noise: a model of the residuals removes {text.percent(share)} "
             f"of the {error}, and at most {text.percent(high)}.",

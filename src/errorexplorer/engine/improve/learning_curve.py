@@ -18,7 +18,7 @@ from errorexplorer.engine.improve.model_copies import (
     copier_for_training_rows,
 )
 from errorexplorer.engine.long_work import Steps, Work
-from errorexplorer.engine.stats.verdict_thresholds import OVERFITTED
+from errorexplorer.engine.stats.verdict_thresholds import OVERFITTED, notable_for
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
 
@@ -40,11 +40,11 @@ class LearningCurve:
     Attributes
     ----------
     table : pandas.DataFrame
-        For each size: the mean loss over the folds, their lowest and highest, and the gap.
+        For each size: the mean score over the folds, their lowest and highest, and the gap.
     diagnosis : {"high bias", "high variance", "good fit"}
     more_data_helps : bool
     naive, flexible : float
-        The validation loss of a constant, and of a flexible model of ours.
+        The validation score of a constant, and of a flexible model of ours.
     evidence : str
         Why it came to that diagnosis.
     findings : list of Finding
@@ -92,7 +92,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
             try:
                 copy = copier.fit(rows)
                 losses[:, step, fold] = [
-                    record.predicted_by(copy, part).errors.mean_loss for part in (rows, judge)
+                    record.predicted_by(copy, part).errors.mean_score for part in (rows, judge)
                 ]
             except (ValueError, np.linalg.LinAlgError) as error:
                 # A small sample may lack a class or a level. The largest must work.
@@ -100,7 +100,7 @@ def _steps(explored: Record) -> Steps[LearningCurve]:
                     raise ValueError(f"A copy of {model.name} failed on a fold: {error}") from error
         yield (fold + len(sizes) / (len(sizes) + 1)) / len(folds)
         yardsticks[:, fold] = [
-            record.with_predictions(prediction, judge).errors.mean_loss
+            record.with_predictions(prediction, judge).errors.mean_score
             for prediction in record.task.reference_predictions(features, fit[:largest], judge)
         ]
     whole = ~np.isnan(losses).any(axis=(0, 2))
@@ -128,12 +128,13 @@ def _diagnose(
     assert isinstance(table, pd.DataFrame)
     fitted = float(train[-1].mean())
     final = float(validation[-1].mean())
+    kind = record.errors.scores.kind
     fall = validation[int(np.abs(sizes - sizes[-1] / 4).argmin())] - validation[-1]
     helps = bool(
-        fall.mean() > max(_STILL_FALLING * final, 2 * fall.std(ddof=1) / np.sqrt(len(fall)))
+        fall.mean()
+        > max(_STILL_FALLING * kind.degree * final, 2 * fall.std(ddof=1) / np.sqrt(len(fall)))
     )
 
-    kind = record.errors.loss_kind
     own = (
         f"{kind.mean_name} is {kind.describe(fitted)} on the rows fitted and "
         f"{kind.describe(final)} on others"
@@ -141,17 +142,20 @@ def _diagnose(
     against = (
         f"a flexible model reaches {kind.describe(flexible)}, and a constant {kind.describe(naive)}"
     )
-    is_behind = final > (1 + _BEHIND) * min(flexible, naive)
+    # A squared error doubles every percentage, so each bar is raised to the loss's degree.
+    is_behind = final > (1 + _BEHIND) ** kind.degree * min(flexible, naive)
     diagnosis: Diagnosis = "good fit"
     advice = (
         "Further gains will take more rows or new features."
         if helps
         else "Further gains will take new features."
     )
-    is_useless = final > (1 - _NO_BETTER) * naive
+    is_useless = final > (1 - notable_for(kind, _NO_BETTER)) * naive
     is_ensemble = record.model is not None and record.model.is_ensemble
-    is_overfitted = final > OVERFITTED * fitted and not is_ensemble
-    if is_overfitted or ((is_behind or is_useless) and final - fitted > _WIDE_GAP * final):
+    is_overfitted = final > OVERFITTED**kind.degree * fitted and not is_ensemble
+    if is_overfitted or (
+        (is_behind or is_useless) and fitted < (1 - _WIDE_GAP) ** kind.degree * final
+    ):
         diagnosis = "high variance"
         advice = "Regularise the model, simplify it, or average several."
     elif is_behind or is_useless:

@@ -1,4 +1,4 @@
-"""ROC, precision-recall and calibration: one event against its probability or score."""
+"""ROC, precision-recall, gains and Lorenz curves: the outcomes in the order of the predictions."""
 
 import math
 from dataclasses import dataclass
@@ -9,25 +9,23 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils import text
-from errorexplorer._utils.arrays import Array, Floats, Mask, ratio
+from errorexplorer._utils.arrays import Array, Floats, ratio
 from errorexplorer._utils.results import ResultOwner, remember
 from errorexplorer.data.columns import Column, numbers_column
-from errorexplorer.engine.aggregate.binned_stats import BinnedStats
-from errorexplorer.engine.aggregate.binning import Binning, bin_column
 from errorexplorer.record.record import Record, depends_on
-from errorexplorer.selection.row_set import store_rows
-from errorexplorer.selection.stored import Clauses
 from errorexplorer.selection.subset import Subset
-from errorexplorer.tasks.classification import classification_of, labels_of
+from errorexplorer.tasks.classification import labels_of
+from errorexplorer.tasks.losses import Costs
 
 MOST_KEPT_EVENTS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Event(ResultOwner):
-    happened: Mask
+    happened: Array
+    """Whether it did or, for a count, how often."""
     column: Column
-    """Its probability or score."""
+    """Its probability, score or rate."""
 
     @cached_property
     def order(self) -> Array:
@@ -35,15 +33,15 @@ class Event(ResultOwner):
         return np.argsort(self.column.numbers.data)[::-1].astype(np.int32)
 
     @cached_property
-    def in_order(self) -> tuple[Floats, Mask]:
+    def in_order(self) -> tuple[Floats, Array]:
         return self.column.numbers.data.take(self.order), self.happened.take(self.order)
 
     @cached_property
-    def keys(self) -> Array:
-        """Twice each row's place in `order`, plus 1 if the event happened."""
+    def ranks(self) -> Array:
+        """Each row's place in `order`."""
         ranks = np.empty(len(self.order), dtype=np.int32)
         ranks[self.order] = np.arange(len(ranks), dtype=np.int32)
-        return np.asarray(2 * ranks + self.happened)
+        return ranks
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,21 @@ class Curve:
         return ratio(self.true_positives, self.true_positives + self.false_positives)
 
     @property
+    def share_called(self) -> Floats:
+        weight = self.true_positives + self.false_positives
+        return np.asarray(weight / (weight[-1:].sum() or np.nan))
+
+    @property
+    def lift(self) -> Floats:
+        return ratio(self.recall, self.share_called)
+
+    @property
+    def gini(self) -> float:
+        if not len(self.thresholds):
+            return math.nan
+        return float(2 * np.trapezoid(np.r_[0, self.recall], np.r_[0, self.share_called]) - 1)
+
+    @property
     def average_precision(self) -> float:
         if not self.true_positives[-1:].any():
             return math.nan
@@ -75,6 +88,8 @@ class Curve:
 
 def event_of(record: Record, label: Any = None) -> Event:
     """`label` against the rest. By default the positive class or, among several, being right."""
+    if record.task.has_rates and label is None:
+        return _default_event(record)
     labels = labels_of(record.errors)
     if labels.ranking is None:
         raise ValueError(f"This needs probabilities or scores. {no_probabilities(record)}")
@@ -94,7 +109,9 @@ def no_probabilities(record: Record) -> str:
 
 @depends_on("predictions")
 def _default_event(record: Record) -> Event:
-    return Event(record.errors.actual == 1, record.level)
+    return Event(
+        record.errors.actual if record.task.has_rates else record.errors.actual == 1, record.level
+    )
 
 
 @depends_on("predictions", last=MOST_KEPT_EVENTS)
@@ -113,109 +130,32 @@ def new_class_event(record: Record, code: int) -> Event:
 
 
 @remember(last=2)
-def curve_of(rows: Subset, event: Event) -> Curve:
+def curve_of(rows: Subset, event: Event, costs: Costs | None = None) -> Curve:
+    """With `costs`, each row counts as what a mistake on it would cost."""
     chances, happened = event.in_order
-    at = slice(None) if rows.mask is None else (np.sort(rows.take(event.keys)) >> 1).astype(np.intp)
+    at = slice(None) if rows.mask is None else np.sort(rows.take(event.ranks)).astype(np.intp)
     chances = chances[at]
-    happened = happened[at]
+    hits = happened[at]
     ends = np.flatnonzero(np.append(chances[1:] != chances[:-1], len(chances) > 0))
-    if rows.errors.weights is None:
-        hits = happened.cumsum(dtype=np.int64)[ends]
-        return Curve(chances[ends], hits, ends + 1 - hits)
-    weights = rows.errors.weights[event.order[at]]
-    return Curve(
-        chances[ends], (weights * happened).cumsum()[ends], (weights * ~happened).cumsum()[ends]
-    )
+    if rows.errors.weights is None and costs is None:
+        reached = hits.cumsum()[ends]
+        return Curve(chances[ends], reached, ends + 1 - reached)
+    order = event.order[at]
+    weights = 1.0 if rows.errors.weights is None else rows.errors.weights[order]
+    own = costs.of_rows(order) if costs else Costs(1, 1)
+    sides = hits * weights * own.false_negative, (1.0 - hits) * weights * own.false_positive
+    return Curve(chances[ends], *(side.cumsum()[ends] for side in sides))
 
 
 def curve_table(rows: Subset, event: Event) -> pd.DataFrame:
     curve = curve_of(rows, event)
-    return pd.DataFrame(
-        {
-            "threshold": curve.thresholds,
+    if rows.task.has_rates:
+        columns = {"share_of_rows": curve.share_called, "share_of_actual": curve.recall}
+    else:
+        columns = {
             "false_positive_rate": curve.false_positive_rate,
             "recall": curve.recall,
             "precision": curve.precision,
+            "share_of_rows": curve.share_called,
         }
-    )
-
-
-def cheapest_threshold(rows: Subset, false_positive: float, false_negative: float) -> float:
-    """The roundest threshold that gives the cheapest labels."""
-    if not classification_of(rows.task).has_base_rate:
-        raise ValueError("A threshold needs a classifier with two classes.")
-    if not (
-        0 <= false_positive < math.inf
-        and 0 <= false_negative < math.inf
-        and false_positive + false_negative
-    ):
-        raise ValueError("The costs must be finite and 0 or more, and not both 0.")
-    event = event_of(rows.record)
-    curve = curve_of(rows, event)
-    if not len(curve.thresholds):
-        return math.nan
-    savings = false_negative * curve.true_positives - false_positive * curve.false_positives
-    best = int(savings.argmax()) + 1 if savings.max() > 0 else 0
-    highest, lowest = 1.0, -1.0
-    if not rows.task.has_probabilities:
-        highest, lowest = curve.thresholds[0] + 1, curve.thresholds[-1] - 1
-    edges = np.concatenate([[highest], curve.thresholds, [lowest]]).tolist()
-    return (
-        float(event.column.numbers.roundest(edges[best + 1], edges[best]))
-        if edges[best + 1] < edges[best]
-        else 1.0
-    )
-
-
-@dataclass(frozen=True)
-class Calibration:
-    binning: Binning
-    rows: Array
-    weight: Floats
-    predicted: Floats
-    observed: Floats
-    low: Floats
-    high: Floats
-
-    @property
-    def error(self) -> float:
-        """The mean gap between observed and predicted, by the bins' weight."""
-        gaps = np.nan_to_num(np.abs(self.observed - self.predicted))
-        return float(gaps @ self.weight / (self.weight.sum() or np.nan))
-
-    def selection(self, record: Record, at: int) -> Clauses:
-        column = self.binning.column
-        if column.reference is not None:
-            return [self.binning.clause({at})]
-        label = f"{column.title}: {self.binning.bins[at].label}"
-        return [store_rows(record, self.binning.codes == at, label, outcome=False)]
-
-
-@remember(last=2)
-def calibration_of(rows: Subset, event: Event) -> Calibration:
-    binning = bin_column(event.column)
-    stats = BinnedStats.of(rows, [binning])
-    (observed,) = stats.means(event.happened, is_rate=True)
-    (predicted,) = stats.averages(event.column.numbers.data)
-    return Calibration(
-        binning, observed.rows, observed.weight, predicted, observed.mean, *observed.interval()
-    )
-
-
-def calibration_table(rows: Subset, label: Any) -> pd.DataFrame:
-    if not classification_of(rows.task).has_probabilities:
-        raise ValueError(f"This needs probabilities. {no_probabilities(rows.record)}")
-    if rows.on_outcome:
-        raise ValueError(
-            "These rows were chosen by their outcome, so their calibration has no meaning. Select "
-            "by features or by the probability, with a query or a clause rather than a mask."
-        )
-    found = calibration_of(rows, event_of(rows.record, label))
-    columns = {
-        name: getattr(found, name) for name in ("rows", "predicted", "observed", "low", "high")
-    }
-    table = pd.DataFrame({"bin": [bar.label for bar in found.binning.bins], **columns})
-    table["selection"] = pd.Series(
-        [found.selection(rows.record, at) for at in table.index], dtype=object
-    )
-    return table[table["rows"] > 0].reset_index(drop=True)
+    return pd.DataFrame({"threshold": curve.thresholds, **columns, "lift": curve.lift})

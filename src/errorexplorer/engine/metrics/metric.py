@@ -34,13 +34,16 @@ class Metric:
     """For a metric that is no formula of means, or that has a quicker or more exact way."""
     direct_influence: Callable[[Subset], Floats] | None = None
     is_share: bool = False
+    write: Callable[[float], str] | None = None
     is_listed: bool = True
     """Whether `metrics()` and a comparison have it."""
     is_by_bin: bool = False
     """Whether `by_feature()` has it."""
+    listed_as: str = ""
+    """Its name there, if not its key."""
 
     def describe(self, value: float) -> str:
-        return text.estimate(value, is_share=self.is_share)
+        return self.write(value) if self.write else text.estimate(value, is_share=self.is_share)
 
     def describe_change(self, value: float) -> str:
         return text.change(value, is_share=self.is_share)
@@ -79,3 +82,8 @@ class Metric:
 @remember(last=32)
 def _terms(errors: Errors, metric: Metric) -> list[Term]:
     return metric.terms(errors)
+
+
+def quotient(top: Any, bottom: Any) -> Any:
+    """For a formula: undefined, and not infinite, where `bottom` is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)

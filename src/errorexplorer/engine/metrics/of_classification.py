@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from errorexplorer.engine.metrics.curves import (
     new_class_event,
 )
 from errorexplorer.engine.metrics.metric import Metric
+from errorexplorer.engine.metrics.of_regression import RATIO
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.classification import Classification, classification_of, labels_of
 from errorexplorer.tasks.losses import BRIER, LOG
@@ -168,4 +170,5 @@ CLASS_METRICS = [
         "brier", "Brier", BRIER.help, terms=partial(_scored_by, lambda task: task.brier_scores())
     ),
     _of_any("log_loss", "Log loss", LOG.help, terms=partial(_scored_by, Classification.log_losses)),
+    replace(RATIO, family="two classes"),
 ]

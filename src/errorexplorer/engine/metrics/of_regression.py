@@ -5,12 +5,15 @@ from functools import partial
 
 import numpy as np
 
+from errorexplorer._utils import text
 from errorexplorer._utils.arrays import ratio
 from errorexplorer._utils.quantiles import quantile
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.sums import Term, mean_of
-from errorexplorer.engine.metrics.metric import Metric
+from errorexplorer.engine.metrics.curves import curve_of, event_of
+from errorexplorer.engine.metrics.metric import Metric, quotient
 from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.count import ACTUAL_OVER_EXPECTED
 from errorexplorer.tasks.losses import ABSOLUTE, PERCENT, SQUARED
 from errorexplorer.tasks.row_errors import Errors
 
@@ -52,7 +55,31 @@ def _r2(rows: Subset) -> float:
     return float(1 - mean_of(rows, rows.errors.residual, np.square) / variance)
 
 
+def _totals(errors: Errors) -> list[Term]:
+    return [Term(errors.actual), Term(errors.predicted)]
+
+
+def _is_covered(errors: Errors) -> list[Term]:
+    interval = errors.task.stated_interval
+    return [Term(interval.covers(errors.actual) if interval else errors.residual <= 0)]
+
+
+def _widths(errors: Errors) -> list[Term]:
+    interval = errors.task.stated_interval
+    return [Term(interval.width)] if interval else []
+
+
 _metric = partial(Metric, family="amounts")
+
+RATIO = _metric(
+    "ratio",
+    "Actual/expected",
+    ACTUAL_OVER_EXPECTED,
+    terms=_totals,
+    formula=quotient,
+    write=partial(text.fixed, decimals=3),
+    is_by_bin=True,
+)
 
 AMOUNT_METRICS = [
     _metric("mae", "MAE", ABSOLUTE.help, terms=_sizes),
@@ -95,4 +122,40 @@ AMOUNT_METRICS = [
         terms=lambda errors: [Term(errors.residual)],
     ),
     _metric("mape", "MAPE", PERCENT.help, terms=_relative_sizes, is_share=True),
+    _metric(
+        "wape",
+        "WAPE",
+        "The sum of the absolute errors over that of the actual values.",
+        terms=lambda errors: [*_sizes(errors), Term(errors.actual, np.abs)],
+        formula=quotient,
+        is_share=True,
+    ),
+    RATIO,
+    Metric(
+        "gini",
+        "Gini",
+        "How well the predictions rank the rows: twice the area between the Lorenz curve and the "
+        "diagonal.",
+        "counts",
+        direct=lambda rows: curve_of(rows, event_of(rows.record)).gini,
+    ),
+    Metric(
+        "coverage",
+        "Coverage",
+        "The share of actual values at or below the prediction.",
+        "quantiles",
+        _is_covered,
+        is_share=True,
+        is_by_bin=True,
+    ),
+    Metric(
+        "coverage",
+        "Coverage",
+        "The share of actual values inside the interval.",
+        "intervals",
+        _is_covered,
+        is_share=True,
+        is_by_bin=True,
+    ),
+    Metric("width", "Width", "The interval's mean width.", "intervals", _widths, is_by_bin=True),
 ]

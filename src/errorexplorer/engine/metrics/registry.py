@@ -5,29 +5,22 @@ import math
 import pandas as pd
 
 from errorexplorer._utils.results import remember
-from errorexplorer.engine.aggregate.sums import Term
 from errorexplorer.engine.metrics.metric import Metric
 from errorexplorer.engine.metrics.of_classification import CLASS_METRICS
+from errorexplorer.engine.metrics.of_options import chosen_metrics, loss_metric, own_key
 from errorexplorer.engine.metrics.of_regression import AMOUNT_METRICS
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.row_errors import Errors
 
+_MOST_IN_THE_HEADER = 5
 _DEFINED = [*AMOUNT_METRICS, *CLASS_METRICS]
 
 
 @remember()
 def metrics_of(errors: Errors) -> dict[str, Metric]:
-    """The mean loss, then those of the task's families."""
-    kind = errors.loss_kind
-    loss = Metric(
-        "loss",
-        kind.mean_name,
-        kind.help,
-        "any",
-        lambda errors: [Term(errors.loss)],
-        is_share=kind.is_share,
-    )
-    return {found.key: found for found in (loss, *_DEFINED) if found.family in errors.task.families}
+    """Of two with one key, the later wins."""
+    defined = (loss_metric(errors), *_DEFINED, *chosen_metrics(errors))
+    return {found.key: found for found in defined if found.family in errors.task.families}
 
 
 @remember(last=len(_DEFINED))
@@ -37,18 +30,28 @@ def metric(rows: Subset, key: str) -> float:
     return (own or next(found for found in AMOUNT_METRICS if found.key == key)).value(rows)
 
 
-def listed_metrics(errors: Errors) -> list[Metric]:
-    return [found for found in metrics_of(errors).values() if found.is_listed]
+def listed_metrics(errors: Errors) -> dict[str, Metric]:
+    """By their names. The user's own take the place of ours."""
+    listed = (found for found in metrics_of(errors).values() if found.is_listed)
+    return {found.listed_as or found.key: found for found in listed}
 
 
 def headline_metrics(errors: Errors) -> list[Metric]:
+    """What the user has asked for comes first, and takes the place of the last of ours."""
     metrics = metrics_of(errors)
-    others = [metrics[key] for key in errors.task.headline_metrics]
-    return [metrics["loss"], *(found for found in others if found.label != metrics["loss"].label)]
+    asked = [*map(own_key, errors.own_metrics), *(key for key in ("total_cost",) if key in metrics)]
+    if errors.baseline:
+        asked.append("skill")
+    keys = dict.fromkeys(["loss", *asked, *errors.task.headline_metrics])
+    by_label = {metrics[key].label: metrics[key] for key in reversed(keys)}
+    shown = [metrics[key] for key in keys if by_label[metrics[key].label] is metrics[key]]
+    return shown[
+        : _MOST_IN_THE_HEADER if errors.loss_option or len(asked) > 3 else _MOST_IN_THE_HEADER - 1
+    ]
 
 
 def metric_series(rows: Subset) -> "pd.Series[float]":
-    values = {found.key: metric(rows, found.key) for found in listed_metrics(rows.errors)}
+    values = {name: metric(rows, found.key) for name, found in listed_metrics(rows.errors).items()}
     return pd.Series({"rows": len(rows), **values}, dtype=float)
 
 

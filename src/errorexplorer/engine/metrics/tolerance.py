@@ -17,7 +17,7 @@ _SLACK = 1 + 1e-12
 
 
 def _check_regression(record: Record) -> None:
-    if not record.task.has_spread:
+    if not record.task.is_amount:
         raise ValueError("Tolerance is for regression. For a classifier, use confusion().")
 
 

@@ -1,27 +1,23 @@
-"""Which rules are worth reporting, of what kind they are, and their figures on all rows."""
+"""Which rules are worth reporting, and in which order."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import Literal
 
 import numpy as np
 
+from errorexplorer._utils.arrays import Floats
 from errorexplorer._utils.parallel import one_blas_thread
-from errorexplorer._utils.results import ResultOwner, remember
-from errorexplorer.engine.aggregate.binned_errors import Estimate, overall
-from errorexplorer.engine.aggregate.sums import mean_of
+from errorexplorer._utils.results import remember
+from errorexplorer.engine.aggregate.binned_errors import bias_yardstick, coverage_gaps, overall
 from errorexplorer.engine.metrics.registry import metric
-from errorexplorer.engine.segments.scores import names_its_clusters
 from errorexplorer.engine.segments.search import FoundRule, Search
+from errorexplorer.engine.segments.segment import Segment, describe, is_biased, is_too_narrow
 from errorexplorer.engine.segments.space import FEWEST_ROWS
 from errorexplorer.engine.segments.targets import excess_targets, level_target
-from errorexplorer.engine.stats.clusters import clusters_of, count_clusters
 from errorexplorer.engine.stats.verdict_thresholds import (
-    CLEAR_T,
-    MAINLY_BIAS,
     NOTABLE_BIAS,
     NOTABLE_EXCESS,
     NOTABLE_GAP,
@@ -30,8 +26,8 @@ from errorexplorer.engine.stats.verdict_thresholds import (
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.expected_loss import expected_loss
+from errorexplorer.tasks.recalibration import recalibrated, signed_after_recalibration
 
-Kind = Literal["biased", "noisy", "expected"]
 # Rows that propose rules and rows that judge them. The second stage runs if the first finds little.
 STAGES = ((25_000, 100_000), (300_000, 600_000))
 _DECISIVE_MARGIN = 100
@@ -45,60 +41,6 @@ _TRIFLE = 0.003
 # As shared rows over all the rows of both. A bold lead is meant to sharpen another rule.
 _NEAR_DUPLICATE = 0.5
 _SAME_RULE = 0.75
-
-
-@dataclass(frozen=True, eq=False)
-class Segment(ResultOwner):
-    rule: str
-    selection: Selection
-    rows: Subset
-    kind: Kind
-    confirmed: bool
-    loss: Estimate
-    bias: Estimate
-    expected_loss: float
-    lift: float
-    is_named: bool = False
-    """Whether the user named these rows, so that no search vouches for them."""
-
-    @property
-    def is_failure(self) -> bool:
-        return self.confirmed and self.kind != "expected"
-
-    @property
-    def excess(self) -> float:
-        return self.loss.value / self.expected_loss if self.expected_loss else math.nan
-
-
-def describe(
-    selection: Selection,
-    rule: str,
-    population: Subset,
-    *,
-    confirmed: bool = False,
-    rows: Subset | None = None,
-) -> Segment:
-    """Any rows as a segment of `population`."""
-    rows = replace(selection.rows) if rows is None else rows
-    columns = [column.reference for clause in selection.clauses for column in clause.columns]
-    if clusters_of(rows.record) and names_its_clusters(rows.record, columns, count_clusters(rows)):
-        rows = replace(rows, is_within_clusters=True)
-    loss = overall(rows, "loss")
-    bias = overall(rows, "bias")
-    expected = mean_of(rows, expected_loss(rows.errors))
-    kind: Kind = "expected"
-    if _is_biased(rows, bias, MAINLY_BIAS):
-        kind = "biased"
-    elif loss.value >= NOTABLE_EXCESS * expected:
-        # A classifier that errs more than its own probabilities imply has those wrong.
-        kind = "biased" if rows.task.has_probabilities else "noisy"
-    lift = loss.value / everywhere if (everywhere := metric(population, "loss")) else math.nan
-    return Segment(rule, selection, rows, kind, confirmed, loss, bias, expected, lift)
-
-
-def _is_biased(rows: Subset, bias: Estimate, least_share: float) -> bool:
-    is_clear = rows.on_outcome or abs(bias.t) >= CLEAR_T
-    return is_clear and rows.task.has_bias and abs(bias.value) >= least_share * metric(rows, "rmse")
 
 
 @remember()
@@ -158,7 +100,12 @@ def _at_threshold(within: Selection) -> list[Segment]:
 
 def _severity(segment: Segment) -> float:
     """The excess that the interval vouches for, so that a small segment leads only if far worse."""
-    if segment.rows.task.has_probabilities:
+    rows = segment.rows
+    if segment.kind == "narrow" and (interval := rows.task.stated_interval):
+        return 1 - overall(rows, "coverage").high / (1 - interval.level)
+    if segment.kind == "biased" and rows.task.leads_with_bias:
+        return 1 + max(segment.bias.low, -segment.bias.high) / bias_yardstick(rows)
+    if rows.task.has_probabilities:
         beyond = (
             (segment.loss.low - segment.expected_loss) / (segment.loss.value or 1) * NOTABLE_BIAS
         )
@@ -173,32 +120,56 @@ def _segment(within: Selection, found: FoundRule) -> Segment:
 
 
 def _failures(within: Selection, search: Search) -> Iterator[tuple[float, Segment]]:
-    errors = within.record.errors
     kept: list[Segment] = []
     leads = 0
     for found in islice(search.run(search.targets), _MOST_TRIES):
         segment = _segment(within, found)
-        # The search ran on a bounded score. The claim must hold in the target's own units too.
         if found.target == "bias":
-            is_real = _is_biased(
-                segment.rows,
-                segment.bias,
-                NOTABLE_GAP if errors.task.is_about_events else NOTABLE_BIAS,
-            )
-            is_real &= errors.residual[found.new_rows].sum() * segment.bias.value > 0
-            is_real &= errors.task.is_about_events or not _is_trifling(segment, within.rows)
             segment = replace(segment, kind="biased")
-        else:
-            is_real = segment.excess >= NOTABLE_EXCESS
-            is_real &= (
-                errors.loss[found.new_rows].sum() > expected_loss(errors)[found.new_rows].sum()
-            )
-        if is_real and not _repeats(segment, kept):
+        if _is_real(segment, found, within.rows) and not _repeats(segment, kept):
             kept.append(segment)
             yield found.margin, segment
         leads += found.margin < 0
         if leads == _MOST_LEADS or len(kept) - leads >= _MOST_CONFIRMED:
             return
+
+
+def _is_real(segment: Segment, found: FoundRule, population: Subset) -> bool:
+    """The search ran on a bounded score. The claim must hold in the target's own units too."""
+    rows = segment.rows
+    errors = rows.errors
+    task = errors.task
+
+    def total(values: Floats) -> float:
+        """Among the rows that no earlier rule has taken."""
+        new = found.new_rows
+        return float(
+            np.sum(values[new] if errors.weights is None else values[new] * errors.weights[new])
+        )
+
+    if found.target == "coverage":
+        return is_too_narrow(rows) and total(coverage_gaps(errors)[0]) < 0
+    least = NOTABLE_GAP if task.is_about_events else NOTABLE_BIAS
+    if recalibrated(errors) is not None and _is_right_as_it_is(segment, least):
+        return False
+    if found.target != "bias":
+        return segment.excess >= NOTABLE_EXCESS and total(errors.loss) > total(
+            expected_loss(errors)
+        )
+    is_new = total(signed_after_recalibration(errors)) * segment.bias.value > 0
+    is_trifling = not (task.is_about_events or task.leads_with_bias) and _is_trifling(
+        segment, population
+    )
+    return is_biased(rows, segment.bias, least) and is_new and not is_trifling
+
+
+def _is_right_as_it_is(segment: Segment, least: float) -> bool:
+    """A fault in other rows bends the recalibration, which then misses rows that were right."""
+    rows = segment.rows
+    implied = rows.errors.losses.implied
+    own = implied(rows.errors.predicted) if implied else None
+    is_worse = own is not None and segment.loss.low > NOTABLE_EXCESS * rows.mean(rows.take(own))
+    return not (is_worse or is_biased(rows, overall(rows, "bias"), least))
 
 
 def _is_trifling(segment: Segment, population: Subset) -> bool:

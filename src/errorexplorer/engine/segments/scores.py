@@ -45,6 +45,8 @@ class Target:
     largest_share: float = 0.75
     side: int = 0
     """For a signed target: 1 or -1 to look only above or only below, and 0 for both."""
+    is_weighted: bool = True
+    """False where the values have the weights in them already."""
 
 
 def surprise(excess: Array, variance: Array, share: Array, skew: float) -> Array:
@@ -83,7 +85,11 @@ class Scores:
         self.live = live
         self._record = record
         self._at = at
-        weights = None if record.errors.weights is None else record.errors.weights[at]
+        weights = (
+            None
+            if record.errors.weights is None or not target.is_weighted
+            else record.errors.weights[at]
+        )
         weight = live.astype(np.float64) if weights is None else weights * live
         self._weights = weights
         mean = float(target.values @ weight / weight.sum())

@@ -212,6 +212,8 @@ class Search:
 
     def bold_leads(self) -> Iterator[FoundRule]:
         """Where errors are scarce, the best rules at a discount on their cost. Never confirmed."""
+        if not self.targets:
+            return
         target = self.targets[0]
         live = self._counted
         if (

@@ -60,7 +60,7 @@ def _measures(errors: Errors) -> dict[str, Callable[[slice], Array]]:
         "absolute error": lambda at: np.abs(errors.residual[at]),
         "loss": lambda at: errors.loss[at],
     }
-    if errors.task.has_spread:
+    if errors.task.is_amount:
         measures["percentage error"] = relative
         measures["absolute percentage error"] = lambda at: np.abs(relative(at))
     return measures

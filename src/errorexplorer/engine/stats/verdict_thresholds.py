@@ -1,11 +1,15 @@
 """Every threshold that decides a verdict, with its reason. docs/methods.md gives the methods."""
 
+from errorexplorer.tasks.losses import Loss
+
 # How the 5% is spent.
 
 # One call spends this much on false findings, and every interval leaves it out.
 ALPHA = 0.05
 # The segment search's 4%, by what it looks for. The commonest faults get the most.
 SEARCH_ALPHAS = {"spread": 0.02, "bias": 0.012, "tail": 0.005, "level": 0.003}
+# An interval's search takes this much from the others.
+COVERAGE_SEARCH_ALPHA = 0.012
 # Each other kind of finding gets this much of the last 1%.
 FINDING_ALPHA = 0.002
 # For each of a comparison's two searches; its overall verdict spends the rest.
@@ -53,6 +57,14 @@ MAINLY_BIAS = 0.25
 LARGE_BIAS = 0.4
 # An outcome of 0 or 1 always leaves large residuals: this is a gap of at most 2 points.
 NOTABLE_GAP = 0.04
+# Of the share that an interval should miss: at 90%, a gap of 1.5 points.
+NOTABLE_COVERAGE_GAP = 0.15
+# Of the score: a model that is this near its baseline is as good.
+NOTABLE_SKILL = 0.02
+# Of the cost: a threshold that is fitted to these rows gains a little by chance.
+NOTABLE_SAVING = 0.05
+# Log loss and deviance are mostly chance, so the sizes for a score shrink to this share.
+SHARE_BEYOND_CHANCE = 0.2
 # Of the variation in the loss. Most of that is noise, so real drivers explain little.
 NOTABLE_DRIVER_SHARE = 0.001
 # A sentence costs the reader more than a line in a table.
@@ -81,9 +93,17 @@ NOTABLE_SPREAD_RATIO = 1.3
 # Below these, a 95% prediction interval still covers about 95%.
 NOTABLE_SKEW = 0.6
 NOTABLE_KURTOSIS = 1.2
+# The variance over the Poisson's, or its inverse: intervals are then an eighth off.
+NOTABLE_DISPERSION = 1.3
+# Zeros beyond or short of the expected, as a share of all rows.
+NOTABLE_ZEROS = 0.02
 # From here a mean's standard error is a sixth too small, which earns an alarm.
 NOTABLE_AUTOCORRELATION = 0.15
 # Our own intervals allow for less than that: it makes them 5% too narrow.
 SERIAL_CORRELATION_TO_ALLOW_FOR = 0.05
 # In groups of 50 rows it doubles the variance of a mean.
 INTRACLASS_CORRELATION_TO_ALLOW_FOR = 0.02
+
+
+def notable_for(kind: Loss, share: float) -> float:
+    return share * SHARE_BEYOND_CHANCE if kind.is_mostly_chance else share

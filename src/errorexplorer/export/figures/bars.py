@@ -44,7 +44,7 @@ def bars_figure(charts: Sequence[tuple[str, Series]]) -> Figure:
         layout[f"yaxis{suffix}"] = {
             "title": {"text": "" if at % across else series.name, "standoff": 4},
             "tickformat": ".1~%" if series.is_share else None,
-            "rangemode": "tozero",
+            "rangemode": "normal" if series.origin else "tozero",
         }
     return {"data": traces, "layout": layout}
 
@@ -56,11 +56,13 @@ def _bars(series: Series) -> Iterator[Trace]:
     def bar(name: str, heights: Floats, colour: str) -> Trace:
         width = 0.56 if series.is_filtered and heights is not series.population else 0.84
         shape = {"type": "bar", "width": width, "marker": {"color": colour}, "hoverinfo": "skip"}
-        return {**shape, "name": name, "x": places, "y": numbers(heights)}
+        return {**shape, "name": name, "x": places, "y": numbers(heights)} | (
+            {"base": series.origin} if series.origin else {}
+        )
 
     def marks(name: str, heights: Floats, marker: dict[str, Any]) -> Trace:
         shape = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "skip"}
-        return {**shape, "name": name, "x": places, "y": numbers(heights)}
+        return {**shape, "name": name, "x": places, "y": numbers(series.origin + heights)}
 
     is_split = not np.isnan(series.part).all()
     if series.is_filtered:
@@ -75,8 +77,9 @@ def _bars(series: Series) -> Iterator[Trace]:
     if is_split:
         yield bar("false negatives", series.part, palette.RESULTS[2])
     elif series.stands_out.any():
-        name = "above expected" if series.measure == "loss" else "biased"
-        yield bar(name, np.where(series.stands_out, series.value, np.nan), palette.ERROR_BAR)
+        yield bar(
+            series.highlight, np.where(series.stands_out, series.value, np.nan), palette.ERROR_BAR
+        )
     if not np.isnan(series.low).all():
         ends = {"array": series.high - series.value, "arrayminus": series.value - series.low}
         upright = {"symbol": "line-ns", "size": 1, "line": {"width": 1, "color": palette.INK}}

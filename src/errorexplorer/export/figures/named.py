@@ -96,7 +96,10 @@ def _deciles(screen: Screen, names: Sequence[Hashable] | None) -> tuple[Figure, 
         ranked[:_MOST_CHARTS] if names is None else [record.columns.find(name) for name in names]
     )
     charts = deciles.series_for(
-        screen.selection, columns, screen.bars.measure, deciles.beside(screen)
+        screen.selection,
+        columns,
+        deciles.measure_of(record.errors, screen.bars),
+        deciles.beside(screen),
     )
     note = ""
     if names is None:

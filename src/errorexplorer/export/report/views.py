@@ -6,6 +6,7 @@ from typing import Any
 
 from errorexplorer.charts.axis import BandAxis
 from errorexplorer.charts.bar_series import BarMeasure
+from errorexplorer.charts.bar_styles import bar_styles
 from errorexplorer.engine.privacy import anonymous, singles_out
 from errorexplorer.export.report.contents import Order, Report, SavedListing, SavedRows, SavedView
 from errorexplorer.export.report.hover import hover_cards
@@ -80,7 +81,7 @@ class _Builder:
 
     @property
     def _measures(self) -> list[BarMeasure]:
-        return ["loss", "bias"] if self._record.task.has_bias else ["loss"]
+        return list(bar_styles(self._record.errors))
 
     def _deciles(self, screen: Screen, measure: BarMeasure) -> list[Deciles]:
         found: list[Deciles] = []

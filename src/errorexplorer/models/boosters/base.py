@@ -24,7 +24,7 @@ class Booster(Model, ABC):
 
     @property
     @abstractmethod
-    def objective(self) -> str: ...
+    def objective_name(self) -> str: ...
 
     @property
     @abstractmethod
@@ -55,7 +55,8 @@ class Booster(Model, ABC):
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
         if kind := self._unjudged:
             raise ValueError(
-                f"{self.name} has the {kind} objective {self.objective!r}: {_WHY_UNJUDGED[kind]}. "
+                f"{self.name} has the {kind} objective {self.objective_name!r}: "
+                f"{_WHY_UNJUDGED[kind]}. "
                 "Turn its output into a prediction of y, and pass that to from_predictions."
             )
         if self._lacks_its_start(target):

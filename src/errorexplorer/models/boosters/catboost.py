@@ -11,6 +11,7 @@ from errorexplorer._utils.arrays import Floats
 from errorexplorer.data.tables import Table
 from errorexplorer.models.base import CopyInputs, Prediction, TaskName, comes_from, not_fitted
 from errorexplorer.models.boosters.base import Booster, Unjudged, as_probabilities
+from errorexplorer.models.objective import Objective, objective_named
 
 _RANKING = ("PairLogit", "YetiRank", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
 _SURVIVAL = ("Cox", "SurvivalAft")
@@ -39,19 +40,28 @@ class CatBoost(Booster):
         return json.loads(self.fitted.get_metadata().get("params", "{}"))
 
     @property
-    def objective(self) -> str:
+    def objective_name(self) -> str:
         return str(self._settings.get("loss_function", {}).get("type", ""))
 
     @property
+    def objective(self) -> Objective | None:
+        settings = self._settings.get("loss_function", {}).get("params", {})
+        return objective_named(
+            self.objective_name,
+            power=settings.get("variance_power"),
+            quantile=settings.get("alpha"),
+        )
+
+    @property
     def _unjudged(self) -> Unjudged | None:
-        if self.objective.startswith(_RANKING):
+        if self.objective_name.startswith(_RANKING):
             return "ranking"
-        return "survival" if self.objective in _SURVIVAL else None
+        return "survival" if self.objective_name in _SURVIVAL else None
 
     def _lacks_its_start(self, target: "pd.Series[Any]") -> bool:
         """A baseline turns off the start from the average, which these losses have by default."""
         return (
-            self.objective in _STARTS_AT_THE_AVERAGE
+            self.objective_name in _STARTS_AT_THE_AVERAGE
             and self._settings.get("boosting_options", {}).get("boost_from_average") is False
             and "boost_from_average" not in self._settings.get("flat_params", {})
             and self._settings.get("task_type") == "CPU"
@@ -76,10 +86,10 @@ class CatBoost(Booster):
             chances = self.fitted.predict(features, prediction_type="Probability")
             labels = self.fitted.predict(features, prediction_type="Class")
             return Prediction(labels, as_probabilities(chances))
-        scale = "Exponent" if self.objective in _LOG_LINK else "RawFormulaVal"
+        scale = "Exponent" if self.objective_name in _LOG_LINK else "RawFormulaVal"
         output = self.fitted.predict(features, prediction_type=scale)
         # Beside the mean, it gives the log of the spread.
-        return Prediction(output[:, 0] if self.objective == "RMSEWithUncertainty" else output)
+        return Prediction(output[:, 0] if self.objective_name == "RMSEWithUncertainty" else output)
 
     @property
     def stopped_early(self) -> bool:

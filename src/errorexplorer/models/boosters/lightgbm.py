@@ -17,6 +17,7 @@ from errorexplorer.models.boosters.base import (
     as_probabilities,
     of_classes,
 )
+from errorexplorer.models.objective import Objective, objective_named
 
 _RANKING = ("lambdarank", "rank_xendcg")
 _STARTS_AT_A_QUANTILE = ("regression_l1", "quantile", "mape")
@@ -42,13 +43,22 @@ class LightGBM(WrappedBooster):
         return dict(reversed(fields))
 
     @property
-    def objective(self) -> str:
+    def objective_name(self) -> str:
         return self._first_round["objective"].split()[0]
+
+    @property
+    def objective(self) -> Objective | None:
+        fields = self._first_round
+        return objective_named(
+            self.objective_name,
+            power=fields.get("tweedie_variance_power"),
+            quantile=fields.get("alpha"),
+        )
 
     @property
     def _unjudged(self) -> Unjudged | None:
         is_ranker = comes_from(self.fitted, "lightgbm", "LGBMRanker")
-        return "ranking" if is_ranker or self.objective in _RANKING else None
+        return "ranking" if is_ranker or self.objective_name in _RANKING else None
 
     def _lacks_its_start(self, target: "pd.Series[Any]") -> bool:
         """LightGBM adds the target's average to the first tree, and then marks it as unshrunk.
@@ -56,18 +66,18 @@ class LightGBM(WrappedBooster):
         With an init_score it does neither. Nor does it where that average is exactly 0.
         """
         fields = self._first_round
-        is_plain = fields.get("boosting") in ("gbdt", "goss") and self.objective != "custom"
+        is_plain = fields.get("boosting") in ("gbdt", "goss") and self.objective_name != "custom"
         if not is_plain or fields.get("boost_from_average") != "1":
             return False
         if float(fields.get("shrinkage", 1)) == 1:
             return False
-        if self.objective in _STARTS_AT_A_QUANTILE:
+        if self.objective_name in _STARTS_AT_A_QUANTILE:
             numbers = pd.to_numeric(target, errors="coerce")
             return not numbers.min() <= 0 <= numbers.max()
         step, hessian, rows = (
             float(fields[f"internal_{name}"].split()[0]) for name in ("value", "weight", "count")
         )
-        if self.objective in ("binary", "multiclassova"):
+        if self.objective_name in ("binary", "multiclassova"):
             return hessian / rows < _EVEN_HESSIAN
         return abs(step) > 1e-12
 
@@ -75,14 +85,14 @@ class LightGBM(WrappedBooster):
     def classes(self) -> list[Any] | None:
         if self._is_wrapper:
             return super().classes
-        count = 2 if self.objective == "binary" else int(self._first_round["num_class"])
+        count = 2 if self.objective_name == "binary" else int(self._first_round["num_class"])
         return list(range(count)) if count > 1 else None
 
     @property
     def task(self) -> TaskName | None:
         if self.classes:
             return "classification"
-        is_open = self.objective == "custom" or self.objective.startswith("cross_entropy")
+        is_open = self.objective_name == "custom" or self.objective_name.startswith("cross_entropy")
         return None if is_open and not self._is_wrapper else "regression"
 
     @property
@@ -95,9 +105,9 @@ class LightGBM(WrappedBooster):
         return np.asarray(self._booster.feature_importance("gain"), dtype=np.float64)
 
     def _predict(self, features: Any) -> Prediction:
-        if self.objective == "custom" and self.classes:
+        if self.objective_name == "custom" and self.classes:
             return Prediction(None, scores=for_both_classes(self._booster.predict(features), 0))
-        if self.objective == "cross_entropy_lambda":
+        if self.objective_name == "cross_entropy_lambda":
             # Its output is an intensity.
             chances = -np.expm1(-self._booster.predict(features))
             return of_classes(chances) if self.classes else Prediction(chances)
@@ -105,7 +115,7 @@ class LightGBM(WrappedBooster):
             output = self._booster.predict(features)
             return of_classes(output) if self.classes else Prediction(output)
         found = super()._predict(features)
-        if self.objective == "multiclassova":
+        if self.objective_name == "multiclassova":
             return Prediction(found.values, as_probabilities(found.probabilities))
         return found
 

@@ -12,6 +12,7 @@ from errorexplorer._utils.arrays import Floats, as_dense
 from errorexplorer.data.tables import Table
 from errorexplorer.models.base import CopyInputs, Prediction, TaskName, for_both_classes
 from errorexplorer.models.boosters.base import Unjudged, WrappedBooster, of_classes
+from errorexplorer.models.objective import Objective, objective_named
 
 _UNJUDGED: dict[str, Unjudged] = {"rank": "ranking", "survival": "survival"}
 _STARTS_AT_THE_MEAN = (
@@ -39,12 +40,21 @@ class XGBoost(WrappedBooster):
         return json.loads(self._booster.save_config())["learner"]
 
     @property
-    def objective(self) -> str:
+    def objective_name(self) -> str:
         return str(self._learner["objective"]["name"])
 
     @property
+    def objective(self) -> Objective | None:
+        settings = self._learner["objective"]
+        return objective_named(
+            self.objective_name.partition(":")[2],
+            power=settings.get("tweedie_regression_param", {}).get("tweedie_variance_power"),
+            quantile=settings.get("quantile_loss_param", {}).get("quantile_alpha"),
+        )
+
+    @property
     def _unjudged(self) -> Unjudged | None:
-        return _UNJUDGED.get(self.objective.partition(":")[0])
+        return _UNJUDGED.get(self.objective_name.partition(":")[0])
 
     def _lacks_its_start(self, target: "pd.Series[Any]") -> bool:
         """From the target's mean, the first root has no step to take. From an offset it has."""
@@ -71,10 +81,10 @@ class XGBoost(WrappedBooster):
         if self._is_wrapper and callable(self.fitted.objective):
             return False
         # A native booster with a custom objective reports squared error.
-        is_squared = self._is_wrapper and self.objective == "reg:squarederror"
+        is_squared = self._is_wrapper and self.objective_name == "reg:squarederror"
         positive_weight = learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
         return (
-            (is_squared or self.objective in _STARTS_AT_THE_MEAN)
+            (is_squared or self.objective_name in _STARTS_AT_THE_MEAN)
             and learner["learner_model_param"]["boost_from_average"] == "1"
             and float(trees["tree_train_param"]["subsample"]) == float(positive_weight) == 1
         )
@@ -83,7 +93,7 @@ class XGBoost(WrappedBooster):
     def classes(self) -> list[Any] | None:
         if self._is_wrapper:
             return super().classes
-        is_binary = self.objective.startswith("binary:")
+        is_binary = self.objective_name.startswith("binary:")
         count = 2 if is_binary else int(self._learner["learner_model_param"]["num_class"])
         return list(range(count)) or None
 
@@ -111,15 +121,15 @@ class XGBoost(WrappedBooster):
     def _predict(self, features: Any) -> Prediction:
         from scipy.special import expit, softmax
 
-        if self.classes and self.objective == "binary:hinge":
+        if self.classes and self.objective_name == "binary:hinge":
             return Prediction(
                 None, scores=for_both_classes(self._output(features, as_margins=True), 0)
             )
-        if self.classes and self.objective == "binary:logitraw":
+        if self.classes and self.objective_name == "binary:logitraw":
             return of_classes(expit(self._output(features, as_margins=True)))
         if self._is_wrapper:
             return super()._predict(features)
-        if self.objective == "multi:softmax":
+        if self.objective_name == "multi:softmax":
             return of_classes(softmax(self._output(features, as_margins=True), axis=1))
         output = self._output(features, as_margins=False)
         return of_classes(output) if self.classes else Prediction(output)

@@ -133,6 +133,8 @@ class Deciles(TypedDict):
     measure: BarMeasure
     measures: list[tuple[BarMeasure, str, str]]
     """Each with its name and its meaning."""
+    highlight: str
+    """What a marked bar is."""
     is_split: bool
     beside: str | None
     """What the second mark on each bar stands for."""

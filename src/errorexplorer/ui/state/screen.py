@@ -7,7 +7,7 @@ from typing import Literal
 from errorexplorer.charts.bar_series import BarMeasure
 from errorexplorer.charts.cloud import Viewport
 from errorexplorer.data.columns import Column
-from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.compare.other_model import OtherModel
 from errorexplorer.engine.diagnostics.refit import Refit
 from errorexplorer.record.record import Record
 from errorexplorer.selection.clause import Clause
@@ -32,7 +32,8 @@ class PlotSettings:
 
 @dataclass(frozen=True)
 class BarSettings:
-    measure: BarMeasure = "loss"
+    measure: BarMeasure | None = None
+    """None for the one that the task leads with."""
     search: str = ""
     page: int = 0
 

@@ -2,9 +2,11 @@
 
 from errorexplorer.charts.ticks import round_step
 from errorexplorer.engine.diagnostics.checks.verdicts import Check, default_order, run_checks
+from errorexplorer.engine.metrics.costs import costs_of
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.tasks.classification import classification_of
+from errorexplorer.tasks.losses import Costs
 from errorexplorer.ui.state.screen import Screen
 
 
@@ -23,9 +25,10 @@ def tolerance(screen: Screen) -> tuple[float | None, float | None]:
     return screen.settings.get("tolerance_percent", 15) / 100, None
 
 
-def costs(screen: Screen) -> tuple[float, float]:
-    """Of a false positive and of a false negative."""
-    return screen.settings.get("cost_positive", 1), screen.settings.get("cost_negative", 1)
+def costs(screen: Screen) -> Costs:
+    """The loss, where it is costs, and else those typed in."""
+    typed = screen.settings.get("cost_positive", 1), screen.settings.get("cost_negative", 1)
+    return costs_of(screen.record.errors) or Costs(*typed).checked()
 
 
 def chosen_class(screen: Screen) -> int | None:

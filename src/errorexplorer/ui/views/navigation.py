@@ -8,16 +8,17 @@ from errorexplorer.ui.protocol.requests import Open
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views.diagnostics import class_plots, class_tables, fit_tables, residual_plots
 from errorexplorer.ui.views.diagnostics.class_topics import CLASS_TOPICS
+from errorexplorer.ui.views.diagnostics.count_views import COUNT_TOPICS
 from errorexplorer.ui.views.diagnostics.residual_topics import RESIDUAL_TOPICS
 from errorexplorer.ui.views.explore import deciles, explanations, heatmap, rows, segments
 from errorexplorer.ui.views.model import model_tables
 from errorexplorer.ui.views.model.model_topics import MODEL_TOPICS
-
-PAGES = {"explore": "Explore", "diagnostics": "Diagnostics", "model": "Model"}
+from errorexplorer.ui.views.over_time import is_a_forecast, over_time_page
 
 _TOPICS = {
     "explore": [],
-    "diagnostics": [*CLASS_TOPICS, *RESIDUAL_TOPICS],
+    "time": [],
+    "diagnostics": [*CLASS_TOPICS, *COUNT_TOPICS, *RESIDUAL_TOPICS],
     "model": MODEL_TOPICS,
 }
 _EXPLORE = [
@@ -41,6 +42,12 @@ _PANELS = [
 ]
 
 
+def pages(screen: Screen) -> dict[str, str]:
+    """With their titles."""
+    over_time = {"time": "Over time"} if is_a_forecast(screen) else {}
+    return {"explore": "Explore", **over_time, "diagnostics": "Diagnostics", "model": "Model"}
+
+
 def topics(screen: Screen) -> dict[str, Topic]:
     return {topic.key: topic for topic in _TOPICS[screen.page] if topic.applies(screen)}
 
@@ -53,7 +60,14 @@ def current_topic(screen: Screen) -> Topic | None:
 def page(screen: Screen) -> Page:
     """With only the views that apply."""
     topic = current_topic(screen)
-    whole = topic.page(screen) if topic else Page(_EXPLORE)
+    if topic:
+        whole = topic.page(screen)
+    else:
+        whole = (
+            over_time_page(screen)
+            if screen.page == "time" and is_a_forecast(screen)
+            else Page(_EXPLORE)
+        )
     return replace(whole, views=[shown for shown in whole.views if shown.applies(screen)])
 
 
@@ -68,7 +82,7 @@ def current_panel(screen: Screen) -> View:
 def open_tab(screen: Screen, gesture: Open) -> Screen:
     slot = gesture["slot"]
     key = gesture["key"]
-    if slot == "page" and key in PAGES:
+    if slot == "page" and key in pages(screen):
         return replace(screen, page=key)
     if slot == "topic" and key in topics(screen):
         return replace(screen, topic=key)

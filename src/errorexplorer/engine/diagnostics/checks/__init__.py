@@ -1,1 +1,1 @@
-"""Four checks of a regression's residuals. An alarm needs both evidence and an effect of size."""
+"""Checks of a regression's residuals. An alarm needs both evidence and an effect of size."""

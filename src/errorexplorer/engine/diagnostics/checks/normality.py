@@ -53,7 +53,7 @@ def normality(rows: Subset) -> CheckResult:
         f"Skewness {text.fixed(skewness, 2)} and excess kurtosis {text.fixed(kurtosis, 2)}, where "
         f"a normal curve has 0 and 0.{sampled}",
         "Transform the target, for example by its log. Prediction intervals are off."
-        if is_skewed
+        if is_skewed and rows.task.may_take_logs
         else "Read the worst rows, and try a robust regression. Prediction intervals are off.",
         p_value ** (1 / inflation),
     )

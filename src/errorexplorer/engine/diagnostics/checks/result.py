@@ -1,4 +1,4 @@
-"""What one test finds, before the four are judged together."""
+"""What one test finds, before all are judged together."""
 
 import math
 from dataclasses import dataclass

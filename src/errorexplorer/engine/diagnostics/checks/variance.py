@@ -63,7 +63,11 @@ def constant_variance(rows: Subset) -> CheckResult:
         ratio > NOTABLE_SPREAD_RATIO,
         f"The residuals spread {text.times(ratio)} as widely in the widest fifth of the rows as "
         f"in the narrowest, mostly along {name}.",
-        "Weight the rows, or model the log of the target."
+        (
+            "Weight the rows, or model the log of the target."
+            if rows.task.may_take_logs
+            else "Weight the rows."
+        )
         + (" Meanwhile, use robust (HC3) standard errors." if fit_of(rows.record) else ""),
         chi_squared_tail(statistic / inflation, len(factor.kept) - 1),
         along,

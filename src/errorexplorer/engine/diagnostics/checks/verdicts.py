@@ -1,14 +1,18 @@
-"""Runs the four checks, and spends one 5% on them all."""
+"""Runs the checks, and spends one 5% on them all."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
+from errorexplorer.engine.diagnostics.checks.counts import (
+    are_zeros_from_dispersion,
+    dispersion,
+    zeros,
+)
 from errorexplorer.engine.diagnostics.checks.independence import independence
 from errorexplorer.engine.diagnostics.checks.linearity import linearity
 from errorexplorer.engine.diagnostics.checks.normality import is_normal_at_each_level, normality
@@ -20,13 +24,30 @@ from errorexplorer.engine.stats.significance import holm
 from errorexplorer.engine.stats.timeline import time_of
 from errorexplorer.engine.stats.verdict_thresholds import ALPHA
 from errorexplorer.selection.subset import Subset
+from errorexplorer.tasks.task import Family
 
 _FEWEST_ROWS = 8
+
+
+@dataclass(frozen=True)
+class _Test:
+    name: str
+    alarm: str
+    """The verdict when it fails."""
+    run: Callable[[Subset, Column], CheckResult]
+    """On some rows, with a column that orders them."""
+    family: Family = "any"
+
+
 _TESTS = {
-    "linearity": ("RESET test", "missing term"),
-    "constant_variance": ("Breusch-Pagan", "unequal variance"),
-    "normality": ("Shapiro-Wilk", "not normal"),
-    "independence": ("Durbin-Watson", "autocorrelated"),
+    "linearity": _Test("RESET test", "missing term", lambda rows, _: linearity(rows)),
+    "constant_variance": _Test(
+        "Breusch-Pagan", "unequal variance", lambda rows, _: constant_variance(rows)
+    ),
+    "normality": _Test("Shapiro-Wilk", "not normal", lambda rows, _: normality(rows)),
+    "independence": _Test("Durbin-Watson", "autocorrelated", independence),
+    "dispersion": _Test("Dean-Lawless", "not Poisson", lambda rows, _: dispersion(rows), "counts"),
+    "zeros": _Test("Count of zeros", "zeros are off", lambda rows, _: zeros(rows), "counts"),
 }
 _FOR_A_GLM = {
     "constant_variance": "A GLM's variance is meant to follow its mean. Read the plots instead.",
@@ -50,7 +71,11 @@ def default_order(rows: Subset) -> Column:
 
 @remember(last=2)
 def run_checks(rows: Subset, order: Column) -> dict[str, Check]:
-    outcomes = {name: _outcome(rows, name, order) for name in _TESTS}
+    outcomes = {
+        name: _outcome(rows, name, order)
+        for name, test in _TESTS.items()
+        if test.family in rows.task.families
+    }
     adjusted = holm(
         np.array(
             [np.maximum(result.p_value, result.p_among_clusters) for result in outcomes.values()]
@@ -66,20 +91,20 @@ def run_checks(rows: Subset, order: Column) -> dict[str, Check]:
         checks["normality"] = replace(
             checks["normality"], verdict="a side effect", is_alarm=False, advice=advice
         )
+    is_spread = "dispersion" in checks and checks["dispersion"].is_alarm
+    if is_spread and checks["zeros"].is_alarm and are_zeros_from_dispersion(rows):
+        advice = "Counts that spread so widely have this many zeros anyway."
+        checks["zeros"] = replace(
+            checks["zeros"], verdict="a side effect", is_alarm=False, advice=advice
+        )
     return checks
 
 
-@remember(last=8)
+@remember(last=12)
 def _outcome(rows: Subset, name: str, order: Column) -> CheckResult:
     if reason := _why_not(rows, name):
-        return not_applicable(_TESTS[name][0], reason)
-    tests: dict[str, Callable[[Subset], CheckResult]] = {
-        "linearity": linearity,
-        "constant_variance": constant_variance,
-        "normality": normality,
-        "independence": partial(independence, order=order),
-    }
-    return tests[name](rows)
+        return not_applicable(_TESTS[name].name, reason)
+    return _TESTS[name].run(rows, order)
 
 
 def _why_not(rows: Subset, name: str) -> str | None:
@@ -88,6 +113,8 @@ def _why_not(rows: Subset, name: str) -> str | None:
     if rows.on_outcome:
         return "These rows were chosen by their error, which would decide the result."
     if not fit and (reason := errors.task.why_checks_need_a_fit):
+        return reason
+    if reason := errors.task.why_not_checked(name):
         return reason
     if len(rows) < _FEWEST_ROWS:
         return f"It needs at least {_FEWEST_ROWS} rows."
@@ -106,7 +133,7 @@ def _judge(name: str, outcome: CheckResult, adjusted: float) -> Check:
         reason = (
             "rows that are not independent"
             if outcome.p_among_clusters > outcome.p_value * 1.01
-            else "running four checks"
+            else "running several checks"
         )
         return Check(
             outcome,
@@ -122,7 +149,7 @@ def _judge(name: str, outcome: CheckResult, adjusted: float) -> Check:
         return Check(
             outcome, "ok", False, adjusted, "The departure is real, but too small to matter."
         )
-    return Check(outcome, _TESTS[name][1], True, adjusted, outcome.advice)
+    return Check(outcome, _TESTS[name].alarm, True, adjusted, outcome.advice)
 
 
 def check_table(checks: dict[str, Check]) -> pd.DataFrame:

@@ -2,13 +2,17 @@
 
 from functools import partial
 
+from errorexplorer._utils.results import remember
 from errorexplorer.charts import classes
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.data.columns import Column
+from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.engine.explain.ranking import plottable
-from errorexplorer.engine.metrics.curves import Event, cheapest_threshold, class_event, event_of
+from errorexplorer.engine.metrics.costs import cheapest_threshold
+from errorexplorer.engine.metrics.curves import Event, class_event, event_of
 from errorexplorer.record.record import Record, depends_on
+from errorexplorer.selection.subset import all_rows
 from errorexplorer.tasks.classification import classification_of, labels_of
 from errorexplorer.ui.components.plot_kind import SCATTER, PlotKind
 from errorexplorer.ui.components.view import PlotView, view
@@ -24,6 +28,8 @@ def _share_axis(title: str) -> FixedAxis:
 _OBSERVED, _RECALL, _PRECISION = map(_share_axis, ("observed", "recall", "precision"))
 _ALARMS = _share_axis("false positive rate")
 _COST = _share_axis("cost")
+_CALLED = _share_axis("share of rows, most likely first")
+_MOST_LIFT = 50
 _THRESHOLD = FixedAxis("threshold", (-0.02, 1.02))
 _BOTH_WAYS = FixedAxis("rows", (-1.15, 1.15), has_ticks=False)
 
@@ -97,6 +103,27 @@ def precision_recall(screen: Screen) -> PlotKind:
     )
 
 
+@_ranked_plot("gains")
+def gains(screen: Screen) -> PlotKind:
+    overlay = partial(classes.gains, event=chosen_event(screen)[0])
+    return PlotKind("Gains", _CALLED, _RECALL, overlay, subject=_subject(screen))
+
+
+@remember()
+def _lift_axis(event: Event, base_rate: float) -> FixedAxis:
+    top = min(1.05 / (base_rate or 1), _MOST_LIFT)
+    return FixedAxis("lift", (0, top))
+
+
+@_ranked_plot("lift")
+def lift(screen: Screen) -> PlotKind:
+    event = chosen_event(screen)[0]
+    axis = _lift_axis(event, mean_of(all_rows(screen.record), event.happened))
+    return PlotKind(
+        "Lift", _CALLED, axis, partial(classes.lift, event=event), subject=_subject(screen)
+    )
+
+
 @depends_on("predictions")
 def _score_axis(record: Record) -> FixedAxis:
     low, high = record.level.numbers.extent
@@ -114,11 +141,16 @@ def cost(screen: Screen) -> PlotKind:
             layers,
             event_of(screen.record),
             costs,
-            cheapest_threshold(layers.selected, *costs),
+            cheapest_threshold(layers.selected, costs),
             threshold,
         )
 
-    prices = "A false positive costs {:g}, and a false negative {:g}".format(*costs)
+    prices = "Each row has its own costs"
+    if not costs.are_by_row:
+        prices = (
+            f"A false positive costs {costs.false_positive:g}, and a false negative "
+            f"{costs.false_negative:g}"
+        )
     axis = _THRESHOLD if screen.record.task.has_probabilities else _score_axis(screen.record)
     return PlotKind(
         "Cost by threshold", axis, _COST, overlay, subject=f"{_subject(screen)}. {prices}"

@@ -11,7 +11,7 @@ from errorexplorer._utils import text
 from errorexplorer.charts.ticks import round_step
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.metrics.confusion import class_table, confusion
-from errorexplorer.engine.metrics.curves import cheapest_threshold
+from errorexplorer.engine.metrics.costs import cheapest_threshold
 from errorexplorer.engine.metrics.registry import metrics_of
 from errorexplorer.record.record import Record
 from errorexplorer.selection.column_clause import ColumnClause
@@ -68,7 +68,7 @@ def _threshold_controls(screen: Screen) -> list[Control]:
 def _cheapest_mark(screen: Screen) -> float | None:
     if (screen.page, screen.topic) != ("diagnostics", "threshold"):
         return None
-    cheapest = cheapest_threshold(screen.selection.rows, *settings.costs(screen))
+    cheapest = cheapest_threshold(screen.selection.rows, settings.costs(screen))
     return None if math.isnan(cheapest) else cheapest
 
 

@@ -3,7 +3,9 @@
 import math
 
 from errorexplorer._utils import text
-from errorexplorer.engine.metrics.curves import calibration_of, cheapest_threshold, no_probabilities
+from errorexplorer.engine.metrics.calibration import calibration_of
+from errorexplorer.engine.metrics.costs import cheapest_threshold, costs_of, total_cost
+from errorexplorer.engine.metrics.curves import no_probabilities
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.tasks.classification import classification_of, labels_of
 from errorexplorer.ui.components.controls import Control, button
@@ -60,31 +62,48 @@ def _ranking(screen: Screen) -> Page:
     return Page([class_plots.roc, class_plots.precision_recall], found, _chooser(screen))
 
 
-def _threshold(screen: Screen) -> Page:
-    costs = settings.costs(screen)
-    cheapest = cheapest_threshold(screen.selection.rows, *costs)
-    is_known = not math.isnan(cheapest)
-    words = (
-        f"The cheapest threshold on these rows is {text.exact(cheapest)}."
-        if is_known
-        else "No rows are selected."
+def _gains(screen: Screen) -> Page:
+    name = chosen_event(screen)[1][1]
+    found = page_verdict(
+        f"How many of {name} you find by taking the most likely rows first.",
+        "The diagonal, and a lift of 1, is picking at random.",
     )
-    ideal = f"With exact probabilities it would be {text.number(costs[0] / sum(costs), 2)}."
+    return Page([class_plots.gains, class_plots.lift], found, _chooser(screen))
+
+
+def _threshold(screen: Screen) -> Page:
+    rows = screen.selection.rows
+    costs = settings.costs(screen)
+    cheapest = cheapest_threshold(rows, costs)
+    is_known = not math.isnan(cheapest)
+    words = "No rows are selected."
+    if is_known:
+        now, least = (text.number(total_cost(rows, costs, at)) for at in (None, cheapest))
+        words = (
+            f"The cheapest threshold on these rows is {text.exact(cheapest)}: their mistakes "
+            f"would cost {least}, and now cost {now}."
+        )
     controls = [
-        Control("number", "cost_positive", "Cost of a false positive", costs[0], _COSTS),
-        Control("number", "cost_negative", "false negative", costs[1], _COSTS),
         button(
             "cheapest",
             "Use it",
             lambda screen: screen.with_threshold(cheapest),
             is_enabled=is_known,
-        ),
+        )
     ]
-    return Page(
-        [class_plots.cost, class_tables.matrix],
-        page_verdict(words, ideal if screen.record.task.has_probabilities else ""),
-        controls,
-    )
+    advice = ""
+    if not costs.are_by_row:
+        first, second = float(costs.false_positive), float(costs.false_negative)
+        if screen.record.task.has_probabilities:
+            advice = (
+                f"With exact probabilities it would be {text.number(first / (first + second), 2)}."
+            )
+        if not costs_of(rows.errors):
+            controls[:0] = [
+                Control("number", "cost_positive", "Cost of a false positive", first, _COSTS),
+                Control("number", "cost_negative", "false negative", second, _COSTS),
+            ]
+    return Page([class_plots.cost, class_tables.matrix], page_verdict(words, advice), controls)
 
 
 def _classes(screen: Screen) -> Page:
@@ -102,6 +121,7 @@ def _classes(screen: Screen) -> Page:
 CLASS_TOPICS = [
     Topic("calibration", "Calibration", _calibration, when=class_plots.calibration.applies),
     Topic("ranking", "ROC and precision", _ranking, when=class_plots.roc.applies),
+    Topic("gains", "Gains and lift", _gains, when=class_plots.gains.applies),
     Topic("threshold", "Threshold", _threshold, when=class_plots.cost.applies),
     Topic("classes", "Classes", _classes, family="classes"),
 ]

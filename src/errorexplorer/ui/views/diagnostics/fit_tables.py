@@ -69,7 +69,7 @@ def refitted(screen: Screen) -> ResultTable[Any]:
         ]
     section = f"On the {refit.metrics['before']['rows']:,.0f} rows kept"
     for found in headline_metrics(screen.record.errors):
-        figures = refit.metrics.T[found.key].map(
+        figures = refit.metrics.T[found.listed_as or found.key].map(
             partial(snap_to_zero, all_rows(screen.record), found.key)
         )
         lines.append(

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from errorexplorer._utils import text
 from errorexplorer.charts import diagnostics
 from errorexplorer.charts.axis import FixedAxis
 from errorexplorer.charts.figure import Trace
 from errorexplorer.charts.layers import Drawing, Layers
 from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
 from errorexplorer.data.columns import Column, numbers_column
+from errorexplorer.engine.aggregate.trend import QUANTILE_ROWS
 from errorexplorer.engine.diagnostics.checks.verdicts import default_order
 from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
@@ -28,10 +30,18 @@ def has_checks(screen: Screen) -> bool:
     return not screen.record.task.why_checks_need_a_fit or fit_of(screen.record) is not None
 
 
+def _is_normal(screen: Screen) -> bool:
+    """Whether a right model's residuals would be."""
+    return has_checks(screen) and screen.record.task.scatter_quantile is None
+
+
 def _with_mean(layers: Layers, guides: list[Trace]) -> Drawing:
-    caption = "Line: binned mean" + (
-        " with its 95% interval" if not layers.context.on_outcome else ""
-    )
+    record = layers.everything.record
+    share = record.task.scatter_quantile
+    if share is not None:
+        caption = f"Line: the {text.level(share)} quantile in bins, of up to {QUANTILE_ROWS:,} rows"
+        return Drawing(guides + mean_traces(layers.context, layers.cloud, share), caption)
+    caption = "Line: binned mean" + ("" if layers.context.on_outcome else " with its 95% interval")
     return Drawing(guides + mean_traces(layers.context, layers.cloud), caption)
 
 
@@ -58,14 +68,18 @@ def _any_axes(layers: Layers) -> Drawing:
 def scatter(screen: Screen) -> PlotKind:
     derived = screen.record.derived
     features = plottable(screen.record)
+    upright = screen.record.task.scatter_key
     return PlotKind(
         "",
         derived["predicted"],
-        derived["residual"],
+        derived[upright],
         _any_axes,
         {
             "y": [
-                derived[key] for key in ("residual", "absolute_error", "percent_error", "actual")
+                derived[key]
+                for key in dict.fromkeys(
+                    [upright, "residual", "absolute_error", "percent_error", "actual"]
+                )
             ],
             "x": [derived["predicted"], derived["actual"], derived["row"], *features],
             "colour": [*features, derived["loss"], derived["actual"], derived["row"]],
@@ -97,7 +111,7 @@ def _root_size(record: Record) -> Column:
     return numbers_column(f"√|{residual.title}|", lambda: np.sqrt(np.abs(residual.numbers.data)))
 
 
-@view(PlotView, "scale_location", family="amounts")
+@view(PlotView, "scale_location", family="means")
 def scale_location(screen: Screen) -> PlotKind:
     size = _root_size(screen.record)
     return PlotKind(
@@ -105,7 +119,7 @@ def scale_location(screen: Screen) -> PlotKind:
     )
 
 
-@view(PlotView, "histogram", family="amounts")
+@view(PlotView, "histogram", family="amounts", when=_is_normal)
 def histogram(screen: Screen) -> PlotKind:
     return PlotKind("Histogram", scaled_residual(screen.record), _FREQUENCY, diagnostics.histogram)
 
@@ -116,7 +130,7 @@ def _quantiles(record: Record) -> Column:
     return numbers_column("normal quantile", lambda: normal_quantiles(residual.numbers.data))
 
 
-@view(PlotView, "qq", when=has_checks)
+@view(PlotView, "qq", when=_is_normal)
 def qq(screen: Screen) -> PlotKind:
     residual = scaled_residual(screen.record)
     return PlotKind("Q-Q plot", _quantiles(screen.record), residual, diagnostics.quantile_band)

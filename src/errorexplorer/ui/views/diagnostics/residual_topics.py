@@ -1,5 +1,6 @@
 """The Diagnostics tab of a regression: each check beside its plots, influence, and tolerance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -32,7 +33,13 @@ def _check_page(name: str, plots: list[PlotView], screen: Screen) -> Page:
     return Page(plots, page_verdict(words, advice, check.verdict, is_alarm=check.is_alarm))
 
 
-def _check_topic(name: str, title: str, *plots: PlotView, family: Family = "amounts") -> Topic:
+def check_topic(
+    name: str,
+    title: str,
+    *plots: PlotView,
+    family: Family = "amounts",
+    when: Callable[[Screen], bool] = residual_plots.has_checks,
+) -> Topic:
     def is_alarm(screen: Screen) -> bool:
         return settings.checks(screen)[name].is_alarm
 
@@ -42,7 +49,7 @@ def _check_topic(name: str, title: str, *plots: PlotView, family: Family = "amou
         partial(_check_page, name, list(plots)),
         is_alarm,
         family,
-        residual_plots.has_checks,
+        when,
     )
 
 
@@ -112,17 +119,23 @@ def _tolerance(screen: Screen) -> Page:
 
 
 RESIDUAL_TOPICS = [
-    _check_topic(
+    check_topic(
         "linearity", "Linearity", residual_plots.actual_predicted, residual_plots.residuals
     ),
-    _check_topic(
+    check_topic(
         "linearity", "Linearity", residual_plots.residuals, residual_plots.qq, family="classes"
     ),
-    _check_topic(
-        "constant_variance", "Variance", residual_plots.scale_location, residual_plots.residuals
+    check_topic(
+        "constant_variance",
+        "Variance",
+        residual_plots.scale_location,
+        residual_plots.residuals,
+        family="means",
     ),
-    _check_topic("normality", "Normality", residual_plots.histogram, residual_plots.qq),
-    _check_topic("independence", "Independence", residual_plots.order, residual_plots.over_time),
+    check_topic(
+        "normality", "Normality", residual_plots.histogram, residual_plots.qq, family="means"
+    ),
+    check_topic("independence", "Independence", residual_plots.order, residual_plots.over_time),
     Topic("influence", "Influence", _influence, when=residual_plots.leverage.applies),
     Topic("tolerance", "Tolerance", _tolerance, family="amounts"),
 ]

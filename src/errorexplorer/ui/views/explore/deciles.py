@@ -9,6 +9,7 @@ from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
 from errorexplorer._utils.results import remember
 from errorexplorer.charts.bar_series import BarMeasure, Series, series_of
+from errorexplorer.charts.bar_styles import bar_styles
 from errorexplorer.charts.bars import bar_chart
 from errorexplorer.data.columns import Column
 from errorexplorer.engine.aggregate.binned_errors import (
@@ -19,11 +20,10 @@ from errorexplorer.engine.aggregate.binned_errors import (
 )
 from errorexplorer.engine.aggregate.binned_stats import BinnedStats
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
-from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.compare.other_model import OtherModel
 from errorexplorer.engine.explain.ranking import rank_columns, why_no_chart
 from errorexplorer.engine.explain.training import in_training, training_loss
 from errorexplorer.engine.findings.of_data import outcome_note, untidiness
-from errorexplorer.engine.findings.summary import expected_meaning
 from errorexplorer.engine.privacy import names_people, redact_bins
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.clause import Clause
@@ -72,7 +72,7 @@ def series_for(
     """Each chart obeys every clause but its own."""
     record = selection.record
     binnings = tuple(map(bin_column, columns))
-    summed: Measure = "bias" if measure == "bias" else "loss"
+    summed: Measure = "loss" if measure == "rows" else measure
     population = _bin_errors(all_rows(record), binnings, summed)
     found = []
     for at, binning in enumerate(binnings):
@@ -105,7 +105,8 @@ def _deciles(
     found = _charted(record, wanted, is_shared)
     page, pager = paged(len(found), _PER_PAGE, settings.page)
     errors = record.errors
-    shown = series_for(selection, found[page], settings.measure, other)
+    measure = measure_of(errors, settings)
+    shown = series_for(selection, found[page], measure, other)
     if is_shared:
         shown = [replace(series, binning=redact_bins(record, series.binning)) for series in shown]
     charts: list[Decile] = [
@@ -118,9 +119,10 @@ def _deciles(
         for column, series in zip(found[page], shown, strict=True)
     ]
     return {
-        "measure": settings.measure,
+        "measure": measure,
+        "highlight": shown[0].highlight if shown else "",
         "measures": _measures(errors),
-        "is_split": settings.measure == "loss" and splits_errors(errors),
+        "is_split": measure == "loss" and splits_errors(errors),
         "beside": next((series.other_name for series in shown if series.other_name), None),
         "search": settings.search,
         "pager": pager,
@@ -131,15 +133,13 @@ def _deciles(
     }
 
 
+def measure_of(errors: Errors, settings: BarSettings) -> BarMeasure:
+    return settings.measure or next(iter(bar_styles(errors)))
+
+
 def _measures(errors: Errors) -> list[tuple[BarMeasure, str, str]]:
-    of_loss = (
-        "The mean loss in each decile or level, most telling column first. The dark mark is "
-        f"{expected_meaning(errors)}."
-    )
-    measures: list[tuple[BarMeasure, str, str]] = [("loss", errors.loss_kind.mean_name, of_loss)]
-    if errors.task.has_bias:
-        measures.append(("bias", errors.task.bias_name, errors.task.bias_meaning))
-    return [*measures, ("rows", "Count", "How many rows each bar holds.")]
+    own = [(key, style.name, style.meaning) for key, style in bar_styles(errors).items()]
+    return [*own, ("rows", "Count", "How many rows each bar holds.")]
 
 
 @depends_on("columns", last=2)
@@ -213,6 +213,8 @@ def choose_bars(screen: Screen, gesture: ChooseBars) -> Screen:
 def arrange_bars(screen: Screen, gesture: ArrangeBars) -> Screen:
     bars = screen.bars
     if gesture["measure"] is not None:
+        if gesture["measure"] not in ("rows", *bar_styles(screen.record.errors)):
+            raise ValueError(f"The bars of this model have no measure {gesture['measure']!r}.")
         bars = replace(bars, measure=gesture["measure"])
     if gesture["search"] is not None:
         bars = replace(bars, search=gesture["search"], page=0)

@@ -33,7 +33,7 @@ def header(screen: Screen, headline: str) -> Header:
     ]
     return {
         "title": record.model_name,
-        "facts": facts(record),
+        "facts": facts(record, with_skill=not screen.is_first_paint),
         "metrics": metrics,
         "summary": _summary(selection.rows) if is_selecting else headline,
         "chips": _chips(screen),

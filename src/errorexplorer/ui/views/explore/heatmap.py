@@ -54,6 +54,7 @@ def heatmap(screen: Screen) -> Grid:
     pair = _pair(screen)
     kind = record.errors.loss_kind
     observed = pair.cells.observed
+    expected = np.asarray(pair.cells.expected)
     low, high = observed.interval()
     solid = observed.rows >= min(_FEWEST_ROWS, observed.rows.max())
     top = float(np.nan_to_num(observed.mean[solid]).max(initial=0)) or 1
@@ -87,7 +88,7 @@ def heatmap(screen: Screen) -> Grid:
             "is_error": True,
             "faint": not solid[at],
             "chosen": row in down and column in across,
-            "details": [*details, ("Expected", kind.describe(pair.cells.expected[at]))],
+            "details": [*details, ("Expected", kind.describe(expected[at]))],
         }
 
     choices = rank_columns(record).columns

@@ -120,7 +120,7 @@ def leading_fields(record: Record) -> dict[str, RowField]:
             key, _of_column(record, record.derived[key], _MEANINGS.get(key) or meaning_of(key))
         )
     for key, measure in measures(record.unthresholded).items():
-        if key != "loss_change" or errors.task.has_spread:
+        if key != "loss_change" or errors.task.is_amount:
             fields[key] = _of_column(record, measure.column, measure.meaning)
     return fields
 

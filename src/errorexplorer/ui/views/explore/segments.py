@@ -10,17 +10,20 @@ import numpy as np
 
 from errorexplorer._utils import text
 from errorexplorer._utils.results import remember
-from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.compare.other_model import OtherModel
 from errorexplorer.engine.findings.gather import leading_findings
 from errorexplorer.engine.findings.of_segments import has_direction, no_segment
+from errorexplorer.engine.metrics.costs import costs_of
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.privacy import is_private, is_shareable
-from errorexplorer.engine.segments.find import Segment, describe, find_segments
+from errorexplorer.engine.segments.find import find_segments
+from errorexplorer.engine.segments.segment import Segment, describe
 from errorexplorer.record.record import Record
 from errorexplorer.selection.selection import Selection, everything
 from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.tables.result_table import LEADS, Field, ResultTable
 from errorexplorer.tables.segments import segment_table
+from errorexplorer.tasks.recalibration import recalibrated
 from errorexplorer.ui.components.controls import Control, button
 from errorexplorer.ui.components.view import TableView, view
 from errorexplorer.ui.protocol.requests import Forget, Keep
@@ -45,7 +48,9 @@ def _hides_a_failure(screen: Screen) -> bool:
 def headline(screen: Screen) -> str:
     """The leading finding on all rows, in one line."""
     record = screen.record
-    first = leading_findings(everything(record.unthresholded))[0]
+    # Costs make a verdict of the threshold itself.
+    judged = record if costs_of(record.errors) else record.unthresholded
+    first = leading_findings(everything(judged))[0]
     if first.headline and (not screen.is_shared or is_shareable(record.unthresholded, first)):
         return first.headline
     found = [
@@ -60,6 +65,8 @@ def headline(screen: Screen) -> str:
         if found and found[0].confirmed and record.task.has_probabilities:
             return f"Hardest where {found[0].rule}, and the model knows it"
         return no_segment(everything(record)).partition(":")[0].removesuffix(".")
+    if worst.kind == "narrow":
+        return f"The interval is too narrow where {worst.rule}"
     if has_direction(worst):
         claim = record.task.bias_claim(is_low=worst.bias.value > 0)
         return f"{claim[0].upper()}{claim[1:]} where {worst.rule}"
@@ -106,8 +113,14 @@ def segments(screen: Screen) -> ResultTable[Segment]:
         is_current=lambda segment: segment.selection.stored == stored,
         is_removable=attrgetter("is_named"),
         message=_message(screen, within),
-        caption=f"Within {within.text}" if screen.searched else None,
+        caption=_caption(screen),
     )
+
+
+def _caption(screen: Screen) -> str | None:
+    if screen.searched:
+        return f"Within {screen.searched.text}"
+    return None if recalibrated(screen.record.errors) is None else "Judged after recalibrating"
 
 
 def _message(screen: Screen, within: Selection) -> str | None:

@@ -12,7 +12,7 @@ from errorexplorer.charts.layers import Drawing, Layers, Mark
 from errorexplorer.charts.scatter import diagonal
 from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.data.values import Levels
-from errorexplorer.engine.compare.comparison import OtherModel
+from errorexplorer.engine.compare.other_model import OtherModel
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
 from errorexplorer.record.record import Record
 from errorexplorer.tasks.losses import Loss
@@ -68,7 +68,7 @@ def _learning_axes(record: Record, curve: LearningCurve, kind: Loss) -> tuple[Fi
 )
 def learning(screen: Screen) -> PlotKind:
     curve = curve_on(screen)
-    kind = screen.record.errors.loss_kind
+    kind = screen.record.errors.scores.kind
     table = curve.table
     rows = curve.table["rows"].to_numpy(float)
     traces = []

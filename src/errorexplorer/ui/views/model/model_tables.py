@@ -7,14 +7,15 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from errorexplorer._utils import text
-from errorexplorer.engine.compare.comparison import Change, OtherModel, find_changes
+from errorexplorer.engine.compare.changes import Change, find_changes
+from errorexplorer.engine.compare.other_model import OtherModel, losses_against, scores_against
 from errorexplorer.engine.compare.paired import paired_metrics
 from errorexplorer.engine.explain.importance import MOST_SHUFFLED, finished_importance
 from errorexplorer.engine.explain.shift import Shift
 from errorexplorer.engine.improve.headroom import headroom
 from errorexplorer.engine.improve.learning_curve import LearningCurve, learning_curve
 from errorexplorer.engine.metrics.metric import Metric
-from errorexplorer.engine.metrics.registry import headline_metrics, snap_to_zero
+from errorexplorer.engine.metrics.registry import headline_metrics, metrics_of, snap_to_zero
 from errorexplorer.engine.privacy import is_private
 from errorexplorer.selection.selection import everything
 from errorexplorer.selection.subset import all_rows
@@ -44,7 +45,7 @@ def paired(screen: Screen) -> ResultTable[Metric]:
     table = paired_metrics(rows, other_model_on(screen).beside(screen.record))
 
     def figure(column: str, found: Metric) -> float:
-        return snap_to_zero(rows, found.key, table[column][found.key])
+        return snap_to_zero(rows, found.key, table[column][found.listed_as or found.key])
 
     def interval(found: Metric) -> str | None:
         return interval_note(figure("low", found), figure("high", found), found.describe_change)
@@ -65,7 +66,11 @@ def paired(screen: Screen) -> ResultTable[Metric]:
         field("other", Metric.describe),
         replace(field("difference", Metric.describe_change), note=interval),
     ]
-    return ResultTable(headline_metrics(rows.errors), fields, name=attrgetter("key"))
+    shown = headline_metrics(rows.errors)
+    kind = scores_against(screen.record, other_model_on(screen)).kind
+    if kind.mean_name not in [found.label for found in shown]:
+        shown.insert(0, replace(metrics_of(rows.errors)["score"], label=kind.mean_name))
+    return ResultTable(shown, fields, name=attrgetter("key"))
 
 
 @view(
@@ -78,10 +83,11 @@ def paired(screen: Screen) -> ResultTable[Metric]:
 )
 def changes(screen: Screen) -> ResultTable[Change]:
     other = other_model_on(screen)
-    kind = screen.record.errors.loss_kind
-    found = find_changes(everything(screen.record), other)
+    scores = scores_against(screen.record, other)
+    kind = scores.kind
+    found = find_changes(everything(screen.record), scores)
     return replace(
-        change_table(kind, found),
+        change_table(found, scores, losses_against(screen.record, other)),
         is_current=lambda change: change.selection.stored == screen.selection.stored,
         message=None
         if any(change.confirmed for change in found)
@@ -115,11 +121,11 @@ def shift(screen: Screen) -> ResultTable[Shift]:
 @view(
     TableView,
     "sizes",
-    title="Mean loss over the folds",
+    title=lambda screen: f"{screen.record.errors.scores.kind.mean_name}, over the folds",
     when=lambda screen: learning_curve(screen.record).result,
 )
 def sizes(screen: Screen) -> ResultTable[Any]:
-    describe = screen.record.errors.loss_kind.describe
+    describe = screen.record.errors.scores.kind.describe
     fields = [
         Field("rows", "rows", text.whole),
         Field(
@@ -138,7 +144,7 @@ def importances(screen: Screen) -> ResultTable[Any]:
     rows = screen.selection.rows
     if (found := finished_importance(rows)) is None:
         return ResultTable()
-    describe = screen.record.errors.loss_kind.describe
+    describe = screen.record.errors.scores.kind.describe
     notes = [f"On {MOST_SHUFFLED:,} random rows"] if len(rows) > MOST_SHUFFLED else []
     if found.table["built_in"].isna().all():
         notes.append("This model has no built-in measure")
@@ -154,7 +160,8 @@ def importances(screen: Screen) -> ResultTable[Any]:
             "permutation",
             "permutation",
             describe,
-            "The rise in the mean loss when the column is shuffled, ± its spread over five "
+            f"The rise in {screen.record.errors.scores.kind.in_a_sentence} when the column is "
+            "shuffled, ± its spread over five "
             "shuffles.",
             meter="of the largest",
             tone="accent",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from errorexplorer._utils import text
-from errorexplorer.engine.compare.comparison import comparison_findings, overall_verdict
+from errorexplorer.engine.compare.verdict import comparison_findings, overall_verdict
 from errorexplorer.engine.explain.importance import (
     Shuffles,
     finished_importance,
