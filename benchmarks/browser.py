@@ -1,6 +1,7 @@
 """Times in real JupyterLab, for us and for the peers. `benchmarks.speed` runs them."""
 
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -21,6 +22,25 @@ ex.close()
 chance = 1 / (1 + np.exp((100 - predicted) / 8))
 label = np.random.default_rng(0).random(len(X)) < chance + 0.1 * (X["word"] == "east")
 """
+TASK_SETUP = """
+rng = np.random.default_rng(0)
+rate, exposure = np.exp((predicted - 100) / 40), rng.uniform(0.1, 1, len(X))
+chance = 1 / (1 + np.exp((100 - predicted) / 8))
+label, counts, claims = rng.random(len(X)) < chance, rng.poisson(rate), rng.poisson(rate * exposure)
+amounts = rng.gamma(2, rate / 2)
+"""
+TASKS = {
+    "mean": "y, predicted",
+    "counts": "counts, rate",
+    "rates with an exposure": "claims / exposure, rate, sample_weight=exposure, loss='poisson'",
+    "gamma": "amounts, rate, loss='gamma'",
+    "tweedie": "amounts * (counts > 0), rate, loss='tweedie'",
+    "quantile": "y, predicted + 5, quantile=0.9",
+    "interval": "y, predicted, interval=(predicted - 6, predicted + 6, 0.9)",
+    "baseline": "y, predicted, baseline=predicted.round(-1)",
+    "probability": "label, y_proba=chance",
+    "costs": "label, y_proba=chance, loss={'false_positive': 1, 'false_negative': amounts}",
+}
 REGRESSION = "ex = ErrorExplorer.from_predictions(X, y, predicted); ex"
 # Resolves with the time from the event, or from now, to the end of the first paint after which a
 # new or changed element matches the selector.
@@ -188,6 +208,35 @@ def ours(lab, rows):
         yield "mouse-up to painted, lasso (ms)", brushes(screen, half_lasso)[0]
         yield from other_gestures(screen)
         yield from classifier(notebook)
+
+
+def each_task(lab, rows):
+    """A box over the right of the scatter."""
+    with lab.notebook() as notebook:
+        notebook.run(SETUP.format(root=str(Path(__file__).parent.parent), rows=rows) + TASK_SETUP)
+        for name, arguments in TASKS.items():
+            drawn, _ = first_paint(
+                notebook, f"ex = ErrorExplorer.from_predictions(X, {arguments}); ex"
+            )
+            screen, times = Screen(notebook), []
+            box = screen.root.locator("[data-view='scatter']").bounding_box()
+            for at in range(REPEATS):
+                corners = [
+                    (box["x"] + across * box["width"], box["y"] + down * box["height"])
+                    for across, down in ((0.4 + at / 500, 0.2), (0.9, 0.8))
+                ]
+                times.append(timed(screen.page, partial(drag, screen.page, *corners), "pointerup"))
+                selected = screen.count
+                screen.click("Clear")
+            yield (
+                name,
+                {
+                    "first paint (ms)": drawn,
+                    "brush (ms)": median(times),
+                    "selected (%)": 100 * selected / rows,
+                },
+            )
+            notebook.run("ex.close()")
 
 
 def peer(lab, name, rows):

@@ -1,6 +1,6 @@
 """Every speed target, for us and for the peers, in one run.
 
-python -m benchmarks.speed [imports] [kernel] [memory] [browser] [rows ...]
+python -m benchmarks.speed [imports] [kernel] [memory] [browser] [tasks] [rows ...]
 """
 
 import compileall
@@ -112,11 +112,21 @@ def in_the_browser():
     return figures
 
 
+def each_task():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium(FLAGS) as running,
+        running_lab(Path(folder), running) as lab,
+    ):
+        return pd.DataFrame(dict(browser.each_task(lab, 1_000_000))).T
+
+
 PARTS = {
     "imports": imports,
     "kernel": lambda: {f"{rows:,}": kernel_at(rows) for rows in SIZES},
     "memory": lambda: {f"{max(SIZES):,}": memory_at(max(SIZES))},
     "browser": in_the_browser,
+    "tasks": each_task,
 }
 
 if __name__ == "__main__":

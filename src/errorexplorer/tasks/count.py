@@ -139,6 +139,12 @@ class Count(Regression):
     def why_not_checked(self, check: str) -> str | None:
         if check in ("dispersion", "zeros") and self.poisson_counts is None:
             return "This is a check of counts. For rates, pass the exposure as sample_weight=."
+        if (
+            check in ("dispersion", "zeros")
+            and self.poisson_counts
+            and self.poisson_counts[0].max() <= 1
+        ):
+            return "No row has two events, as where an event ends the row's exposure."
         return {
             "constant_variance": (
                 "The variance is meant to follow the mean. Read the plots instead."

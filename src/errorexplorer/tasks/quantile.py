@@ -28,7 +28,7 @@ class Quantile(Regression):
     has_spread = False
     is_about_events = True
     leads_with_bias = True
-    bias_cause = "a model that fits its training rows too closely; then calibrate on held-out rows"
+    bias_cause = "overfitting; then calibrate on held-out rows"
 
     @property
     def _share(self) -> float:

@@ -20,6 +20,7 @@ _RARE_ROWS_A_KNOT = 100
 _NOTABLE_GAIN = 0.01
 _CLEAR_DEVIANCE = {2: 12.4, 5: 18.9}
 _NEWTON_STEPS = 25
+_DRAWN_TOGETHER = 0.7
 
 
 @remember()
@@ -89,3 +90,12 @@ def _fitted_curve(
     corners = np.r_[_log_odds(np.zeros(1)), knots, _log_odds(np.ones(1))]
     heights = design(corners) @ slopes
     return lambda values: np.interp(values, corners, heights)
+
+
+def is_too_sure(errors: Errors) -> bool:
+    """Whether a recalibration draws the log-odds together, and does not merely shift them."""
+    if (chance := recalibrated(errors)) is None:
+        return False
+    every = slice(None, None, len(errors) // _SAMPLE + 1)
+    after, before = (_log_odds(values[every]).std() for values in (chance, errors.predicted))
+    return bool(after < _DRAWN_TOGETHER * before)

@@ -44,6 +44,9 @@ def find_suspects(rows: Subset) -> list[Suspect]:
             else rows.take(values.data)
         )
         for value, is_code in _odd_ends(values, data):
+            if value == 0 and rows.task.leads_with_bias:
+                # Its loss has too long a tail for a 0, often a real value, to be told by that.
+                continue
             holders = rows.narrowed(_holds(values, value))
             expected = holders.mean(holders.take(expected_loss(rows.errors)))
             if not (holders.weight and expected > 0):

@@ -16,6 +16,7 @@ from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.segments.find import find_segments
 from errorexplorer.engine.segments.segment import Segment
 from errorexplorer.selection.selection import Selection
+from errorexplorer.tasks.recalibration import is_too_sure
 
 _MOST_SEGMENTS = 4
 
@@ -49,12 +50,19 @@ def _overall(within: Selection) -> list[Finding]:
     """Of all the rows. Losing to the baseline and the bias behind it are told as one."""
     losing = of_baseline.worse_than_baseline(within)
     fault = of_segments.overall_bias(within)
+    if fault and is_too_sure(within.record.errors):
+        # With a rare outcome, overconfidence shows as a bias too.
+        fault = _calibration(within) or fault
+    threshold = of_classes.dear_threshold(within)
+    if losing and threshold and not within.record.errors.baseline:
+        merged = replace(threshold[0], text=f"{losing[0].text} {threshold[0].text}")
+        return [merged, *(fault or _calibration(within))]
     if losing and (cause := next(iter(fault or _calibration(within)), None)):
         losing = [replace(losing[0], text=f"{losing[0].text} {cause.text}", advice=cause.advice)]
     return [
         *(losing or fault),
         *of_segments.overall_coverage(within),
-        *of_classes.dear_threshold(within),
+        *threshold,
     ]
 
 

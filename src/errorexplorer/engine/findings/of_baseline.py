@@ -39,15 +39,24 @@ def _against(rows: Subset) -> str:
 @finder("any")
 def worse_than_baseline(within: Selection) -> Iterator[Finding]:
     rows = within.rows
-    # Two models were asked about, and no search has picked these rows.
-    if loses_to_baseline(rows, LIKELY_Z if rows.errors.baseline else CLEAR_T):
-        claim = f"The model does worse than {baseline_name(rows.errors)}"
-        advice = "Give it the baseline as a feature, or model what the baseline leaves."
-        if not rows.errors.baseline:
+    name = baseline_name(rows.errors)
+    claim = f"The model does worse than {name}"
+    if not rows.errors.baseline:
+        if loses_to_baseline(rows, CLEAR_T):
             advice = (
                 "Check that X and y pair up, and are prepared as in training. Then regularise it."
             )
-        yield Finding(f"{claim}: {_against(rows)}.", advice, within.stored, headline=claim)
+            yield Finding(f"{claim}: {_against(rows)}.", advice, within.stored, headline=claim)
+    elif loses_to_baseline(rows, 0):
+        # The user asked this very question, so even an unclear answer is told.
+        is_clear = loses_to_baseline(rows, LIKELY_Z)
+        yield Finding(
+            f"{claim}: {_against(rows)}."
+            + ("" if is_clear else " Cannot tell whether it would on other rows."),
+            "Give it the baseline as a feature, or model what the baseline leaves.",
+            within.stored,
+            headline=claim if is_clear else f"{claim} on these rows",
+        )
 
 
 @finder("any")

@@ -145,7 +145,7 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
     is_unsure = (confidence < _CONFIDENT) & (confidence >= _FAIRLY_SURE) & rows.as_mask()
     others = int((labels.actual != labels.predicted)[is_unsure].sum())
     due = float((1 - confidence[is_unsure]).sum())
-    is_too_sure = (
+    is_wrong_too_often = (
         others > _TOO_SURE * due and gammainc(others / repeats, due / repeats) < FINDING_ALPHA
     )
     is_excess = (
@@ -159,10 +159,12 @@ def doubtful_labels(within: Selection) -> Iterator[Finding]:
         * float((2 * confidence[is_unsure] - 1).sum())
     )
     is_unexplained = others > due + flipped + LIKELY_Z * math.sqrt(repeats * (due + abs(flipped)))
-    if is_too_sure or (
-        is_excess
-        and (is_unexplained or _falls_with_confidence(suspects[is_sure], confidence[is_sure]))
-    ):
+    is_overconfidence = is_excess and (
+        is_unexplained
+        or _is_sure_of_nearly_all(is_sure, rows)
+        or _falls_with_confidence(suspects[is_sure], confidence[is_sure])
+    )
+    if is_wrong_too_often or is_overconfidence:
         yield Finding(
             f"The model is too sure: above 70% confidence it makes {count + others:,} mistakes, "
             f"where its probabilities allow for {expected + due:,.0f}.",
@@ -218,6 +220,11 @@ def dear_threshold(within: Selection) -> Iterator[Finding]:
             "Set that threshold. It was chosen on these rows, so expect to save a little less.",
             headline=f"A threshold of {text.exact(threshold)} would cut the cost by {share}",
         )
+
+
+def _is_sure_of_nearly_all(is_sure: Mask, rows: Subset) -> bool:
+    """And is no better than a constant: then no wrong label can be told from a mistake."""
+    return bool(is_sure.sum() > len(rows) / 2 and metric(rows, "skill") < 0)
 
 
 def _falls_with_confidence(is_wrong: Mask, confidence: Floats) -> bool:

@@ -42,7 +42,8 @@ def summary(record: Record) -> str:
 
 
 def _skill(record: Record) -> list[str]:
-    if math.isnan(skill := metric(all_rows(record.as_scored), "skill")):
+    has_tile = any(found.key == "skill" for found in headline_metrics(record.errors))
+    if has_tile or math.isnan(skill := metric(all_rows(record.as_scored), "skill")):
         return []
     name = text.shorten(baseline_name(record.as_scored.errors), 40)
     if skill < -1:
@@ -57,7 +58,7 @@ def _skill(record: Record) -> list[str]:
 def facts(record: Record, *, with_skill: bool = True) -> list[str]:
     facts = [
         text.count(len(record), "row"),
-        *record.task.facts,
+        *(fact for fact in record.task.facts if fact not in record.model_name),
         *(_skill(record) if with_skill else []),
     ]
     if record.errors.weights is not None:

@@ -27,6 +27,7 @@ SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 # As shares of the validation loss.
 _WIDE_GAP = 0.2
 _BEHIND = 0.05
+_BEHIND_IN_DEVIANCE = 0.02
 _STILL_FALLING = 0.04
 _NO_BETTER = 0.02
 # A copy that lies this close to the model, as a share of its errors, has the same curve.
@@ -143,7 +144,8 @@ def _diagnose(
         f"a flexible model reaches {kind.describe(flexible)}, and a constant {kind.describe(naive)}"
     )
     # A squared error doubles every percentage, so each bar is raised to the loss's degree.
-    is_behind = final > (1 + _BEHIND) ** kind.degree * min(flexible, naive)
+    behind = _BEHIND_IN_DEVIANCE if kind.is_mostly_chance else _BEHIND
+    is_behind = final > (1 + behind) ** kind.degree * min(flexible, naive)
     diagnosis: Diagnosis = "good fit"
     advice = (
         "Further gains will take more rows or new features."

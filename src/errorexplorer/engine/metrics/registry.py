@@ -45,9 +45,8 @@ def headline_metrics(errors: Errors) -> list[Metric]:
     keys = dict.fromkeys(["loss", *asked, *errors.task.headline_metrics])
     by_label = {metrics[key].label: metrics[key] for key in reversed(keys)}
     shown = [metrics[key] for key in keys if by_label[metrics[key].label] is metrics[key]]
-    return shown[
-        : _MOST_IN_THE_HEADER if errors.loss_option or len(asked) > 3 else _MOST_IN_THE_HEADER - 1
-    ]
+    has_one_more = len(asked) > 3 or (errors.loss_option and "total_cost" not in metrics)
+    return shown[: _MOST_IN_THE_HEADER if has_one_more else _MOST_IN_THE_HEADER - 1]
 
 
 def metric_series(rows: Subset) -> "pd.Series[float]":

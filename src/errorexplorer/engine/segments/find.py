@@ -11,7 +11,12 @@ import numpy as np
 from errorexplorer._utils.arrays import Floats
 from errorexplorer._utils.parallel import one_blas_thread
 from errorexplorer._utils.results import remember
-from errorexplorer.engine.aggregate.binned_errors import bias_yardstick, coverage_gaps, overall
+from errorexplorer.engine.aggregate.binned_errors import (
+    bias_yardstick,
+    coverage_gaps,
+    overall,
+    shown_bias,
+)
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.search import FoundRule, Search
 from errorexplorer.engine.segments.segment import Segment, describe, is_biased, is_too_narrow
@@ -152,6 +157,8 @@ def _is_real(segment: Segment, found: FoundRule, population: Subset) -> bool:
     least = NOTABLE_GAP if task.is_about_events else NOTABLE_BIAS
     if recalibrated(errors) is not None and _is_right_as_it_is(segment, least):
         return False
+    if task.has_rates and segment.kind == "biased" and _is_as_all_rows(segment, population):
+        return False
     if found.target != "bias":
         return segment.excess >= NOTABLE_EXCESS and total(errors.loss) > total(
             expected_loss(errors)
@@ -161,6 +168,13 @@ def _is_real(segment: Segment, found: FoundRule, population: Subset) -> bool:
         segment, population
     )
     return is_biased(rows, segment.bias, least) and is_new and not is_trifling
+
+
+def _is_as_all_rows(segment: Segment, population: Subset) -> bool:
+    """One factor on every rate is one fault, and no segment's."""
+    everywhere = shown_bias(population, overall(population, "bias").value)
+    low, high = (shown_bias(segment.rows, end) for end in (segment.bias.low, segment.bias.high))
+    return low < everywhere < high
 
 
 def _is_right_as_it_is(segment: Segment, least: float) -> bool:

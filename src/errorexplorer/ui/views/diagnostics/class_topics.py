@@ -65,7 +65,7 @@ def _ranking(screen: Screen) -> Page:
 def _gains(screen: Screen) -> Page:
     name = chosen_event(screen)[1][1]
     found = page_verdict(
-        f"How many of {name} you find by taking the most likely rows first.",
+        f"How much of the class {name} lies in the rows that the model ranks first.",
         "The diagonal, and a lift of 1, is picking at random.",
     )
     return Page([class_plots.gains, class_plots.lift], found, _chooser(screen))

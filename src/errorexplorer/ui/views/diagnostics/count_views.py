@@ -27,7 +27,7 @@ _OF_ACTUAL = FixedAxis("share of actual", _SHARE, is_share=True)
 
 
 def _has_counts(screen: Screen) -> bool:
-    return screen.record.task.poisson_counts is not None
+    return not screen.record.task.why_not_checked("zeros")
 
 
 @depends_on("predictions")
@@ -108,11 +108,29 @@ def _ranking(screen: Screen) -> Page:
     return Page([lorenz, lift], page_verdict(f"The Gini is {gini}.", advice))
 
 
+def _residuals(screen: Screen) -> Page:
+    words = "Each residual is scaled by the spread that its prediction implies."
+    advice = "For a right model they spread alike from low predictions to high."
+    return Page([residual_plots.residuals, residual_plots.qq], page_verdict(words, advice))
+
+
 COUNT_TOPICS = [
     Topic("calibration", "Calibration", _calibration, family="counts"),
     Topic("ranking", "Ranking", _ranking, family="counts"),
+    Topic(
+        "residuals",
+        "Residuals",
+        _residuals,
+        family="counts",
+        when=lambda screen: not _has_counts(screen),
+    ),
     check_topic(
-        "dispersion", "Dispersion", residual_plots.residuals, residual_plots.qq, family="counts"
+        "dispersion",
+        "Dispersion",
+        residual_plots.residuals,
+        residual_plots.qq,
+        family="counts",
+        when=_has_counts,
     ),
     check_topic(
         "zeros", "Zeros", frequencies, residual_plots.histogram, family="counts", when=_has_counts
