@@ -223,7 +223,7 @@ def each_task(lab, rows):
             for at in range(REPEATS):
                 corners = [
                     (box["x"] + across * box["width"], box["y"] + down * box["height"])
-                    for across, down in ((0.4 + at / 500, 0.2), (0.9, 0.8))
+                    for across, down in ((0.15 + at / 500, 0.2), (0.9, 0.85))
                 ]
                 times.append(timed(screen.page, partial(drag, screen.page, *corners), "pointerup"))
                 selected = screen.count

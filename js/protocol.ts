@@ -239,11 +239,24 @@ export interface HeaderMetric {
   selected: string | null;
 }
 
+export interface ControlState {
+  kind: "slider" | "number" | "switch" | "menu" | "button";
+  key: string;
+  label: string;
+  value: number;
+  limits: [number, number, number];
+  readout: string;
+  options: Array<string>;
+  mark: number | null;
+  enabled: boolean;
+}
+
 export interface Header {
   title: string;
   facts: Array<string>;
   metrics: Array<HeaderMetric>;
   summary: string;
+  actions: Array<ControlState>;
   chips: Array<string>;
 }
 
@@ -259,18 +272,6 @@ export interface Verdict {
   is_alarm: boolean;
   text: string;
   advice: string;
-}
-
-export interface ControlState {
-  kind: "slider" | "number" | "switch" | "menu" | "button";
-  key: string;
-  label: string;
-  value: number;
-  limits: [number, number, number];
-  readout: string;
-  options: Array<string>;
-  mark: number | null;
-  enabled: boolean;
 }
 
 export interface CardState {

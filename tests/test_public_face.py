@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 
 import errorexplorer
 from errorexplorer import Analysis, ErrorExplorer, examples
-from errorexplorer.record.validation import Options
+from errorexplorer.record.inputs import Options
 from tests.tables import mixed_case, small_regression
 from tests.widget.driver import Driver
 

@@ -1,7 +1,9 @@
 import { useExplorer } from "../explorer";
 import type { Frame } from "../protocol";
+import { Controls } from "./Controls";
 import { ExportMenu } from "./ExportMenu";
 import { Icon, IconButton } from "./Icon";
+import { JobProgress } from "./JobProgress";
 import { Tabs } from "./Tabs";
 
 /** Past this many characters it takes two smaller lines, in the same height. */
@@ -21,13 +23,20 @@ export function Header({ frame }: { frame: Frame }) {
               <span key={fact}>{fact}</span>
             ))}
           </div>
-          <div
-            class="ee-summary"
-            data-long={header.summary.length > LONG_SUMMARY}
-            aria-live="polite"
-            title={header.summary}
-          >
-            {header.summary}
+          <div class="ee-lead">
+            <div
+              class="ee-summary"
+              data-long={header.summary.length > LONG_SUMMARY}
+              aria-live="polite"
+              title={header.summary}
+            >
+              {header.summary}
+            </div>
+            {frame.job && !frame.verdict ? (
+              <JobProgress job={frame.job} />
+            ) : (
+              <Controls controls={header.actions} />
+            )}
           </div>
         </div>
         <div class="ee-metrics">

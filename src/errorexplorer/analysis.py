@@ -15,14 +15,15 @@ from errorexplorer.engine.breakdown.by_feature import by_feature
 from errorexplorer.engine.breakdown.by_group import group_table
 from errorexplorer.engine.breakdown.by_pair import pair_errors, pair_table
 from errorexplorer.engine.compare.other_model import other_model_of
+from errorexplorer.engine.cross_validation.records import cross_validated
 from errorexplorer.engine.diagnostics.checks.verdicts import check_table, default_order, run_checks
-from errorexplorer.engine.diagnostics.influence.fit import in_sample
 from errorexplorer.engine.diagnostics.influence.table import influence_table
 from errorexplorer.engine.diagnostics.refit import Refit, refit_without
+from errorexplorer.engine.diagnostics.training_rows import in_sample
 from errorexplorer.engine.explain.contrast import find_differences, worst_rows
 from errorexplorer.engine.explain.drivers import find_drivers
 from errorexplorer.engine.explain.importance import importance, shuffles
-from errorexplorer.engine.explain.shift import shared_rows
+from errorexplorer.engine.explain.shared_rows import shared_rows
 from errorexplorer.engine.explain.training import TrainTestGap, train_test_gap, training_record
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.gather import find_findings
@@ -42,9 +43,9 @@ from errorexplorer.export.report.file import save_report
 from errorexplorer.models.base import TaskName
 from errorexplorer.record import validation
 from errorexplorer.record.exported_rows import native_rows
+from errorexplorer.record.inputs import options_among
 from errorexplorer.record.record import Record
 from errorexplorer.record.related_records import with_baseline
-from errorexplorer.record.validation import options_among
 from errorexplorer.selection.selection import Selection, Within, everything
 from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.tables.features import contrast_table, driver_table, shift_table
@@ -70,6 +71,10 @@ class Analysis:
         A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
     y : array-like or column name
         The actual values. They pair with the rows of `X` by position.
+    cv : int, splitter or iterable, optional
+        As scikit-learn's. Each row is predicted by a copy that is fitted without it, so the
+        model may be unfitted. A number shuffles the rows, and respects `groups`, `time` and
+        the classes.
     task : {"regression", "classification"}, optional
         Default: as the model says, or else as the values suggest.
     loss : str, dict or callable, optional
@@ -127,6 +132,7 @@ class Analysis:
         X: TableLike = None,
         y: Vector | None = None,
         *,
+        cv: Any = None,
         task: TaskName | None = None,
         loss: GivenLoss | None = None,
         quantile: float | None = None,
@@ -143,7 +149,11 @@ class Analysis:
         random_state: int = 0,
     ) -> None:
         options = options_among(locals())
-        self._record = _with_yardsticks(validation.from_model(model, X, y, options), baseline)
+        if cv is None:
+            record = validation.from_model(model, X, y, options)
+        else:
+            record = cross_validated(model, X, y, cv, options)
+        self._record = _with_yardsticks(record, baseline)
 
     @classmethod
     def from_predictions(
@@ -229,7 +239,8 @@ class Analysis:
 
     @property
     def left_out(self) -> int:
-        """How many rows have a missing or infinite target or prediction, and count nowhere.
+        """How many rows count nowhere: they have no finite target or prediction, or are in no
+        fold.
 
         Returns
         -------
@@ -302,7 +313,8 @@ class Analysis:
         -------
         DataFrame
             In your own library and order, with `actual`, `predicted`, `loss`, and `residual`,
-            `probability` or `score`. Ours gain a trailing underscore where a name is taken.
+            `probability` or `score`; with `cv`, also `fold`. Ours gain a trailing underscore
+            where a name is taken.
 
         Examples
         --------

@@ -12,7 +12,7 @@ from errorexplorer.engine.breakdown.by_feature import by_feature
 from errorexplorer.engine.compare.changes import find_changes
 from errorexplorer.engine.compare.other_model import OtherModel, losses_against, scores_against
 from errorexplorer.engine.compare.paired import paired_metrics
-from errorexplorer.engine.compare.verdict import ComparisonVerdict, comparison_findings, verdict_of
+from errorexplorer.engine.compare.verdict import ComparisonVerdict, comparison_findings, verdict_on
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.selection.selection import Selection
 from errorexplorer.tables.segments import change_table
@@ -69,7 +69,7 @@ class Comparison:
         >>> analysis.compare(mended).verdict
         'better'
         """
-        return verdict_of(self._within.rows, self._scores)
+        return verdict_on(self._within.rows, self._other_model)
 
     @property
     def metrics(self) -> pd.DataFrame:

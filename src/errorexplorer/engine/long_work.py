@@ -1,21 +1,16 @@
-"""Long work as a generator of its progress, so that it can be watched and stopped between steps."""
+"""Long work that can be watched and stopped between its steps, and whose result is kept."""
 
 import copy
-import sys
-import time
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from errorexplorer._utils.progress import Steps, with_progress
 from errorexplorer._utils.results import remember
 from errorexplorer.record.record import Record
 
 Result = TypeVar("Result")
-Steps = Generator[float, None, Result]
-"""Yields the share done, and returns the result."""
-_QUIET_SECONDS = 2
-_BAR = 24
 
 
 _MOST_KEPT = 32
@@ -48,16 +43,6 @@ class Work(Generic[Result]):
 
     def run(self) -> Result:
         """A copy of the result, with a progress bar once it has taken a while."""
-        began = time.monotonic()
-        is_shown = False
-        try:
-            for share in self.steps():
-                if is_shown := time.monotonic() - began > _QUIET_SECONDS:
-                    done = round(_BAR * share)
-                    sys.stdout.write(f"\r{self.name} [{'#' * done:{_BAR}}] {share:.0%}")
-                    sys.stdout.flush()
-        finally:
-            if is_shown:
-                sys.stdout.write("\r" + " " * (len(self.name) + _BAR + 8) + "\r")
+        with_progress(self.name, self.steps())
         result: Result = _finished(self.owner)[self.name, self.key]
         return copy.deepcopy(result)

@@ -16,6 +16,7 @@ from errorexplorer.data.tables import Table
 from errorexplorer.data.vectors import holds_fractions
 from errorexplorer.models.linear import Linear
 from errorexplorer.models.objective import Objective
+from errorexplorer.models.training_traces.verdict import Seen
 
 TaskName = Literal["regression", "classification"]
 _ROWS_GLANCED_AT = 1_000
@@ -29,6 +30,11 @@ class Prediction:
     probabilities: Any = None
     scores: Any = None
     """A classifier's margins, which rank the rows but are no probabilities."""
+
+    def of_rows(self, rows: Positions) -> "Prediction":
+        """Of one that holds arrays."""
+        parts = (self.values, self.probabilities, self.scores)
+        return Prediction(*(None if part is None else part[rows] for part in parts))
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ class CopyInputs:
     seed: int
     """For a model that has none."""
     replaces_seed: bool = False
+    threads: int | None = None
+    """The most that the copy may use, where others are fitted beside it."""
 
     @property
     def y(self) -> Array:
@@ -75,7 +83,9 @@ def comes_from(model: Any, package: str, name: str | None = None) -> bool:
 
 
 def not_fitted(name: str) -> ValueError:
-    return ValueError(f"{name} is not fitted. Call model.fit(X_train, y_train) first.")
+    return ValueError(
+        f"{name} is not fitted. Call model.fit(X_train, y_train) first, or pass cv=5."
+    )
 
 
 class Model:
@@ -122,6 +132,10 @@ class Model:
     def task(self) -> TaskName | None:
         """None where only the predictions can tell."""
         return "classification" if self.classes else None
+
+    @property
+    def predicts_classes(self) -> bool:
+        return self.task == "classification"
 
     @property
     def objective(self) -> Objective | None:
@@ -257,6 +271,28 @@ class Model:
         return False
 
     @property
+    def is_flexible(self) -> bool:
+        """Whether its errors on its training rows may be much smaller than on others."""
+        return not hasattr(self.fitted, "coef_")
+
+    def seen_among(self, table: Table, rows: Positions, outcomes: Floats) -> Seen | None:
+        """None where it keeps no trace of its training rows.
+
+        `outcomes` are those rows' numbers, or the places of their labels among `classes`.
+        """
+        return None
+
+    @property
+    def members(self) -> "Sequence[Model]":
+        """The fitted models that predict for it."""
+        return [self]
+
+    @property
+    def on_training_rows(self) -> "Model":
+        """What predicts the rows of its training set."""
+        return self
+
+    @property
     def may_be_linear(self) -> bool:
         return False
 
@@ -272,6 +308,10 @@ class Model:
             "booster's wrapper will do), or an unpenalised OLS, WLS, GLS, GLM, Logit, Probit or "
             "Poisson fit."
         )
+
+    @property
+    def can_be_copied(self) -> bool:
+        return False
 
     def like(self, fitted: Any) -> "Model":
         """An adapter for a refitted copy."""
@@ -319,3 +359,15 @@ def for_both_classes(output: Any, total: float) -> Any:
     if isinstance(output, pd.Series):
         return pd.DataFrame({0: total - output, 1: output})
     return np.column_stack([total - np.asarray(output), output])
+
+
+def limit_threads(estimator: Any, threads: int | None) -> None:
+    if threads is None or not hasattr(estimator, "get_params") or isinstance(estimator, type):
+        return
+    if comes_from(estimator, "catboost"):
+        estimator.set_params(thread_count=threads)
+    elif "n_jobs" in (settings := estimator.get_params(deep=False)):
+        # The boosters take None for every core, and scikit-learn for one.
+        is_booster = comes_from(estimator, "lightgbm") or comes_from(estimator, "xgboost")
+        if settings["n_jobs"] != 1 and (is_booster or settings["n_jobs"] is not None):
+            estimator.set_params(n_jobs=threads)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
-from errorexplorer.models.base import CopyInputs, comes_from
+from errorexplorer.models.base import CopyInputs, comes_from, limit_threads
 from errorexplorer.models.boosters import BOOSTERS, booster_of
 
 _AUTOML = ("flaml", "autosklearn", "tpot", "supervised")
@@ -15,6 +15,18 @@ def parts_of(estimator: Any) -> list[Any]:
     if not hasattr(estimator, "get_params"):
         return [estimator]
     return [estimator, *estimator.get_params().values()]
+
+
+def is_fitted(estimator: Any) -> bool:
+    if steps := getattr(estimator, "steps", None):
+        return is_fitted(steps[-1][1])
+    for question in ("__sklearn_is_fitted__", "is_fitted"):
+        if callable(answer := getattr(estimator, question, None)):
+            return bool(answer())
+    return any(
+        name.endswith("_") and not name.startswith("__")
+        for name in getattr(estimator, "__dict__", ())
+    )
 
 
 def unfitted_copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]:
@@ -34,6 +46,7 @@ def unfitted_copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]
     copy, options = _copy(source, inputs)
     for part in parts_of(copy):
         _seed(part, inputs)
+        limit_threads(part, inputs.threads)
         if _lists_rows(getattr(part, "cv", None)):
             raise TypeError(
                 f"The cv of {type(part).__name__} lists rows by position, so it has no meaning on "
@@ -45,7 +58,7 @@ def unfitted_copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]
 def _copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]:
     from sklearn.base import clone
 
-    if booster := booster_of(fitted):
+    if is_fitted(fitted) and (booster := booster_of(fitted)):
         return booster.unfitted(inputs), _weights(inputs) | booster.fit_options
     if hasattr(fitted, "steps"):
         name, last = fitted.steps[-1]

@@ -8,15 +8,19 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Array, Floats, Positions, as_dense
-from errorexplorer.data.tables import Table
+from errorexplorer.data.tables import Table, as_table
 from errorexplorer.models.base import CopyInputs, Model, TaskName, comes_from, importances_of
 from errorexplorer.models.boosters import Booster, booster_of
 from errorexplorer.models.cloning import is_seeded, parts_of, unfitted_copy
 from errorexplorer.models.linear import Design, Linear
 from errorexplorer.models.objective import SQUARED_ERROR, Objective, objective_named
+from errorexplorer.models.training_traces.of_scikit import leaves_traces, seen_by_scikit
+from errorexplorer.models.training_traces.verdict import Seen
 
 _LEAST_SQUARES = ("LinearRegression", "Ridge", "RidgeCV")
 _ROWS_FOR_SPREAD = 5_000
+# A single tree with leaves this large errs on other rows much as on its own.
+_ROWS_OF_A_STEADY_LEAF = 100
 _DIRECT_SOLVERS = ("cholesky", "svd")
 
 
@@ -154,6 +158,54 @@ class Estimator(Model):
         )
 
     @property
+    def is_flexible(self) -> bool:
+        final = _unwrapped(getattr(self._final, "regressor_", self._final))[1]
+        if tree := getattr(final, "tree_", None):
+            return bool(tree.n_node_samples[0] < _ROWS_OF_A_STEADY_LEAF * tree.n_leaves)
+        booster = booster_of(final)
+        return (
+            booster.is_flexible
+            if booster
+            else not (hasattr(final, "coef_") or type(final).__name__.startswith("Dummy"))
+        )
+
+    def seen_among(self, table: Table, rows: Positions, outcomes: Floats) -> Seen | None:
+        if self._has_target_encoder or self._resamples:
+            return None
+        final = self._final
+        if hasattr(final, "regressor_"):
+            inner = Estimator(final.regressor_)
+            prepared = as_table(self._prepared(table, rows))
+            return inner.seen_among(
+                prepared, np.arange(len(rows)), _transformed(final.transformer_, outcomes)
+            )
+        with self.configured():
+            if booster := booster_of(final):
+                return booster.seen_in(self._prepared(table, rows), outcomes)
+            return (
+                seen_by_scikit(final, self._prepared(table, rows), outcomes)
+                if leaves_traces(final)
+                else None
+            )
+
+    @property
+    def _has_target_encoder(self) -> bool:
+        """Its `transform` is not what it handed on while fitting."""
+        return any(
+            type(part).__name__ == "TargetEncoder"
+            for step in self._steps
+            for part in parts_of(step)
+        )
+
+    @property
+    def _resamples(self) -> bool:
+        return any(hasattr(step, "fit_resample") for _, step in getattr(self.fitted, "steps", ()))
+
+    @property
+    def can_be_copied(self) -> bool:
+        return True
+
+    @property
     def may_be_linear(self) -> bool:
         return self.name in (*_LEAST_SQUARES, "LogisticRegression")
 
@@ -162,15 +214,9 @@ class Estimator(Model):
     ) -> Linear | None:
         final = self._final
         kind = type(self._final).__name__
-        # A target encoder's `transform` is not the design that it handed on while fitting.
-        is_encoded = any(
-            type(part).__name__ == "TargetEncoder"
-            for step in self._steps
-            for part in parts_of(step)
-        )
         is_logistic = kind == "LogisticRegression" and len(final.classes_) == 2
         if (
-            is_encoded
+            self._has_target_encoder
             or not (kind in _LEAST_SQUARES or is_logistic)
             or getattr(final, "positive", False)
         ):

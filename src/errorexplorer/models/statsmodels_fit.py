@@ -263,10 +263,18 @@ class StatsmodelsFit(Model):
             is_flipped=self._is_binary and bool(self._levels),
         )
 
+    @property
+    def is_flexible(self) -> bool:
+        return False
+
+    @property
+    def can_be_copied(self) -> bool:
+        is_iterated = type(self._model).__name__ == "GLSAR"
+        return not (family_of(self._model) is None or self._is_penalised or is_iterated)
+
     def fit_copy(self, inputs: CopyInputs) -> Model:
         """With the fit's own weights, never with those of `inputs`."""
-        is_iterated = type(self._model).__name__ == "GLSAR"
-        if family_of(self._model) is None or self._is_penalised or is_iterated:
+        if not self.can_be_copied:
             return super().fit_copy(inputs)
         kept = self._designer.kept_among(inputs.table, inputs.rows)
         copy = StatsmodelsFit(fit_like(self.fitted, self._designer.model_on(kept), kept))

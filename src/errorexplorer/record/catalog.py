@@ -24,6 +24,7 @@ _EXPORTED = (
     "interval_low",
     "interval_high",
     "loss",
+    "fold",
 )
 
 

@@ -1,9 +1,9 @@
 """The one immutable value that the engine works on, and the owner of its results."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from errorexplorer.data.columns import Column, MadeFrom, derived_column, keyed
 from errorexplorer.data.dataset import Dataset
 from errorexplorer.data.values import Style
 from errorexplorer.models.base import Model, Prediction
+from errorexplorer.models.out_of_fold import Folds, OutOfFold
+from errorexplorer.models.training_traces.verdict import Seen
 from errorexplorer.record.catalog import Catalog
 from errorexplorer.record.outcome_columns import OutcomeColumns
 from errorexplorer.tasks.detect_task import Judge
@@ -37,6 +39,10 @@ class Record(ResultOwner):
     """The columns that the model said it was fitted on."""
     declared_in_sample: bool | None = None
     parent: "Record | None" = None
+    seen: Seen | None = None
+    """How many of the rows the model's own traces show that it was fitted on."""
+    yardsticks: dict[str, Any] = field(default_factory=dict)
+    """The options that say how the model is judged, for a cross-validation by the same."""
 
     def __len__(self) -> int:
         return len(self.errors)
@@ -44,6 +50,10 @@ class Record(ResultOwner):
     @property
     def task(self) -> Task:
         return self.errors.task
+
+    @property
+    def folds(self) -> Folds | None:
+        return self.model.folds if isinstance(self.model, OutOfFold) else None
 
     @property
     def model_name(self) -> str:
@@ -75,6 +85,9 @@ class Record(ResultOwner):
             derived_column("loss", lambda: errors.loss, style=style),
             derived_column("row", lambda: np.arange(len(errors)), "order", title="row order"),
         )
+        if self.folds:
+            numbers = self.folds.of_row[self.data.kept]
+            columns |= keyed(derived_column("fold", lambda: numbers, "order"))
         if self.parent:
             unmoved = ("actual", self.task.level_key, "row")
             columns |= {key: self.parent.derived[key] for key in unmoved}

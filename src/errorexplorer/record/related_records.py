@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 
 from errorexplorer._utils import text
+from errorexplorer._utils.progress import with_progress
 from errorexplorer.data.tables import as_table
 from errorexplorer.data.vectors import check_length, check_same_rows
 from errorexplorer.models import Prediction, adapt, is_model
+from errorexplorer.models.base import CopyInputs
+from errorexplorer.models.fold_fitting import fit_folds
+from errorexplorer.models.unfitted import adapt_for_copies
+from errorexplorer.record.inputs import Options, is_name, target_of
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
-from errorexplorer.record.validation import Options, build, is_name, target_of
+from errorexplorer.record.validation import build, seen_by
 from errorexplorer.tasks.detect_task import Judge
 from errorexplorer.tasks.losses import Costs
 from errorexplorer.tasks.row_errors import Baseline
@@ -35,6 +40,8 @@ def training_of(record: Record, *, with_model: bool) -> Record:
     for name, label in carried.items():
         if label is not None and label in table.frame.columns:
             options[name] = table.frame[label]  # type: ignore[literal-required]
+    if record.folds and data.weights is not None:
+        options["sample_weight"] = data.weights[record.folds.trained_in >= 0]
     if not record.data.is_ordered:
         options["time"] = False
     try:
@@ -45,7 +52,7 @@ def training_of(record: Record, *, with_model: bool) -> Record:
             "loss": loss.given if isinstance(loss, Costs) else loss,
             "pos_label": record.task.positive_label,
         }
-        model = unchanged_model(record)
+        model = unchanged_model(record).on_training_rows
         return build(
             model,
             table,
@@ -96,7 +103,7 @@ def _judged(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     data = record.data
     everything = np.arange(len(record))
     if is_model(other):
-        model = adapt(other)
+        model = adapt_for_copies(other) if record.folds else adapt(other)
         table = data.table
         model.hidden = record.model.hidden if record.model else None
         if X is not None:
@@ -104,9 +111,21 @@ def _judged(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
             check_length(len(table := as_table(X)), "The other X", len(data.table))
         Judge.like(record.errors, model, everything, is_users=True)
         model.check_target(table, data.target)
-        judged = record.with_predictions(
-            model.predict(table, data.kept_positions), everything, model, is_users=True
-        )
+        if record.folds and model.can_be_copied:
+            inputs = CopyInputs(
+                table,
+                data.target,
+                data.kept_positions,
+                data.weights,
+                data.group_cells,
+                data.random_state,
+            )
+            model, whole = with_progress("Cross-validating", fit_folds(model, inputs, record.folds))
+            prediction = whole.of_rows(data.kept_positions)
+        else:
+            prediction = model.predict(table, data.kept_positions)
+        judged = record.with_predictions(prediction, everything, model, is_users=True)
+        judged = replace(judged, seen=seen_by(model, table, judged.data))
     else:
         if X is not None or (other is None and y_proba is None):
             raise TypeError(

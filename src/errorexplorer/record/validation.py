@@ -1,63 +1,42 @@
-"""Checks what the user passed and builds the Record."""
+"""Predicts once, and builds the Record."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypedDict, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from errorexplorer._utils import text
-from errorexplorer._utils.arrays import Floats
-from errorexplorer.data import groups_and_time
 from errorexplorer.data.columns import MadeFrom
 from errorexplorer.data.dataset import Dataset, Training
-from errorexplorer.data.tables import Table, as_extra, as_table, check_width
-from errorexplorer.data.vectors import as_cells, as_numbers, check_same_rows
-from errorexplorer.models import FitKnowledge, Model, Prediction, StatsmodelsFit, TaskName, adapt
+from errorexplorer.data.tables import Table, as_table
+from errorexplorer.data.vectors import check_same_rows
+from errorexplorer.models import Model, Prediction, StatsmodelsFit, adapt
 from errorexplorer.models.objective import Objective
+from errorexplorer.models.training_traces.verdict import Seen
+from errorexplorer.record.inputs import Options, is_name, read_inputs, target_of
 from errorexplorer.record.record import Record
-from errorexplorer.record.yardsticks import read_interval, read_level, read_loss, read_metrics
-from errorexplorer.tasks.detect_objective import stated_objective
 from errorexplorer.tasks.detect_task import Judge
-from errorexplorer.tasks.losses import Costs, GivenLoss
+from errorexplorer.tasks.losses import Costs
 from errorexplorer.tasks.task import Task
 
 _TRAINING_ROWS_TRIED = 8
-
-
-class Options(TypedDict, total=False):
-    task: TaskName | None
-    loss: GivenLoss | None
-    quantile: float | None
-    interval: tuple[Any, Any, float] | None
-    baseline: Any
-    metrics: Mapping[str, Callable[..., float]] | None
-    sample_weight: Any
-    pos_label: Any
-    extra: Any
-    groups: Any
-    time: Any
-    train: tuple[Any, Any] | None
-    in_sample: bool | None
-    random_state: int
-
-
-def options_among(arguments: Mapping[str, Any]) -> Options:
-    """Picks them from a constructor's `locals()`."""
-    return cast(Options, {name: arguments[name] for name in Options.__annotations__})
+_YARDSTICKS = ("task", "loss", "quantile", "interval", "baseline", "metrics", "pos_label")
 
 
 def from_model(fitted: Any, X: Any, y: Any, options: Options) -> Record:
     model = adapt(fitted)
+    return build(model, *rows_of(model, X, y), None, None, options)
+
+
+def rows_of(model: Model, X: Any, y: Any) -> tuple[Any, Any]:
     if X is None and y is None and isinstance(model, StatsmodelsFit):
         X, y = model.own_rows()
     if X is None or y is None:
         raise TypeError(
             "Pass the rows to explore: (model, X, y). Only a statsmodels fit brings its own."
         )
-    return build(model, X, y, None, None, options)
+    return X, y
 
 
 def from_predictions(
@@ -83,37 +62,22 @@ def build(
     objective: Objective | None = None,
 ) -> Record:
     """`objective` stands in for the model's own."""
-    _check_options(options)
     table = X if isinstance(X, Table) else as_table(X)
-    if len(table) == 0:
-        raise ValueError("X has no rows. Check the filter or split that made it.")
-    rows = table.frame.index
-    target = target_of(table, y, "y")
-    extra = as_extra(options.get("extra"), rows)
-    check_width(table.frame.shape[1] + extra.shape[1], "X with extra")
-    weights = _weights(options.get("sample_weight"), table)
-    groups, time = (
-        groups_and_time.find(options.get(name), name, table.frame, extra)
-        for name in ("groups", "time")
-    )
+    inputs = read_inputs(model, table, y, options)
     training = _training(options.get("train"))
-    known = FitKnowledge()
-    if model:
-        model.hidden = y if is_name(y) else model.hidden
-        model.check_target(table, target)
-        known = model.knowledge(table)
-    numbers = partial(_numbers, table, extra)
-    loss, power = read_loss(options.get("loss"), numbers)
-    interval = read_interval(options.get("interval"), numbers)
-    own_metrics = read_metrics(options.get("metrics"))
-    level = None if options.get("quantile") is None else read_level(options["quantile"], "quantile")
-    objective = stated_objective(
-        loss, level, power, objective or (model.objective if model else None)
-    )
+    known = inputs.known
+    weights = inputs.weights
+    objective = inputs.objective(objective or (model.objective if model else None))
     judge = Judge(
-        model, classes, options.get("task"), loss, options.get("pos_label"), is_users, objective
+        model,
+        classes,
+        options.get("task"),
+        inputs.loss,
+        options.get("pos_label"),
+        is_users,
+        objective,
     )
-    judge.check(target)
+    judge.check(inputs.target)
 
     made_from: dict[Hashable, MadeFrom] = {}
     made_from |= dict.fromkeys(filter(is_name, (options.get("interval") or ())[:2]), "prediction")
@@ -124,12 +88,10 @@ def build(
     if known.frequencies is not None:
         # In a table of counts, the likelier outcome has the larger count.
         made_from[known.frequencies.name] = "target"
-    if groups is None:
-        groups = known.clusters
 
     # Last, so that a slip in any other argument costs no slow prediction.
     if model:
-        prediction = model.predict(table)
+        prediction = given or model.predict(table)
         made_from |= dict.fromkeys(model.target_sources(table), "target")
     else:
         assert given
@@ -144,12 +106,14 @@ def build(
         made_from |= dict.fromkeys(filter(is_name, [y]), "target")
     if exposure is not None and not np.isfinite(exposure).all():
         exposure = np.nan_to_num(exposure, nan=0, posinf=0, neginf=0)
-    kept, target, errors = judge.measure(target, prediction, weights, exposure, interval)
+    kept, target, errors = judge.measure(
+        inputs.target, prediction, weights, exposure, inputs.interval
+    )
     if isinstance(errors.loss_option, Costs):
         errors.loss_option.checked()
     stated = errors.task.stated_interval
     errors = replace(
-        errors, own_metrics=own_metrics, precisions=stated.precisions if stated else None
+        errors, own_metrics=inputs.own_metrics, precisions=stated.precisions if stated else None
     )
     if frequencies is not None and weights is not None:
         errors = replace(errors, cases_a_row=float(weights[kept].mean()))
@@ -162,20 +126,51 @@ def build(
         table,
         target,
         kept,
-        extra,
+        inputs.extra,
         made_from,
         training,
         weights,
         weights_label=_column_label(options.get("sample_weight"), table),
-        groups_marker=groups,
-        time_marker=time,
+        groups_marker=inputs.groups,
+        time_marker=inputs.time,
         is_ordered=options.get("time") is not False,
         random_state=options.get("random_state", 0),
     )
     # Read now, so that a time that holds no dates or numbers is refused now.
     _ = data.groups, data.declared_time
-    inputs = tuple(model.known_inputs(table)) if model else ()
-    return Record(data, errors, model, inputs, options.get("in_sample"))
+    if model is None:
+        return Record(data, errors, declared_in_sample=options.get("in_sample"))
+    # Now, while the model is surely the one that has predicted.
+    is_asked = is_users and options.get("in_sample") is None
+    return Record(
+        data,
+        errors,
+        model,
+        tuple(model.known_inputs(table)),
+        options.get("in_sample"),
+        seen=seen_by(model, table, data) if is_asked else None,
+        yardsticks={name: options.get(name) for name in _YARDSTICKS} if model.is_flexible else {},
+    )
+
+
+def seen_by(model: Model, table: Table, data: Dataset) -> Seen | None:
+    """`table` is `data`'s, or holds the same rows in the columns that this model takes."""
+    target = data.target[data.kept] if data.left_out else data.target
+    try:
+        if classes := model.classes:
+            codes, labels = pd.factorize(target)
+            places = {label: at for at, label in enumerate(classes)}
+            outcomes = np.array([places.get(label, -1) for label in labels], dtype=np.float64)[
+                codes
+            ]
+            if outcomes.min() < 0:
+                return None
+        else:
+            outcomes = target.to_numpy(np.float64)
+        return model.seen_among(table, data.kept_positions, outcomes)
+    except Exception:
+        # The traces are the libraries' own business, and may change. No analysis needs them.
+        return None
 
 
 def _try_training(model: Model | None, training: Training, task: Task) -> None:
@@ -196,36 +191,6 @@ def _column_label(given: Any, table: Table) -> Hashable | None:
     return label if is_name(given) or np.array_equal(table.frame[label], given) else None
 
 
-def is_name(given: object) -> bool:
-    return isinstance(given, str | int)
-
-
-def target_of(table: Table, given: Any, name: str) -> "pd.Series[Any]":
-    """One value for each row, or the name of a column of the table."""
-    if is_name(given):
-        if list(table.frame.columns).count(given) != 1:
-            columns = text.listing(list(map(str, table.frame.columns)), 8)
-            raise ValueError(
-                f"{name} is {given!r}, which does not name one column of X ({columns}). "
-                "Pass a column's name, or one value for each row."
-            )
-        given = table.frame[given]
-    return as_cells(given, name, table.frame.index)
-
-
-def _numbers(table: Table, extra: pd.DataFrame, given: Any, name: str) -> Floats:
-    """One for each row, or the name of a column of X or of extra."""
-    if is_name(given) and given in extra.columns:
-        given = extra[given]
-    return np.array(as_numbers(target_of(table, given, name), name, len(table)))
-
-
-def _weights(given: Any, table: Table) -> Floats | None:
-    if given is None:
-        return None
-    return as_numbers(target_of(table, given, "sample_weight"), "sample_weight", len(table))
-
-
 def _training(given: Any) -> Training | None:
     if given is None:
         return None
@@ -237,11 +202,3 @@ def _training(given: Any) -> Training | None:
     if len(table) == 0:
         raise ValueError("X_train has no rows.")
     return Training(table, target_of(table, given[1], "y_train"))
-
-
-def _check_options(options: Options) -> None:
-    if not isinstance(options.get("in_sample"), bool | np.bool_ | None):
-        raise TypeError(f"in_sample is {options['in_sample']!r}. Use True, False or None.")
-    seed: object = options.get("random_state", 0)
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise ValueError(f"random_state is {seed!r}, but must be a whole number of 0 or more.")

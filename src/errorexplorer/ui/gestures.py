@@ -20,6 +20,7 @@ from errorexplorer.ui.protocol.requests import (
 from errorexplorer.ui.state.screen import Screen
 from errorexplorer.ui.views import navigation
 from errorexplorer.ui.views.explore import deciles, heatmap, rows, segments
+from errorexplorer.ui.views.explore.cross_validate import cross_validation_buttons
 from errorexplorer.ui.views.explore.header import chip
 
 
@@ -31,7 +32,11 @@ def _remove(screen: Screen, gesture: Remove) -> Screen:
 def _set(screen: Screen, gesture: SetControl) -> Screen:
     page = navigation.page(screen)
     views = [*page.views, navigation.current_panel(screen)]
-    for control in chain(page.controls, *(shown.controls(screen) for shown in views)):
+    for control in chain(
+        cross_validation_buttons(screen),
+        page.controls,
+        *(shown.controls(screen) for shown in views),
+    ):
         if control.key == gesture["key"]:
             return control.apply(screen, gesture["value"]) if control.is_enabled else screen
     raise ValueError(f"There is no control {gesture['key']!r} on screen.")

@@ -13,7 +13,7 @@ from errorexplorer.export.figures.named import figure_names, named_figure
 from errorexplorer.export.report.file import save_report
 from errorexplorer.models.base import TaskName
 from errorexplorer.record.exported_rows import native_rows
-from errorexplorer.record.validation import Options, options_among
+from errorexplorer.record.inputs import Options, options_among
 from errorexplorer.selection.selection import Selection, Within, everything
 from errorexplorer.selection.stored import StoredClause
 from errorexplorer.tasks.losses import GivenLoss
@@ -46,6 +46,10 @@ class ErrorExplorer(BrowserLink):
         A pandas, polars or pyarrow table, an array, a sparse matrix or a list of rows.
     y : array-like or column name
         The actual values. They pair with the rows of `X` by position.
+    cv : int, splitter or iterable, optional
+        As scikit-learn's. Each row is predicted by a copy that is fitted without it, so the
+        model may be unfitted. A number shuffles the rows, and respects `groups`, `time` and
+        the classes.
     task : {"regression", "classification"}, optional
         Default: as the model says, or else as the values suggest.
     loss : str, dict or callable, optional
@@ -108,6 +112,7 @@ class ErrorExplorer(BrowserLink):
         X: TableLike = None,
         y: Vector | None = None,
         *,
+        cv: Any = None,
         task: TaskName | None = None,
         loss: GivenLoss | None = None,
         quantile: float | None = None,
@@ -125,8 +130,8 @@ class ErrorExplorer(BrowserLink):
     ) -> None:
         options = options_among(locals())
         if not isinstance(model, Analysis):
-            self._open(lambda: Analysis(model, X, y, **options))
-        elif X is None and y is None and not _has_any(options):
+            self._open(lambda: Analysis(model, X, y, cv=cv, **options))
+        elif X is None and y is None and cv is None and not _has_any(options):
             self._open(lambda: model)
         else:
             raise TypeError("An Analysis has its rows and options already. Pass it alone.")

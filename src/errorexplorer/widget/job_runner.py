@@ -6,7 +6,6 @@ from time import monotonic
 from typing import Any
 
 from errorexplorer.engine.long_work import Work
-from errorexplorer.ui.state.job import Job
 from errorexplorer.ui.state.screen import Screen
 
 _SECONDS_A_STEP = 0.15
@@ -19,13 +18,15 @@ class JobRunner:
 
     def advanced(self, screen: Screen) -> Screen:
         """A job that has failed has no more steps, and so ends at the next request."""
-        work = screen.job.work if screen.job else None
+        job = screen.job
+        work = job.work if job else None
         if work is not self._work:
             self._work = work
             self._steps = work.steps() if work else iter(())
         until = monotonic() + _SECONDS_A_STEP
         for share in self._steps:
-            if work and monotonic() > until:
-                return replace(screen, job=Job(work, share))
+            if job and monotonic() > until:
+                return replace(screen, job=replace(job, progress=share))
         self._work = None
-        return replace(screen, job=None)
+        ended = replace(screen, job=None)
+        return job.then(ended) if job and job.then and job.work.result is not None else ended

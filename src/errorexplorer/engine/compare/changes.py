@@ -11,6 +11,7 @@ from errorexplorer._utils.parallel import one_blas_thread
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_errors import Estimate, estimate
 from errorexplorer.engine.aggregate.sums import mean_of
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.segments.find import STAGES
 from errorexplorer.engine.segments.scores import Target
 from errorexplorer.engine.segments.search import Search
@@ -121,7 +122,9 @@ def _changes(within: Selection, pair: ScorePair, search: Search, target: Target)
         is_new = min(among_new * target.side, change.value * target.side) > 0
         least = notable_for(pair.kind, NOTABLE_CHANGE) * max(score, score + change.value)
         if is_clear and is_new and abs(change.value) >= least:
-            is_confirmed = proposed.margin >= 0 and not rows.on_outcome
+            is_confirmed = proposed.margin >= 0 and not (
+                rows.on_outcome or is_flattered(rows.record)
+            )
             found.append(Change(rule.text, selection, rows, score, change, is_confirmed))
         if sum(change.confirmed for change in found) == _MOST_OF_A_KIND:
             break

@@ -8,8 +8,10 @@ from errorexplorer.engine.aggregate.binned_errors import estimate
 from errorexplorer.engine.aggregate.sums import mean_of
 from errorexplorer.engine.compare.changes import find_changes, strongest_changes
 from errorexplorer.engine.compare.other_model import OtherModel, losses_against, scores_against
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.stats.verdict_thresholds import NEGLIGIBLE_DIFFERENCE, notable_for
+from errorexplorer.record.record import Record
 from errorexplorer.selection.selection import Selection
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.losses import Loss
@@ -30,6 +32,20 @@ def verdict_of(rows: Subset, pair: ScorePair) -> ComparisonVerdict:
     return "same" if max(-change.low, change.high) <= negligible else "unclear"
 
 
+def is_either_flattered(record: Record, other_model: OtherModel) -> bool:
+    theirs = other_model.record
+    has_seen = bool(
+        theirs.model and theirs.model.is_flexible and theirs.seen and theirs.seen.is_most
+    )
+    return has_seen or is_flattered(record)
+
+
+def verdict_on(rows: Subset, other_model: OtherModel) -> ComparisonVerdict:
+    if is_either_flattered(rows.record, other_model):
+        return "unclear"
+    return verdict_of(rows, scores_against(rows.record, other_model))
+
+
 def both_scores(kind: Loss, theirs: float, ours: float) -> str:
     return f"{kind.in_a_sentence} {kind.describe(theirs)} against {kind.describe(ours)}"
 
@@ -45,6 +61,12 @@ def overall_verdict(rows: Subset, other_model: OtherModel) -> Finding:
             f"{other_model.name}: {figures}. These rows were chosen by their error, so that is "
             "no verdict.",
             "Any other model looks better on this one's worst rows. Select by features instead.",
+        )
+    if is_either_flattered(rows.record, other_model):
+        return Finding(
+            f"{other_model.name}: {figures}. That is no verdict, since these are training rows, "
+            "which favour the model that has learnt them by heart.",
+            "Compare on held-out rows, or pass cv=5.",
         )
     verdict = verdict_of(rows, pair)
     low, middle, high = map(kind.describe_change, (change.low, change.value, change.high))
@@ -91,6 +113,8 @@ def _dissent(rows: Subset, other_model: OtherModel, verdict: ComparisonVerdict) 
 def comparison_findings(within: Selection, other_model: OtherModel) -> list[Finding]:
     pair = scores_against(within.record, other_model)
     findings = [overall_verdict(within.rows, other_model)]
+    if is_either_flattered(within.record, other_model):
+        return findings
     for change in strongest_changes(find_changes(within, pair), _MOST_TOLD):
         figures = both_scores(pair.kind, change.other_score, change.score)
         findings.append(

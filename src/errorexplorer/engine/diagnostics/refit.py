@@ -8,8 +8,9 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Floats
-from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
+from errorexplorer.engine.diagnostics.training_rows import in_sample, training_fit
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.of_model import of_unidentified
 from errorexplorer.engine.improve.model_copies import (
@@ -99,8 +100,12 @@ def refit_without(without: Subset) -> Refit:
 
 
 def _copier(record: Record) -> Copier:
+    if record.folds:
+        raise ValueError("A refit needs one model on its training rows. Fit it, and leave out cv=.")
     if (is_trained := in_sample(record)) is False:
         raise ValueError(f"{_NOT_THE_TRAINING_ROWS} Explore the training rows.")
+    # A tree's leaves show that these are its rows, but not that only their order differs.
+    is_trained = is_trained and not (record.seen and record.seen.is_all)
     try:
         return copier_for_training_rows(record, _TOLERANCE, may_be_reordered=bool(is_trained))
     except UnfaithfulCopy as error:

@@ -5,8 +5,9 @@ import numpy as np
 from errorexplorer._utils.arrays import Floats
 from errorexplorer._utils.results import later
 from errorexplorer.data.columns import Column, numbers_column
-from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
+from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit
 from errorexplorer.record.record import Record, depends_on
 
 

@@ -10,6 +10,7 @@ from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Levels
 from errorexplorer.engine.aggregate.binning import Binning, bin_column
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.explain.explained_share import Score, signed_score
 from errorexplorer.engine.explain.patterns import Pattern, pattern_of
 from errorexplorer.engine.explain.ranking import explanations
@@ -65,7 +66,7 @@ def find_drivers(rows: Subset) -> list[Driver]:
     confirmed = [
         column
         for (column, explained), p in zip(found.items(), p_values, strict=True)
-        if p < ALPHA and explained.share > NOTABLE_DRIVER_SHARE
+        if p < ALPHA and explained.share > NOTABLE_DRIVER_SHARE and not is_flattered(rows.record)
     ]
     leaders = _leaders(rows, confirmed[:_MOST_GROUPED])
     drivers = []

@@ -10,12 +10,14 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Mask
+from errorexplorer._utils.progress import Steps
 from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column, feature_index
 from errorexplorer.data.tables import Table
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.explain.drivers import find_drivers
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.long_work import Work
 from errorexplorer.engine.stats.verdict_thresholds import notable_for
 from errorexplorer.models import Model
 from errorexplorer.record.record import Record
@@ -28,6 +30,7 @@ _RANKS_APART = 3
 # As a share of the loss: shuffling a column that the model ignores adds less than this.
 _IGNORED = 0.005
 _ROWS_TRACED = 300
+_MOST_MEMBERS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +83,8 @@ def _steps(record: Record, mask: Mask | None) -> Steps[Shuffles]:
             yield (done + repeat / REPEATS) / len(used)
             rises[place, repeat] = loss(table.shuffled(place, rng.permutation(len(at)))) - base
 
-    return Shuffles(base, rises, _built_in(model, table, used, rng))
+    built_in = [_built_in(member, table, used, rng) for member in model.members[:_MOST_MEMBERS]]
+    return Shuffles(base, rises, np.mean(built_in, axis=0))
 
 
 def finished_importance(rows: Subset) -> Importance | None:
@@ -126,7 +130,7 @@ def importance(rows: Subset, shuffled: Shuffles) -> Importance:
         if column.role == "extra" and driver.confirmed
     ]
     found = found.iloc[np.argsort(-found["permutation"].to_numpy(), kind="stable")]
-    return Importance(found, _findings(found, unseen))
+    return Importance(found, [] if is_flattered(rows.record) else _findings(found, unseen))
 
 
 def _built_in(model: Model, table: Table, used: list[int], rng: np.random.Generator) -> Floats:

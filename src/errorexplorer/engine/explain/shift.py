@@ -1,22 +1,20 @@
-"""How these rows' features differ from the training rows', and which rows are in both."""
+"""How these rows' features differ from the training rows'."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from errorexplorer._utils import text
-from errorexplorer._utils.arrays import Array, Floats, Mask, Positions
+from errorexplorer._utils.arrays import Floats, Mask
 from errorexplorer._utils.results import remember
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Dates, Levels, Numbers
 from errorexplorer.engine.aggregate.binning import bin_column
 from errorexplorer.engine.explain.contrast import difference
+from errorexplorer.engine.explain.shared_rows import fold_rows, is_fine_grained, shared_rows
 from errorexplorer.engine.explain.training import training_codes, training_features
 from errorexplorer.engine.findings.finding import Finding
-from errorexplorer.engine.stats.clusters import combine, count_clusters
-from errorexplorer.engine.stats.intraclass import distinct_codes
+from errorexplorer.engine.stats.clusters import count_clusters
 from errorexplorer.engine.stats.significance import holm
 from errorexplorer.engine.stats.verdict_thresholds import ALPHA, NOTABLE_SHIFT
 from errorexplorer.record.record import Record, depends_on
@@ -55,9 +53,14 @@ def find_shifts(rows: Subset) -> list[Shift]:
             for bin_codes in (rows.take(binning.codes), codes)
         )
         gap = difference(binning, here, train)
-        unseen, outside = _novelty(
-            column.values, trained.columns.resolve(column.stored_name).values
-        )
+        in_training = trained.columns.resolve(column.stored_name).values
+        unseen, outside = _novelty(column.values, in_training)
+        if record.folds:
+            outside = outside | _new_to_their_fold(record, column.values, in_training)
+            if isinstance(column.values, Levels):
+                unseen = [
+                    column.values.levels[code] for code in np.unique(column.values.codes[outside])
+                ]
         found.append(
             Shift(
                 column,
@@ -74,6 +77,22 @@ def find_shifts(rows: Subset) -> list[Shift]:
         (replace(shift, p_value=p) for shift, p in zip(found, adjusted, strict=True)),
         key=lambda shift: -shift.distance,
     )
+
+
+def _new_to_their_fold(record: Record, here: Numbers | Levels, train: Numbers | Levels) -> Mask:
+    is_new = np.zeros(len(record), dtype=bool)
+    for held, fitted in fold_rows(record):
+        known = fitted[~train.missing[fitted]]
+        if isinstance(here, Levels) and isinstance(train, Levels):
+            seen = {train.levels[code] for code in np.unique(train.codes[known])}
+            is_new[held] = np.array([*(level not in seen for level in here.levels), False])[
+                here.codes[held]
+            ]
+        elif type(here) is Numbers and type(train) is Numbers and len(known):
+            is_new[held] = (here.data[held] < train.data[known].min()) | (
+                here.data[held] > train.data[known].max()
+            )
+    return is_new & ~here.missing
 
 
 def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[object], Mask]:
@@ -94,59 +113,6 @@ def _novelty(here: Numbers | Levels, train: Numbers | Levels) -> tuple[list[obje
     return [], ((here.data < low) | (here.data > high)) & ~here.missing
 
 
-@depends_on("predictions")
-def shared_rows(record: Record) -> Mask:
-    """Rows whose features and target also occur in the training set."""
-    trained = training_features(record)
-    by_name = {str(column.reference): column.cells for column in trained.data.features}
-    pairs = [
-        (column.cells, other)
-        for column in record.data.features
-        if column.role == "feature" and column.cells is not None and not record.made_from(column)
-        if (other := by_name.get(str(column.reference))) is not None
-    ]
-    if not pairs:
-        return np.zeros(len(record), dtype=bool)
-    targets = record.data.target[record.data.kept], trained.data.target[trained.data.kept]
-    here, there = np.arange(len(record)), np.arange(len(trained))
-    codes = np.zeros(len(here) + len(there), dtype=np.intp)
-    # Each column rules out more rows, and the next is read for the rest alone.
-    for ours, theirs in [targets, *pairs]:
-        codes = combine([codes, _joint_codes(ours.iloc[here], theirs.iloc[there])])
-        sides = np.split(codes, [len(here)])
-        stays = [np.isin(own, other, kind="table") for own, other in (sides, sides[::-1])]
-        here = here[stays[0]]
-        there = there[stays[1]]
-        codes = codes[np.concatenate(stays)]
-        if not len(here):
-            break
-    shared = np.zeros(len(record), dtype=bool)
-    shared[here] = True
-    return shared
-
-
-def _joint_codes(*parts: "pd.Series[Any]") -> Positions:
-    is_numeric = all(cells.dtype.kind in "iufb" for cells in parts)
-    return pd.factorize(
-        np.concatenate(
-            [
-                cells.to_numpy(float, na_value=np.nan) if is_numeric else _as_words(cells)
-                for cells in parts
-            ]
-        )
-    )[0]
-
-
-def _as_words(cells: "pd.Series[Any]") -> Array:
-    """pandas would decode bytes, which need not be text."""
-    is_text = cells.dtype.kind != "O" or pd.api.types.infer_dtype(cells) in (
-        "string",
-        "categorical",
-    )
-    is_text &= cells.dtype.kind != "S"
-    return (cells.astype(str) if is_text else cells.astype(object).map(str)).to_numpy(object)
-
-
 @depends_on("columns")
 def shift_findings(record: Record) -> list[Finding]:
     shifts = find_shifts(all_rows(record))
@@ -154,7 +120,7 @@ def shift_findings(record: Record) -> list[Finding]:
     findings = []
     trained = training_features(record)
     # Coarse tables repeat themselves by chance, within each set as much as between them.
-    if _NOTABLE_SHARE < shared.mean() < 1 and _is_fine_grained(trained):
+    if _NOTABLE_SHARE < shared.mean() < 1 and is_fine_grained(trained):
         findings.append(
             Finding(
                 f"{text.count(int(shared.sum()), 'row')} ({text.percent(shared.mean())}) also "
@@ -196,13 +162,3 @@ def shift_findings(record: Record) -> list[Finding]:
                 )
             )
     return findings
-
-
-def _is_fine_grained(trained: Record) -> bool:
-    rng = np.random.default_rng(trained.data.random_state)
-    codes = np.zeros(len(trained), dtype=np.intp)
-    for column in (column for column in trained.data.features if column.role == "feature"):
-        codes = combine([codes, rng.permutation(distinct_codes(column))])
-        if codes.max() + 1 > 0.99 * len(trained):
-            return True
-    return False

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from errorexplorer._utils.results import remember
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.findings import (
     of_baseline,
     of_classes,
@@ -79,6 +80,8 @@ def _of_mistakes(within: Selection) -> list[Finding]:
 @remember()
 def leading_findings(within: Selection) -> list[Finding]:
     """In the order of all the findings, those that need little but the segment search."""
+    if is_flattered(within.record):
+        return [of_model.flattery(within.record)]
     found = [
         *map(of_segments.of_segment, _failures(within)),
         *of_baseline.rows_lost_to_baseline(within),
@@ -100,6 +103,13 @@ def find_findings(within: Selection) -> list[Finding]:
     if rows.on_outcome:
         reason = "These rows were chosen by their error, so no finding within them would be honest."
         return [Finding(reason, "Read the contrast, or select by features or by the prediction.")]
+    if is_flattered(within.record):
+        return [
+            of_model.flattery(within.record),
+            *of_data.total_row(within),
+            *of_data.untidy_columns(within.record),
+            *of_data.outcome_columns(within.record),
+        ]
     failures = _failures(within)
     findings = [
         *of_classes.unseen_labels(within),

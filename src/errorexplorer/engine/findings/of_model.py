@@ -7,15 +7,17 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer.engine.diagnostics.checks.verdicts import default_order, run_checks
-from errorexplorer.engine.diagnostics.influence.fit import fit_of, in_sample, training_fit
+from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.influence.identification import Unidentified, unidentified
 from errorexplorer.engine.diagnostics.influence.table import caveat
+from errorexplorer.engine.diagnostics.training_rows import in_sample, seen_rows, training_fit
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.stats.verdict_thresholds import FEWEST_ROWS_TO_JUDGE, FINDING_ALPHA
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
 from errorexplorer.selection.selection import Selection
 
+_NOTABLY_SEEN = 0.1
 _NAMES = {
     "linearity": "The model misses a term.",
     "constant_variance": "The residuals' spread is not constant.",
@@ -53,11 +55,36 @@ def caveats(within: Selection) -> Iterator[Finding]:
         )
     elif fit and fit.lost_rank and in_sample(record):
         yield Finding(str(caveat(record)), "Or lower its tol, or fit with statsmodels.")
-    elif fit is None and in_sample(record):
+    elif record.model is None and in_sample(record):
         yield Finding(
             "These are the training rows, on which a flexible model flatters itself.",
-            "Explore held-out rows, or predictions from cross_val_predict.",
+            "Explore held-out rows, or pass the model itself with cv=5.",
         )
+    elif (
+        record.model
+        and record.model.is_flexible
+        and (seen := seen_rows(record))
+        and seen.share > _NOTABLY_SEEN
+    ):
+        yield flattery(record)
+
+
+def flattery(record: Record) -> Finding:
+    seen = seen_rows(record)
+    assert seen
+    assert record.model
+    which = "These are" if seen.is_all else f"About {text.percent(seen.share)} of these are"
+    cure = ", or pass cv=5 for out-of-fold errors" if record.model.can_be_copied else ""
+    return Finding(
+        f"{which} the model's training rows, so these errors flatter it: on new rows they may be "
+        "larger, and lie elsewhere.",
+        f"Explore held-out rows{cure}.",
+        headline=(
+            f"{'These are' if seen.is_all else 'Mostly'} training rows, which flatter the model"
+        )
+        if seen.is_most
+        else None,
+    )
 
 
 @depends_on("predictions")

@@ -14,6 +14,7 @@ from errorexplorer.engine.aggregate.binned_errors import (
     shown_bias,
 )
 from errorexplorer.engine.aggregate.sums import mean_of
+from errorexplorer.engine.diagnostics.training_rows import FLATTERED, is_flattered
 from errorexplorer.engine.findings.finding import Finding, finder
 from errorexplorer.engine.findings.of_baseline import loses_to_baseline
 from errorexplorer.engine.metrics.registry import metric, share_of_loss
@@ -40,6 +41,8 @@ def of_no_segment(within: Selection) -> Finding:
     advice = "Try columns that the model has not seen, as extra=."
     if len(within.rows) < FEWEST_ROWS_TO_JUDGE:
         advice = "A few hundred rows would settle it: predict more, by cross-validation if need be."
+        if within.record.folds:
+            advice = "A few hundred rows would settle it."
     elif _has_few_clusters(within):
         advice = "More groups, or a longer stretch of time, would settle it."
     return Finding(no_segment(within), advice)
@@ -50,6 +53,8 @@ def _has_few_clusters(within: Selection) -> bool:
 
 
 def no_segment(within: Selection) -> str:
+    if is_flattered(within.record):
+        return FLATTERED
     if len(within.rows) < FEWEST_ROWS_TO_JUDGE:
         rows = text.count(len(within.rows), "row")
         return f"Cannot tell whether a segment stands out: {rows} would be too few to show most."

@@ -4,9 +4,12 @@ import math
 import textwrap
 from dataclasses import dataclass
 
+import numpy as np
+
 from errorexplorer._utils import text
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.aggregate.binned_errors import estimate, overall
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.metrics.registry import headline_metrics, metric, snap_to_zero
 from errorexplorer.engine.stats.clusters import clusters_of
@@ -19,6 +22,7 @@ from errorexplorer.tasks.row_errors import Errors
 from errorexplorer.tasks.score_pairs import baseline_name
 
 _PRINTED_FINDINGS = 5
+_FEWEST_ROWS_A_FOLD = 10
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,7 @@ def summary(record: Record) -> str:
 
 
 def _skill(record: Record) -> list[str]:
-    has_tile = any(found.key == "skill" for found in headline_metrics(record.errors))
-    if has_tile or math.isnan(skill := metric(all_rows(record.as_scored), "skill")):
+    if math.isnan(skill := metric(all_rows(record.as_scored), "skill")):
         return []
     name = text.shorten(baseline_name(record.as_scored.errors), 40)
     if skill < -1:
@@ -55,11 +58,34 @@ def _skill(record: Record) -> list[str]:
     ]
 
 
+@remember()
+def _folds(record: Record) -> list[str]:
+    """With the spread of the loss across them, where they are large enough to have one."""
+    if not (folds := record.folds):
+        return []
+    name = f"{len(folds):,}-fold {folds.manner}".strip()
+    if len(folds) < 2 or len(record) < _FEWEST_ROWS_A_FOLD * len(folds):
+        return [name]
+    errors = record.errors
+    numbers = folds.of_row[record.data.kept]
+    weights = np.bincount(numbers, errors.weights)
+    losses = (
+        np.bincount(numbers, all_rows(record).weigh(errors.loss))[weights > 0]
+        / weights[weights > 0]
+    )
+    kind = errors.loss_kind
+    return [
+        f"{name}: {kind.in_a_sentence} {kind.describe(losses.min())} to "
+        f"{kind.describe(losses.max())}"
+    ]
+
+
 def facts(record: Record, *, with_skill: bool = True) -> list[str]:
     facts = [
         text.count(len(record), "row"),
+        *_folds(record),
         *(fact for fact in record.task.facts if fact not in record.model_name),
-        *(_skill(record) if with_skill else []),
+        *(_skill(record) if with_skill and not is_flattered(record) else []),
     ]
     if record.errors.weights is not None:
         cases = (record.errors.cases_a_row or 0) * len(record)
@@ -69,7 +95,8 @@ def facts(record: Record, *, with_skill: bool = True) -> list[str]:
     if clusters := [f"{clusters.count:,} {clusters.noun}" for clusters in clusters_of(record)]:
         facts.append(f"judged as {' and '.join(clusters)}")
     if record.data.left_out:
-        facts.append(f"{record.data.left_out:,} left out (no finite target or prediction)")
+        reason = "in no fold" if record.folds else "no finite target or prediction"
+        facts.append(f"{record.data.left_out:,} left out ({reason})")
     return facts
 
 

@@ -22,7 +22,10 @@ def splits(record: Record) -> list[tuple[Positions, Positions]]:
         min(together, key=lambda clusters: clusters.count).codes if together else np.arange(rows)
     )
     shuffled = rng.permutation(int(groups.max()) + 1)[groups]
-    if (period := _periods(record)) is None:
+    if own := _of_cross_validation(record):
+        order = shuffled if (period := _periods(record)) is None else -period
+        found = [(fit[np.argsort(order[fit], kind="stable")], judge) for fit, judge in own]
+    elif (period := _periods(record)) is None:
         order = np.argsort(shuffled, kind="stable")
         found = [
             (order[shuffled[order] % FOLDS != fold], np.flatnonzero(shuffled % FOLDS == fold))
@@ -47,6 +50,16 @@ def splits(record: Record) -> list[tuple[Positions, Positions]]:
             "Pass more rows or, if a date column is not their order, another time=."
         )
     return found
+
+
+def _of_cross_validation(record: Record) -> list[tuple[Positions, Positions]]:
+    """Its own folds, if it has a few. The first of forward ones is fitted on rows left out."""
+    if not record.folds or not 3 <= len(record.folds) <= FOLDS:
+        return []
+    kept = record.data.kept
+    places = np.cumsum(kept) - 1
+    pairs = zip(record.folds.fitted_on, record.folds.held_out, strict=True)
+    return [(places[fit[kept[fit]]], places[held[kept[held]]]) for fit, held in pairs]
 
 
 def _periods(record: Record) -> Positions | None:

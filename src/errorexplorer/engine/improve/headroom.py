@@ -8,13 +8,15 @@ import pandas as pd
 
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Array, Floats, Positions
+from errorexplorer._utils.progress import Steps
 from errorexplorer.data.columns import feature_index
 from errorexplorer.engine.aggregate.binned_errors import estimate
+from errorexplorer.engine.diagnostics.training_rows import FLATTERED, is_flattered
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.of_extremes import dominant_rows, largest_errors
 from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
 from errorexplorer.engine.improve.folds import owner_of_folds, splits
-from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.long_work import Work
 from errorexplorer.engine.stats.verdict_thresholds import NOTABLE_HEADROOM, notable_for
 from errorexplorer.models.reference import Regressor
 from errorexplorer.record.record import Record
@@ -117,6 +119,11 @@ def _steps(record: Record) -> Steps[Headroom]:
 def _finding(
     record: Record, share: float, low: float, high: float, carriers: "pd.Series[float]"
 ) -> Finding:
+    if is_flattered(record):
+        return Finding(
+            f"Cannot tell what is left to learn. {FLATTERED}",
+            "Explore held-out rows, or pass cv=5.",
+        )
     kind = record.errors.scores.kind
     error = kind.name
     if kind == SQUARED and (few := dominant_rows(all_rows(record))) is not None and low <= 0:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Floats, Positions
-from errorexplorer.engine.diagnostics.influence.fit import in_sample
+from errorexplorer._utils.progress import Steps
+from errorexplorer.engine.diagnostics.training_rows import in_sample
 from errorexplorer.engine.explain.training import training_record
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.improve.coded_features import coded_features, learnable_columns
@@ -16,8 +17,9 @@ from errorexplorer.engine.improve.folds import owner_of_folds, splits
 from errorexplorer.engine.improve.model_copies import (
     copier_for_other_rows,
     copier_for_training_rows,
+    copier_of_folds,
 )
-from errorexplorer.engine.long_work import Steps, Work
+from errorexplorer.engine.long_work import Work
 from errorexplorer.engine.stats.verdict_thresholds import OVERFITTED, notable_for
 from errorexplorer.record.record import Record
 from errorexplorer.record.unchanged import unchanged_model
@@ -74,11 +76,15 @@ def learning_curve(record: Record) -> Work[LearningCurve]:
 
 def _steps(explored: Record) -> Steps[LearningCurve]:
     model = unchanged_model(explored)
-    record = training_record(explored) if explored.data.training else explored
+    record = (
+        training_record(explored) if explored.data.training and not explored.folds else explored
+    )
     folds = splits(record)
     features = coded_features(record, learnable_columns(record))
     yield 0
-    if explored.data.training or in_sample(record):
+    if explored.folds:
+        copier = copier_of_folds(record)
+    elif explored.data.training or in_sample(record):
         copier = copier_for_training_rows(record, _TOLERANCE, may_be_reordered=True)
     else:
         copier = copier_for_other_rows(record)

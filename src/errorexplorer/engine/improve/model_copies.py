@@ -8,6 +8,7 @@ import numpy as np
 from errorexplorer._utils.arrays import Floats, Positions
 from errorexplorer._utils.results import refers_back
 from errorexplorer.models import CopyInputs, Model
+from errorexplorer.models.fold_fitting import weighted_if_it_can
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.record.unchanged import unchanged_model
 from errorexplorer.tasks.row_errors import Errors
@@ -51,7 +52,11 @@ class Copier:
             data.random_state + reseeding,
             replaces_seed=reseeding > 0,
         )
-        return self.model.fit_copy(inputs)
+        return (
+            weighted_if_it_can(self.model, inputs)
+            if self.record.folds
+            else self.model.fit_copy(inputs)
+        )
 
     def misses(self, reseeding: int = 0) -> Floats:
         """Of a copy fitted on all the rows. A reseeded one takes them in another order too."""
@@ -110,6 +115,11 @@ def copier_for_other_rows(record: Record) -> Copier:
             f"classes. Pass its training rows as train=. {HOW_TO_MEND}"
         )
     return copier
+
+
+def copier_of_folds(record: Record) -> Copier:
+    """The folds' models are copies themselves, so there is nothing to hold another against."""
+    return Copier(record, unchanged_model(record), record.data.weights)
 
 
 def _is_within_seeds(

@@ -17,6 +17,7 @@ from errorexplorer.engine.aggregate.binned_errors import (
     overall,
     shown_bias,
 )
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.metrics.registry import metric
 from errorexplorer.engine.segments.search import FoundRule, Search
 from errorexplorer.engine.segments.segment import Segment, describe, is_biased, is_too_narrow
@@ -120,7 +121,7 @@ def _severity(segment: Segment) -> float:
 
 def _segment(within: Selection, found: FoundRule) -> Segment:
     rule = Selection.from_stored(within.record, found.clauses)
-    confirmed = found.margin >= 0 and not within.rows.on_outcome
+    confirmed = found.margin >= 0 and not (within.rows.on_outcome or is_flattered(within.record))
     return describe(within.narrowed(rule), rule.text, within.rows, confirmed=confirmed)
 
 

@@ -51,7 +51,7 @@ def groups_of(record: Record) -> Column | None:
             codes, errors
         ):
             continue
-        if _is_named_like_a_unit(column) or (
+        if is_named_like_a_unit(column) or (
             _is_shared_throughout(codes, errors)
             and (_has_many_names(column) or _fixes_a_column(record, column, rows[known], codes))
         ):
@@ -75,7 +75,7 @@ def group_codes(record: Record) -> Positions | None:
     return pd.factorize(codes)[0]
 
 
-def _is_named_like_a_unit(column: Column) -> bool:
+def is_named_like_a_unit(column: Column) -> bool:
     return is_named_like_an_id(column.title) or bool(_NAME_OF_A_UNIT.search(column.title))
 
 
@@ -88,7 +88,7 @@ def _may_be_an_id(record: Record, column: Column) -> bool:
     if isinstance(values, Levels):
         is_repeated = _FEWEST_GROUPS <= len(values.levels) <= len(record) * 0.7
     else:
-        is_whole = values.is_integer or _is_named_like_a_unit(column)
+        is_whole = values.is_integer or is_named_like_a_unit(column)
         is_repeated = (
             is_whole
             and not isinstance(values, Dates)

@@ -6,9 +6,17 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from errorexplorer._utils.arrays import Array
+from errorexplorer._utils.arrays import Array, Floats, Positions
 from errorexplorer.data.tables import Table
-from errorexplorer.models.base import CopyInputs, Model, Prediction, comes_from, not_fitted
+from errorexplorer.models.base import (
+    CopyInputs,
+    Model,
+    Prediction,
+    comes_from,
+    limit_threads,
+    not_fitted,
+)
+from errorexplorer.models.training_traces.verdict import Seen
 
 Unjudged = Literal["ranking", "survival"]
 _WHY_UNJUDGED = {
@@ -48,6 +56,25 @@ class Booster(Model, ABC):
         return True
 
     @property
+    def is_flexible(self) -> bool:
+        return True
+
+    def seen_among(self, table: Table, rows: Positions, outcomes: Floats) -> Seen | None:
+        return self.seen_in(self.features(table, rows), outcomes)
+
+    @abstractmethod
+    def seen_in(self, features: Any, outcomes: Floats) -> Seen | None:
+        """As `seen_among`, from the features as the booster takes them."""
+
+    def _first_outcome(self, outcomes: Floats) -> Floats:
+        """What the first tree was grown to predict: of several classes, the first."""
+        return (outcomes == 0).astype(np.float64) if len(self.classes or ()) > 2 else outcomes
+
+    @property
+    def can_be_copied(self) -> bool:
+        return hasattr(self.fitted, "fit")
+
+    @property
     def fit_options(self) -> dict[str, Any]:
         """What the model was told in `fit`, and not in its parameters."""
         return {}
@@ -67,11 +94,12 @@ class Booster(Model, ABC):
             )
 
     def fit_copy(self, inputs: CopyInputs) -> Model:
-        if not hasattr(self.fitted, "fit"):
+        if not self.can_be_copied:
             return super().fit_copy(inputs)
         weights = None if inputs.weights is None else inputs.weights[inputs.rows]
         features = self.features(inputs.table, inputs.rows)
         copy = self.unfitted(inputs)
+        limit_threads(copy, inputs.threads)
         with self.configured():
             copy.fit(features, inputs.y, sample_weight=weights, **self.fit_options)
         return self.like(copy)

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from errorexplorer._utils.arrays import Floats
@@ -12,6 +14,8 @@ from errorexplorer.data.tables import Table
 from errorexplorer.models.base import CopyInputs, Prediction, TaskName, comes_from, not_fitted
 from errorexplorer.models.boosters.base import Booster, Unjudged, as_probabilities
 from errorexplorer.models.objective import Objective, objective_named
+from errorexplorer.models.training_traces.leaves import Leaves, seen_by_trees, trees_to_read
+from errorexplorer.models.training_traces.verdict import Seen
 
 _RANKING = ("PairLogit", "YetiRank", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
 _SURVIVAL = ("Cox", "SurvivalAft")
@@ -90,6 +94,38 @@ class CatBoost(Booster):
         output = self.fitted.predict(features, prediction_type=scale)
         # Beside the mean, it gives the log of the spread.
         return Prediction(output[:, 0] if self.objective_name == "RMSEWithUncertainty" else output)
+
+    def seen_in(self, features: Any, outcomes: Floats) -> Seen | None:
+        """Not with several outputs, nor with categories, which it encodes otherwise in a fit."""
+        if len(self.classes or ()) > 2 or self.objective_name.startswith(
+            ("Multi", "RMSEWithUncertainty")
+        ):
+            return None
+        fitted = self.fitted
+        weights = fitted.get_leaf_weights()
+        is_encoded = (
+            fitted.get_cat_feature_indices()
+            or fitted.get_text_feature_indices()
+            or fitted.get_embedding_feature_indices()
+        )
+        if (
+            is_encoded
+            or not len(weights)
+            or (weights % 1).any()
+            or self._settings.get("data_processing_options", {}).get("class_weights")
+        ):
+            return None
+        counts = np.split(weights, np.cumsum(fitted.get_tree_leaf_counts())[:-1])
+        trees = [
+            Leaves(fitted.calc_leaf_indexes(features, at, at + 1)[:, 0].astype(np.intp), counts[at])
+            for at in trees_to_read(len(counts), len(counts[0]))
+        ]
+        if self.objective_name == "RMSE" and not self._settings["flat_params"].get(
+            "monotone_constraints"
+        ):
+            values = fitted.get_leaf_values()[: len(counts[0])]
+            trees[0] = replace(trees[0], terms=[values * counts[0], values])
+        return seen_by_trees(trees, outcomes)
 
     @property
     def stopped_early(self) -> bool:

@@ -18,11 +18,16 @@ from errorexplorer.models.boosters.base import (
     of_classes,
 )
 from errorexplorer.models.objective import Objective, objective_named
+from errorexplorer.models.training_traces.leaves import Leaves, seen_by_trees, trees_to_read
+from errorexplorer.models.training_traces.verdict import Seen
 
 _RANKING = ("lambdarank", "rank_xendcg")
 _STARTS_AT_A_QUANTILE = ("regression_l1", "quantile", "mape")
 _ROUNDS = re.compile(r"n_estimators|n_iter|max_iter|nrounds|num_(iteration|tree|(boost_)?round)s?")
 _PATIENCE = re.compile(r"early_stopping(_rounds?)?|n_iter_no_change")
+_LINEAR_GRADIENTS = ("regression", "binary", "multiclass", "poisson")
+_BENDING = ("lambda_l1", "max_delta_step", "path_smooth", "linear_tree", "use_quantized_grad")
+_TELLING_LEAVES = 15
 # Of a row whose probability is a half, less rounding.
 _EVEN_HESSIAN = 0.249
 
@@ -38,7 +43,10 @@ class LightGBM(WrappedBooster):
     @cached_property
     def _first_round(self) -> dict[str, str]:
         """The model's own text: its header, its first tree and its parameters."""
-        source = self._booster.model_to_string(num_iteration=1)
+        return self._round(0)
+
+    def _round(self, at: int) -> dict[str, str]:
+        source = self._booster.model_to_string(num_iteration=1, start_iteration=at)
         fields = re.findall(r"^\[?(\w+)(?:=|: )(.*?)\]?$", source, re.MULTILINE)
         return dict(reversed(fields))
 
@@ -118,6 +126,52 @@ class LightGBM(WrappedBooster):
         if self.objective_name == "multiclassova":
             return Prediction(found.values, as_probabilities(found.probabilities))
         return found
+
+    def seen_in(self, features: Any, outcomes: Floats) -> Seen | None:
+        booster = self._booster
+        fields = self._first_round
+        rounds = booster.best_iteration if self.stopped_early else booster.current_iteration()
+        is_bagged = int(fields.get("bagging_freq", 0)) > 0
+        sampled = float(fields["bagging_fraction"]) if is_bagged else 1
+        is_one_sided = "goss" in (fields.get("boosting"), fields.get("data_sample_strategy"))
+        if is_bagged and {
+            fields.get("pos_bagging_fraction"),
+            fields.get("neg_bagging_fraction"),
+        } != {"1"}:
+            return None
+        # The first round alone settles it, unless that saw a sample or has few leaves.
+        is_settled = is_one_sided or (
+            len(outcomes) == sum(map(int, fields["leaf_count"].split()))
+            and int(fields["num_leaves"]) >= _TELLING_LEAVES
+        )
+        trees = []
+        for at in [0] if is_settled else trees_to_read(rounds, int(fields["num_leaves"])):
+            tree = self._round(at) if at else fields
+            counts, values, hessians = (
+                np.array(tree[f"leaf_{name}"].split(), dtype=np.float64)
+                for name in ("count", "value", "weight")
+            )
+            reached = booster.predict(features, start_iteration=at, num_iteration=1, pred_leaf=True)
+            terms = (
+                [values * hessians, values, np.ones(len(values))]
+                if at == 0 and self._is_plain_step(counts, hessians)
+                else []
+            )
+            trees.append(Leaves(np.reshape(reached, (len(outcomes), -1))[:, 0], counts, terms))
+        return seen_by_trees(trees, self._first_outcome(outcomes), sampled)
+
+    def _is_plain_step(self, counts: Floats, hessians: Floats) -> bool:
+        """Whether the first tree's values follow from its leaves' outcomes, with no weights."""
+        fields = self._first_round
+        is_bent = (
+            any(float(fields.get(name, 0)) for name in _BENDING)
+            or fields.get("monotone_constraints")
+            or int(fields.get("num_cat", 0))
+        )
+        is_even = len(hessians) == len(counts) and np.allclose(
+            hessians / hessians.sum(), counts / counts.sum(), 1e-5, 0
+        )
+        return bool(is_even and not is_bent and self.objective_name in _LINEAR_GRADIENTS)
 
     @property
     def stopped_early(self) -> bool:

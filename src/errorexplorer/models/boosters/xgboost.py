@@ -1,6 +1,7 @@
 """XGBoost's Booster and its scikit-learn wrappers."""
 
 import json
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,13 @@ from errorexplorer.data.tables import Table
 from errorexplorer.models.base import CopyInputs, Prediction, TaskName, for_both_classes
 from errorexplorer.models.boosters.base import Unjudged, WrappedBooster, of_classes
 from errorexplorer.models.objective import Objective, objective_named
+from errorexplorer.models.training_traces.leaves import (
+    Leaves,
+    is_linear_in,
+    seen_by_trees,
+    trees_to_read,
+)
+from errorexplorer.models.training_traces.verdict import ALL_SEEN, NOT_SEEN, Seen
 
 _UNJUDGED: dict[str, Unjudged] = {"rank": "ranking", "survival": "survival"}
 _STARTS_AT_THE_MEAN = (
@@ -24,6 +32,7 @@ _STARTS_AT_THE_MEAN = (
 )
 # Against the largest step in the first tree. Rounding leaves about 1e-8.
 _NOTABLE_ROOT_STEP = 1e-3
+_LINEAR_GRADIENTS = ("reg:squarederror", "binary:logistic", "multi:softprob")
 _ROWS_FOR_SPREAD = 5_000
 
 
@@ -146,6 +155,87 @@ class XGBoost(WrappedBooster):
             output_margin=as_margins,
             iteration_range=(0, self._best_rounds),
         )
+
+    def seen_in(self, features: Any, outcomes: Floats) -> Seen | None:
+        """A leaf keeps its rows' summed hessian. In the first tree, that mostly counts them."""
+        from xgboost import DMatrix
+
+        settings = self._learner["gradient_booster"]
+        if settings["name"] != "gbtree" or not self._booster.num_boosted_rounds():
+            return None
+        missing = self.fitted.missing if self._is_wrapper else None
+        matrix = DMatrix(
+            np.asarray(features) if isinstance(features, list | tuple) else features,
+            missing=missing,
+            enable_categorical=True,
+        )
+        leaves, values = self._leaves(0, matrix)
+        hessians = leaves.counts
+        outcomes = self._first_outcome(outcomes)
+        training = settings["tree_train_param"]
+        counts = hessians / self._first_hessian
+        if np.allclose(counts, counts.round(), 1e-5, 0.01):
+            is_plain = (
+                not float(training["alpha"])
+                and not float(training["max_delta_step"])
+                and training["monotone_constraints"] == "()"
+                and self.objective_name in _LINEAR_GRADIENTS
+            )
+            trees = [
+                Leaves(
+                    leaves.reached, counts.round(), [values * hessians, values] if is_plain else []
+                )
+            ]
+            if self.objective_name == "reg:squarederror" and counts.sum() < len(outcomes):
+                # Its later trees count their rows too.
+                rounds = self._best_rounds or self._booster.num_boosted_rounds()
+                later = trees_to_read(rounds, int(np.count_nonzero(counts)) // 2)[1:]
+                trees += [self._leaves(at, matrix)[0] for at in later]
+            return seen_by_trees(trees, outcomes, float(training["subsample"]))
+        # With weights on the classes, or a Gamma or Tweedie, a row's hessian follows its outcome.
+        is_leaf = hessians > 0
+        if leaves.found[is_leaf].all() and is_linear_in(
+            leaves.sums(outcomes), [hessians], leaves.found, outcomes
+        ):
+            return ALL_SEEN
+        positive_weight = (
+            self._learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
+        )
+        is_explained = (
+            self.objective_name in ("reg:gamma", "reg:tweedie") or float(positive_weight) != 1
+        )
+        is_testable = is_explained and float(training["subsample"]) == 1 and is_leaf.sum() > 3
+        return NOT_SEEN if is_testable else None
+
+    def _leaves(self, at: int, matrix: Any) -> tuple[Leaves, Floats]:
+        """Of a round's first tree, with their hessians for counts, and their values."""
+        alone = self._booster[at : at + 1]
+        tree = json.loads(alone.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"][
+            0
+        ]
+        is_leaf = np.array(tree["left_children"]) < 0
+        reached = alone.predict(matrix, pred_leaf=True).reshape(matrix.num_row(), -1)[:, 0]
+        hessians, values = (
+            np.array(tree[name]) * is_leaf for name in ("sum_hessian", "split_conditions")
+        )
+        return Leaves(reached.astype(np.intp), hessians), values
+
+    @property
+    def _first_hessian(self) -> float:
+        """Of an unweighted row, before the first tree."""
+        starts = np.ravel(json.loads(self._learner["learner_model_param"]["base_score"]))
+        start = float(starts[0])
+        if self.objective_name.startswith("multi:"):
+            chance = (
+                1 / len(self.classes or ())
+                if len(starts) == 1
+                else np.exp(start) / np.exp(starts).sum()
+            )
+            return float(2 * chance * (1 - chance))
+        if self.objective_name == "count:poisson":
+            step = float(self._learner["objective"]["poisson_regression_param"]["max_delta_step"])
+            return start * math.exp(step)
+        return start * (1 - start) if self.objective_name.endswith(":logistic") else 1
 
     @property
     def _best_rounds(self) -> int:

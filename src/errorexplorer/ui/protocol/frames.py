@@ -52,14 +52,6 @@ class HeaderMetric(TypedDict):
     selected: str | None
 
 
-class Header(TypedDict):
-    title: str
-    facts: list[str]
-    metrics: list[HeaderMetric]
-    summary: str
-    chips: list[str]
-
-
 class Choice(TypedDict):
     column: int
     title: str
@@ -240,6 +232,15 @@ class CardState(TypedDict):
     title: str
     help: str | None
     controls: list[ControlState]
+
+
+class Header(TypedDict):
+    title: str
+    facts: list[str]
+    metrics: list[HeaderMetric]
+    summary: str
+    actions: list[ControlState]
+    chips: list[str]
 
 
 class JobState(TypedDict):

@@ -67,6 +67,8 @@ class Screen:
     """The rows left out, in words, and the result."""
     other_model: OtherModel | None = None
     job: Job | None = None
+    before_folds: "Screen | None" = None
+    """The screen of training errors that a cross-validation has replaced."""
     history: History = field(default_factory=History)
     is_first_paint: bool = False
     """On a large table the charts are painted before the search has run."""

@@ -10,8 +10,8 @@ from errorexplorer._utils.ordering import stable_order
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_applicable
-from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
+from errorexplorer.engine.diagnostics.training_rows import training_fit
 from errorexplorer.engine.stats.groups import group_codes
 from errorexplorer.engine.stats.sort_keys import order_by
 from errorexplorer.engine.stats.timeline import time_of, why_not_row_order

@@ -7,8 +7,8 @@ from errorexplorer._utils.arrays import Floats, Positions
 from errorexplorer.data.columns import Column
 from errorexplorer.data.values import Numbers
 from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_applicable
-from errorexplorer.engine.diagnostics.influence.fit import training_fit
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
+from errorexplorer.engine.diagnostics.training_rows import training_fit
 from errorexplorer.engine.stats.clusters import clusters_of
 from errorexplorer.engine.stats.verdict_thresholds import CLEAR_CURVE_P, NOTABLE_CURVE_SHARE
 from errorexplorer.record.record import Record

@@ -20,6 +20,7 @@ from errorexplorer.engine.diagnostics.checks.result import CheckResult, not_appl
 from errorexplorer.engine.diagnostics.checks.variance import constant_variance
 from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.residuals import pearson_residual
+from errorexplorer.engine.diagnostics.training_rows import FLATTERED, is_flattered
 from errorexplorer.engine.stats.significance import holm
 from errorexplorer.engine.stats.timeline import time_of
 from errorexplorer.engine.stats.verdict_thresholds import ALPHA
@@ -112,6 +113,8 @@ def _why_not(rows: Subset, name: str) -> str | None:
     errors = rows.errors
     if rows.on_outcome:
         return "These rows were chosen by their error, which would decide the result."
+    if is_flattered(rows.record):
+        return FLATTERED
     if not fit and (reason := errors.task.why_checks_need_a_fit):
         return reason
     if reason := errors.task.why_not_checked(name):

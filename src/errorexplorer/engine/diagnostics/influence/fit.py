@@ -1,4 +1,4 @@
-"""The model as a linear fit on these rows, and whether they are the rows it was fitted on."""
+"""The model as a linear fit on these rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -113,30 +113,3 @@ def _weighted(linear: Linear, weights: Floats) -> Linear:
         pearson=linear.pearson * roots,
         deviance=None if linear.deviance is None else linear.deviance * roots,
     )
-
-
-@depends_on("predictions")
-def in_sample(record: Record) -> bool | None:
-    """None for unknown: a fit that is not at its optimum here may have had weights."""
-    if record.declared_in_sample is not None:
-        return bool(record.declared_in_sample)
-    fit = fit_of(record)
-    if fit and fit.linear.in_sample is not None:
-        return bool(fit.linear.in_sample)
-    if fit and fit.is_at_optimum:
-        return True
-    if record.data.training:
-        return record.data.training.table.frame.equals(record.data.frame)
-    return None
-
-
-def training_fit(record: Record) -> Fit | None:
-    """A linear model on its own training rows."""
-    fit = fit_of(record)
-    return fit if fit and in_sample(record) else None
-
-
-def deletion_fit(record: Record) -> Fit | None:
-    """As `training_fit`, where the classical measures apply: a row can be left out alone."""
-    fit = training_fit(record)
-    return fit if fit and not fit.linear.is_whitened else None

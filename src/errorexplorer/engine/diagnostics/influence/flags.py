@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from errorexplorer._utils.arrays import Floats, Mask
-from errorexplorer.engine.diagnostics.influence.fit import Fit, deletion_fit
+from errorexplorer.engine.diagnostics.influence.fit import Fit
 from errorexplorer.engine.diagnostics.influence.measures import Classical, classical
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit
 from errorexplorer.record.record import Record, depends_on
 
 # The chance count is a mean over rows, which this many settle.

@@ -10,16 +10,11 @@ import pandas as pd
 from errorexplorer._utils.arrays import Array, Floats, ratio
 from errorexplorer._utils.results import later, remember
 from errorexplorer.data.columns import Column, numbers_column
-from errorexplorer.engine.diagnostics.influence.fit import (
-    Fit,
-    deletion_fit,
-    fit_of,
-    in_sample,
-    model_change,
-)
+from errorexplorer.engine.diagnostics.influence.fit import Fit, fit_of, model_change
 from errorexplorer.engine.diagnostics.influence.flags import flags
 from errorexplorer.engine.diagnostics.influence.measures import classical, held_out
 from errorexplorer.engine.diagnostics.influence.unusualness import unusualness
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit, in_sample
 from errorexplorer.record.record import Record
 from errorexplorer.selection.subset import Subset
 from errorexplorer.tasks.row_errors import Errors
@@ -100,6 +95,11 @@ def caveat(record: Record) -> str | None:
     name = record.model_name
     if record.model is None:
         return "Leverage and Cook's distance need a linear model, not only its predictions."
+    if record.folds:
+        return (
+            "No row has any influence on the copy that predicts it. For Cook's distance, leave "
+            "out cv=."
+        )
     if fit is None:
         return (
             model_change(record)

@@ -5,8 +5,8 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from errorexplorer._utils import text
-from errorexplorer.engine.diagnostics.influence.fit import deletion_fit
 from errorexplorer.engine.diagnostics.influence.flags import Flag, flags
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit
 from errorexplorer.engine.metrics.registry import headline_metrics, snap_to_zero
 from errorexplorer.engine.metrics.tolerance import tolerance_bands
 from errorexplorer.selection.row_set import store_rows

@@ -11,10 +11,11 @@ from errorexplorer.charts.scatter import diagonal, mean_traces, zero_line
 from errorexplorer.data.columns import Column, numbers_column
 from errorexplorer.engine.aggregate.trend import QUANTILE_ROWS
 from errorexplorer.engine.diagnostics.checks.verdicts import default_order
-from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, fit_of
+from errorexplorer.engine.diagnostics.influence.fit import fit_of
 from errorexplorer.engine.diagnostics.influence.measures import classical
 from errorexplorer.engine.diagnostics.influence.table import measures
 from errorexplorer.engine.diagnostics.residuals import normal_quantiles, scaled_residual
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit
 from errorexplorer.engine.explain.ranking import plottable
 from errorexplorer.record.record import Record, depends_on
 from errorexplorer.selection.subset import all_rows

@@ -6,9 +6,9 @@ from functools import partial
 
 from errorexplorer._utils import text
 from errorexplorer.engine.aggregate.sums import mean_of
-from errorexplorer.engine.diagnostics.influence.fit import deletion_fit, in_sample
 from errorexplorer.engine.diagnostics.influence.table import caveat
 from errorexplorer.engine.diagnostics.refit import refit_without
+from errorexplorer.engine.diagnostics.training_rows import deletion_fit, in_sample
 from errorexplorer.engine.metrics.tolerance import is_within
 from errorexplorer.selection.subset import all_rows
 from errorexplorer.tasks.task import Family

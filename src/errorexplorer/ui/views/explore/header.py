@@ -10,6 +10,7 @@ from errorexplorer.selection.clause import Clause
 from errorexplorer.selection.subset import Subset, all_rows
 from errorexplorer.ui.protocol.frames import Header, HeaderMetric
 from errorexplorer.ui.state.screen import Screen
+from errorexplorer.ui.views.explore.cross_validate import cross_validation_buttons
 
 
 def chip(clause: Clause) -> str:
@@ -36,6 +37,7 @@ def header(screen: Screen, headline: str) -> Header:
         "facts": facts(record, with_skill=not screen.is_first_paint),
         "metrics": metrics,
         "summary": _summary(selection.rows) if is_selecting else headline,
+        "actions": [control.state() for control in cross_validation_buttons(screen)],
         "chips": _chips(screen),
     }
 

@@ -12,7 +12,8 @@ from errorexplorer.engine.explain.importance import (
     importance,
     shuffles,
 )
-from errorexplorer.engine.explain.shift import shared_rows, shift_findings
+from errorexplorer.engine.explain.shared_rows import shared_rows
+from errorexplorer.engine.explain.shift import shift_findings
 from errorexplorer.engine.explain.training import in_training, train_test_gap, why_no_training_loss
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.improve.headroom import has_headroom, headroom
@@ -138,7 +139,9 @@ def _learning(screen: Screen) -> Page:
     if not screen.record.model:
         return _lacking(question, _NEEDS_MODEL)
     rows = (
-        "the training rows"
+        "these rows"
+        if screen.record.folds
+        else "the training rows"
         if screen.record.data.training
         else "these rows (pass train= to use the training rows)"
     )

@@ -1,0 +1,1 @@
+"""Out-of-fold errors: the folds, and the record that they give."""
