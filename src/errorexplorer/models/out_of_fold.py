@@ -54,13 +54,13 @@ class OutOfFold(Model):
         self._copies = copies
         self._first = copies[0]
         self._table = table
-        self._is_in_fold = is_in_fold
+        self.is_in_fold = is_in_fold
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (
             type(self),
             (self._copies, self._table, self.folds),
-            {"_is_in_fold": self._is_in_fold},
+            {"is_in_fold": self.is_in_fold},
         )
 
     @property
@@ -118,7 +118,7 @@ class OutOfFold(Model):
 
     def predict(self, table: Table, rows: Positions | None = None) -> Prediction:
         rows = np.arange(len(table)) if rows is None else rows
-        numbers = self.folds.trained_in if self._is_in_fold else self.folds.of_row
+        numbers = self.folds.trained_in if self.is_in_fold else self.folds.of_row
         folds = numbers[self._places(table, rows)]
         parts = {
             fold: np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0]).tolist()

@@ -53,7 +53,9 @@ class Record(ResultOwner):
 
     @property
     def folds(self) -> Folds | None:
-        return self.model.folds if isinstance(self.model, OutOfFold) else None
+        """Where these are out-of-fold errors."""
+        model = self.model
+        return model.folds if isinstance(model, OutOfFold) and not model.is_in_fold else None
 
     @property
     def model_name(self) -> str:

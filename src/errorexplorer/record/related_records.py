@@ -40,8 +40,10 @@ def training_of(record: Record, *, with_model: bool) -> Record:
     for name, label in carried.items():
         if label is not None and label in table.frame.columns:
             options[name] = table.frame[label]  # type: ignore[literal-required]
-    if record.folds and data.weights is not None:
-        options["sample_weight"] = data.weights[record.folds.trained_in >= 0]
+    if record.folds:
+        is_trained = record.folds.trained_in >= 0
+        options["extra"] = data.extra[is_trained]
+        options["sample_weight"] = None if data.weights is None else data.weights[is_trained]
     if not record.data.is_ordered:
         options["time"] = False
     try:

@@ -21,9 +21,10 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBClassifier
 
-from errorexplorer import Analysis
+from errorexplorer import Analysis, ErrorExplorer
 from errorexplorer._utils.progress import in_background
 from tests.simulations.training_rows import table
+from tests.widget.driver import Driver
 
 FOLDS = selection.KFold(4, shuffle=True, random_state=3)
 
@@ -176,6 +177,9 @@ def test_a_number_runs_forward_in_time_and_counts_what_is_left_out():
         )
     assert f"{analysis.left_out} left out (in no fold)" in repr(analysis)
     assert analysis.compare(LinearRegression()).verdict == "same"
+    latest = [{"column": "day", "ranges": [{"low": "2020-02-25"}]}]
+    assert analysis.against_training(latest).verdict == "rare in training"
+    assert Driver(ErrorExplorer(analysis)).visit_everything()
 
 
 def test_rows_with_no_target_are_neither_fitted_nor_predicted():

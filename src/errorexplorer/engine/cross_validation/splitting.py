@@ -10,7 +10,12 @@ import pandas as pd
 from errorexplorer._utils import text
 from errorexplorer._utils.arrays import Positions
 from errorexplorer.data.columns import Column
-from errorexplorer.engine.stats.groups import group_codes, groups_of, is_named_like_a_unit
+from errorexplorer.engine.stats.groups import (
+    codes_as_groups,
+    group_codes,
+    guessed_groups,
+    is_named_like_a_unit,
+)
 from errorexplorer.engine.stats.timeline import is_time_order, time_of
 from errorexplorer.models.base import CopyInputs, Prediction, comes_from
 from errorexplorer.models.out_of_fold import Folds
@@ -78,16 +83,15 @@ def _by_number(
         )
     record = _before_any_model(inputs, options)
     rows = record.data.kept_positions
-    column = groups_of(record)
     time = time_of(record)
     if time and is_time_order(record):
         splits = _forward(count, time, group_codes(record) if record.data.groups else None)
         return [(rows[fit], rows[held]) for fit, held in splits], "forward in time"
     rng = np.random.default_rng(inputs.seed)
     classes = record.errors.actual if has_classes else np.zeros(len(rows))
-    codes = group_codes(record)
     manner = ""
-    if column and codes is not None and (record.data.groups or _is_plainly_an_id(column, codes)):
+    if column := record.data.groups or _plain_id(record):
+        codes = codes_as_groups(column)
         if (groups := int(codes.max()) + 1) < count:
             raise ValueError(
                 f"There are {text.count(groups, 'group')}, too few for {count} folds. Pass a "
@@ -104,9 +108,12 @@ def _by_number(
     return ((rows[fold_of != fold], rows[fold_of == fold]) for fold in range(count)), manner
 
 
-def _is_plainly_an_id(column: Column, codes: Positions) -> bool:
-    """With no model yet, any column of many levels that bears on the target looks like groups."""
-    return is_named_like_a_unit(column) and codes.max() + 1 >= _FEWEST_GUESSED_GROUPS
+def _plain_id(record: Record) -> Column | None:
+    """By its name, since with no model yet any column that bears on the target looks like one."""
+    column = guessed_groups(record, filter(is_named_like_a_unit, record.data.features))
+    return (
+        column if column and codes_as_groups(column).max() + 1 >= _FEWEST_GUESSED_GROUPS else None
+    )
 
 
 def _before_any_model(inputs: CopyInputs, options: Options) -> Record:

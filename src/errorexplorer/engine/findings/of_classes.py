@@ -40,6 +40,9 @@ _MOSTLY_TOLD = 0.8
 _FEWEST_EVENTS = 10
 _FEWEST_IGNORED = 5
 _BLIND_RECALL = 0.05
+# Of the overall error rate. Any right model misses the events where they are unlikely, which
+# misleads only where its accuracy then looks good.
+_LOOKS_GOOD = 0.6
 _USEFUL_AUC = 0.6
 _CONFIDENT = 0.9
 _FAIRLY_SURE = 0.7
@@ -81,9 +84,13 @@ def blind_spots(within: Selection) -> Iterator[Finding]:
                 within.record, [binning.clause(set(np.flatnonzero(is_blind).tolist()))]
             )
             # A column that echoes another would name the same rows again.
-            if all(rule.rows.take(earlier).mean() < _MOSTLY_TOLD for earlier in told):
+            is_new = all(rule.rows.take(earlier).mean() < _MOSTLY_TOLD for earlier in told)
+            blind = within.narrowed(rule)
+            if is_new and 1 - metric(blind.rows, "accuracy") <= _LOOKS_GOOD * (
+                1 - metric(rows, "accuracy")
+            ):
                 told.append(rule.rows.as_mask())
-                yield _blind(within.narrowed(rule), f"Where {rule.text}")
+                yield _blind(blind, f"Where {rule.text}")
 
 
 def _blind(selection: Selection, place: str) -> Finding:
@@ -194,7 +201,7 @@ def miscalibration(within: Selection) -> Iterator[Finding]:
     worst = int(np.nanargmax(np.abs(found.observed - found.predicted)))
     name = classification_of(rows.task).event_names[1]
     yield Finding(
-        f"The probabilities are off: where the model gives {name} "
+        f"The probabilities are off: where the model puts the chance of {name} at "
         f"{text.percent(found.predicted[worst])}, it happens "
         f"{text.percent(found.observed[worst])} of the time.",
         "Recalibrate it, for example with CalibratedClassifierCV.",

@@ -74,16 +74,13 @@ def flattery(record: Record) -> Finding:
     assert seen
     assert record.model
     which = "These are" if seen.is_all else f"About {text.percent(seen.share)} of these are"
+    headline = f"{'These are' if seen.is_all else 'Mostly'} training rows, which flatter the model"
     cure = ", or pass cv=5 for out-of-fold errors" if record.model.can_be_copied else ""
     return Finding(
         f"{which} the model's training rows, so these errors flatter it: on new rows they may be "
         "larger, and lie elsewhere.",
         f"Explore held-out rows{cure}.",
-        headline=(
-            f"{'These are' if seen.is_all else 'Mostly'} training rows, which flatter the model"
-        )
-        if seen.is_most
-        else None,
+        headline=headline if seen.is_most else None,
     )
 
 

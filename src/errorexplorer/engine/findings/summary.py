@@ -95,7 +95,8 @@ def facts(record: Record, *, with_skill: bool = True) -> list[str]:
     if clusters := [f"{clusters.count:,} {clusters.noun}" for clusters in clusters_of(record)]:
         facts.append(f"judged as {' and '.join(clusters)}")
     if record.data.left_out:
-        reason = "in no fold" if record.folds else "no finite target or prediction"
+        is_skipped = record.folds and record.data.target[record.folds.of_row < 0].notna().any()
+        reason = "in no fold" if is_skipped else "no finite target or prediction"
         facts.append(f"{record.data.left_out:,} left out ({reason})")
     return facts
 

@@ -1,6 +1,7 @@
 """The rows' groups: as declared, or else a repeated id whose rows share an error."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,11 @@ _NAME_OF_A_UNIT = re.compile(
 def groups_of(record: Record) -> Column | None:
     if record.data.groups:
         return record.data.groups
-    candidates = [column for column in record.data.features if _may_be_an_id(record, column)]
+    return guessed_groups(record, record.data.features)
+
+
+def guessed_groups(record: Record, columns: Iterable[Column]) -> Column | None:
+    candidates = [column for column in columns if _may_be_an_id(record, column)]
     if not candidates:
         return None
     rows = Subset(record).sample(_SAMPLE) if len(record) > _SAMPLE else np.arange(len(record))
@@ -66,8 +71,10 @@ def groups_of(record: Record) -> Column | None:
 @depends_on("columns")
 def group_codes(record: Record) -> Positions | None:
     """From 0 up, with no gap."""
-    if (column := groups_of(record)) is None:
-        return None
+    return None if (column := groups_of(record)) is None else codes_as_groups(column)
+
+
+def codes_as_groups(column: Column) -> Positions:
     codes = distinct_codes(column)
     # A row with no group is a group of its own.
     alone = codes < 0
