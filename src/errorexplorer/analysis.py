@@ -24,7 +24,7 @@ from errorexplorer.engine.explain.contrast import find_differences, worst_rows
 from errorexplorer.engine.explain.drivers import find_drivers
 from errorexplorer.engine.explain.importance import importance, shuffles
 from errorexplorer.engine.explain.shared_rows import shared_rows
-from errorexplorer.engine.explain.training import TrainTestGap, train_test_gap, training_record
+from errorexplorer.engine.explain.training import TrainTestGap, train_test_gap, training_rows_like
 from errorexplorer.engine.findings.finding import Finding
 from errorexplorer.engine.findings.gather import find_findings
 from errorexplorer.engine.findings.summary import summary
@@ -947,9 +947,8 @@ class Analysis:
         >>> examples.houses().against_training("area > 150").verdict
         'as in training'
         """
-        return train_test_gap(
-            self._rows(within), Selection.from_any(training_record(self._record), within).rows
-        )
+        selection = self._selection(within)
+        return train_test_gap(selection.rows, training_rows_like(selection, within))
 
     def learning_curve(self) -> LearningCurve:
         """Ask whether more rows, or a simpler or a freer model, would help.

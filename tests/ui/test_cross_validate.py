@@ -80,3 +80,10 @@ def test_no_button_where_the_errors_are_honest():
     X, y = table(600, 0, 0)
     assert not buttons(Driver(ErrorExplorer(LinearRegression().fit(X, y), X, y)))
     assert not buttons(Driver(ErrorExplorer(fitted("forest", 0, X, y), *table(300, 0, 1))))
+
+
+def test_the_button_takes_a_fold_for_each_of_a_few_groups():
+    X, y = table(600, 0, 0)
+    explorer = ErrorExplorer(fitted("forest", 0, X, y), X, y, groups=np.arange(600) % 3)
+    press(Driver(explorer))
+    assert explorer.to_frame()["fold"].nunique() == 3

@@ -60,6 +60,8 @@ class CopyInputs:
     seed: int
     """For a model that has none."""
     replaces_seed: bool = False
+    is_for_a_fold: bool = False
+    """Then it need not be the same model, but must keep nothing that it learnt from other rows."""
     threads: int | None = None
     """The most that the copy may use, where others are fitted beside it."""
 
@@ -94,8 +96,8 @@ class Model:
 
     def __init__(self, fitted: Any) -> None:
         self.fitted = fitted
-        self.hidden: Hashable | None = None
-        """The column of X that is the target, which the model must not see."""
+        self.hidden: tuple[Hashable, ...] = ()
+        """The columns of X that give the target, which the model must not see."""
         scikit = sys.modules.get("sklearn")
         self._configuration = scikit.get_config() if scikit else None
 
@@ -216,7 +218,7 @@ class Model:
 
     def _own_columns(self, table: Table) -> list[Hashable] | None:
         labels: list[Hashable] = list(table.frame.columns)
-        columns = [label for label in labels if self.hidden is None or label != self.hidden]
+        columns = [label for label in labels if label not in self.hidden]
         if (names := self.feature_names) is not None:
             spellings = _by_spelling(labels)
             absent = [str(name) for name in names if str(name) not in spellings]
@@ -255,7 +257,7 @@ class Model:
 
     def target_sources(self, table: Table) -> list[Hashable]:
         """Columns of the table that the target is computed from."""
-        return [] if self.hidden is None else [self.hidden]
+        return list(self.hidden)
 
     def knowledge(self, table: Table) -> FitKnowledge:
         return FitKnowledge()
@@ -305,8 +307,8 @@ class Model:
     def fit_copy(self, inputs: CopyInputs) -> "Model":
         raise TypeError(
             f"{self.name} cannot be fitted again. That needs a scikit-learn estimator (a "
-            "booster's wrapper will do), or an unpenalised OLS, WLS, GLS, GLM, Logit, Probit or "
-            "Poisson fit."
+            "booster's wrapper will do), or an unpenalised OLS, WLS, GLS, GLM, Logit, Probit, "
+            "Poisson, NegativeBinomial or QuantReg fit."
         )
 
     @property

@@ -75,14 +75,21 @@ def _copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]:
     if hasattr(fitted, "regressor_"):
         inner, options = _copy(fitted.regressor_, inputs)
         return clone(fitted).set_params(regressor=inner), options
-    return clone(fitted), _weights(inputs) | _groups(fitted, inputs)
+    # These two hand their keywords on, so a pipeline inside needs its step's name before them.
+    inside = None
+    if comes_from(fitted, "sklearn", "BaseSearchCV"):
+        inside = fitted.estimator
+    elif comes_from(fitted, "sklearn", "TransformedTargetRegressor"):
+        inside = fitted.regressor
+    options = _copy(inside, inputs)[1] if hasattr(inside, "steps") else _weights(inputs)
+    return clone(fitted), options | _groups(fitted, inputs)
 
 
 def _can_search_again(search: Any, inputs: CopyInputs) -> bool:
     """Where it cannot, the copy keeps the parameters that the search chose."""
     if _lists_rows(search.cv) or (_needs_groups(search.cv) and inputs.groups is None):
         return False
-    if not isinstance(getattr(search, "random_state", 0), int):
+    if not (inputs.is_for_a_fold or isinstance(getattr(search, "random_state", 0), int)):
         # It would draw other candidates.
         return False
     boosters = map(booster_of, _fitted_steps(search.best_estimator_))

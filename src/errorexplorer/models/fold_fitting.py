@@ -29,6 +29,7 @@ def fit_folds(
     if not model.can_be_copied:
         # It raises the reason.
         model.fit_copy(inputs)
+    inputs = replace(inputs, is_for_a_fold=True)
     fits: list[FoldFit] = []
     yield 0
     # scikit-learn's own use of warning filters, from several threads, would leave some behind.
@@ -36,7 +37,10 @@ def fit_folds(
         for fit in _fits(model, inputs, folds):
             fits.append(fit)
             yield len(fits) / len(folds)
-    whole = OutOfFold([copy for copy, _ in fits], inputs.table, folds)
+    copies = [copy for copy, _ in fits]
+    # Only a statsmodels fit itself has every row's weights and clusters.
+    template = model if isinstance(model, StatsmodelsFit) else copies[0]
+    whole = OutOfFold(copies, template, inputs.table, folds)
     found = dict(enumerate(prediction for _, prediction in fits))
     return whole, whole.joined(found, dict(enumerate(folds.held_out)), folds.rows)
 

@@ -46,26 +46,33 @@ class Folds:
 
 class OutOfFold(Model):
     def __init__(
-        self, copies: Sequence[Model], table: Table, folds: Folds, *, is_in_fold: bool = False
+        self,
+        copies: Sequence[Model],
+        template: Model,
+        table: Table,
+        folds: Folds,
+        *,
+        is_in_fold: bool = False,
     ) -> None:
+        """`template` answers whatever is the same for every copy."""
         super().__init__([copy.fitted for copy in copies])
         self.folds = folds
         self.hidden = copies[0].hidden
         self._copies = copies
-        self._first = copies[0]
+        self._template = template
         self._table = table
         self.is_in_fold = is_in_fold
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (
             type(self),
-            (self._copies, self._table, self.folds),
+            (self._copies, self._template, self._table, self.folds),
             {"is_in_fold": self.is_in_fold},
         )
 
     @property
     def name(self) -> str:
-        return self._first.name
+        return self._template.name
 
     @cached_property
     def classes(self) -> list[Any] | None:
@@ -76,19 +83,19 @@ class OutOfFold(Model):
 
     @property
     def task(self) -> TaskName | None:
-        return self._first.task
+        return self._template.task
 
     @property
     def objective(self) -> Objective | None:
-        return self._first.objective
+        return self._template.objective
 
     @property
     def is_ensemble(self) -> bool:
-        return self._first.is_ensemble
+        return self._template.is_ensemble
 
     @property
     def is_flexible(self) -> bool:
-        return self._first.is_flexible
+        return self._template.is_flexible
 
     @property
     def members(self) -> Sequence[Model]:
@@ -96,25 +103,25 @@ class OutOfFold(Model):
 
     @property
     def on_training_rows(self) -> Model:
-        return OutOfFold(self._copies, self._table, self.folds, is_in_fold=True)
+        return OutOfFold(self._copies, self._template, self._table, self.folds, is_in_fold=True)
 
     def used_columns(self, table: Table) -> list[int]:
-        return self._first.used_columns(table)
+        return self._template.used_columns(table)
 
     def known_inputs(self, table: Table) -> list[Hashable]:
-        return self._first.known_inputs(table)
+        return self._template.known_inputs(table)
 
     def target_sources(self, table: Table) -> list[Hashable]:
-        return self._first.target_sources(table)
+        return self._template.target_sources(table)
 
     def knowledge(self, table: Table) -> FitKnowledge:
-        return self._first.knowledge(table)
+        return self._template.knowledge(table)
 
     def check_target(self, table: Table, target: "pd.Series[Any]") -> None:
-        self._first.check_target(table, target)
+        self._template.check_target(table, target)
 
     def fit_copy(self, inputs: CopyInputs) -> Model:
-        return self._first.fit_copy(inputs)
+        return self._template.fit_copy(inputs)
 
     def predict(self, table: Table, rows: Positions | None = None) -> Prediction:
         rows = np.arange(len(table)) if rows is None else rows

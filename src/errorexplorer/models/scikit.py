@@ -21,6 +21,7 @@ _LEAST_SQUARES = ("LinearRegression", "Ridge", "RidgeCV")
 _ROWS_FOR_SPREAD = 5_000
 # A single tree with leaves this large errs on other rows much as on its own.
 _ROWS_OF_A_STEADY_LEAF = 100
+_ROWS_THAT_SHOW_A_FOLD = 1_000
 _DIRECT_SOLVERS = ("cholesky", "svd")
 
 
@@ -44,6 +45,20 @@ def _unwrapped(model: Any) -> tuple[list[Any], Any]:
     if (best := getattr(model, "best_estimator_", None)) is not None:
         return _unwrapped(best)
     return [], model
+
+
+def _members_of(final: Any) -> list[Any]:
+    """The fitted estimators of a vote or a stack, or the first of a calibrator's."""
+    if calibrated := getattr(final, "calibrated_classifiers_", None):
+        return [calibrated[0].estimator]
+    return list(final.estimators_) if hasattr(final, "named_estimators_") else []
+
+
+def _across_folds(seen: Seen, folds: int, rows: int) -> Seen | None:
+    """From one of a calibrator's copies, which has seen all folds but one."""
+    if abs(seen.share - 1 + 1 / folds) < 0.01:
+        return Seen(1, seen.has_outcomes)
+    return seen if seen.share or rows >= _ROWS_THAT_SHOW_A_FOLD else None
 
 
 def _first_reader(model: Any) -> Any:
@@ -160,6 +175,8 @@ class Estimator(Model):
     @property
     def is_flexible(self) -> bool:
         final = _unwrapped(getattr(self._final, "regressor_", self._final))[1]
+        if members := _members_of(final):
+            return any(Estimator(member).is_flexible for member in members)
         if tree := getattr(final, "tree_", None):
             return bool(tree.n_node_samples[0] < _ROWS_OF_A_STEADY_LEAF * tree.n_leaves)
         booster = booster_of(final)
@@ -179,6 +196,15 @@ class Estimator(Model):
             return inner.seen_among(
                 prepared, np.arange(len(rows)), _transformed(final.transformer_, outcomes)
             )
+        if members := _members_of(final):
+            prepared = as_table(self._prepared(table, rows))
+            verdicts = (
+                Estimator(member).seen_among(prepared, np.arange(len(rows)), outcomes)
+                for member in members
+            )
+            seen = next(filter(None, verdicts), None)
+            folds = len(getattr(final, "calibrated_classifiers_", ()))
+            return _across_folds(seen, folds, len(rows)) if seen and folds > 1 else seen
         with self.configured():
             if booster := booster_of(final):
                 return booster.seen_in(self._prepared(table, rows), outcomes)

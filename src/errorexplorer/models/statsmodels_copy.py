@@ -33,12 +33,14 @@ def fit_like(fitted: Any, model: Any, kept: Mask) -> Any:
 
 def _options(fitted: Any, kept: Mask) -> dict[str, Any]:
     kind = type(fitted.model).__name__
+    if kind == "QuantReg":
+        return {"q": fitted.q}
     # A constrained fit keeps its covariance on the fit of the free parameters.
     source = getattr(fitted, "results_constrained", fitted)
     options: dict[str, Any] = {"use_t": source.use_t}
     if kind == "GLM":
         options["scale"] = getattr(source.model, "scaletype", None)
-    if kind in ("Logit", "Probit", "Poisson"):
+    if kind in ("Logit", "Probit", "Poisson", "NegativeBinomial"):
         settings = getattr(source, "mle_settings", {})
         options |= {"disp": 0, "maxiter": settings.get("maxiter", 35)}
         options["method"] = settings.get("optimizer", "newton")

@@ -25,6 +25,7 @@ from errorexplorer.models.statsmodels_design import Designer
 from errorexplorer.models.statsmodels_linear import as_linear, family_of, row_weights
 
 _BINARY_MODELS = ("Logit", "Probit")
+_ALSO_COPIED = ("QuantReg", "NegativeBinomial")
 _OWN_PREDICTIONS = "Pass a prediction of y for each row to from_predictions(X, y, y_pred)."
 _BY_CLASS = (
     "is fitted on a row for each pair of a case and a class. Pass the classes' probabilities to "
@@ -270,7 +271,8 @@ class StatsmodelsFit(Model):
     @property
     def can_be_copied(self) -> bool:
         is_iterated = type(self._model).__name__ == "GLSAR"
-        return not (family_of(self._model) is None or self._is_penalised or is_iterated)
+        is_known = family_of(self._model) is not None or type(self._model).__name__ in _ALSO_COPIED
+        return is_known and not (self._is_penalised or is_iterated)
 
     def fit_copy(self, inputs: CopyInputs) -> Model:
         """With the fit's own weights, never with those of `inputs`."""

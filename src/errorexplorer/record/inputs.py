@@ -114,7 +114,7 @@ def read_inputs(model: Model | None, table: Table, y: Any, options: Options) -> 
     )
     known = FitKnowledge()
     if model:
-        model.hidden = y if is_name(y) else model.hidden
+        model.hidden = (y,) if is_name(y) else model.hidden
         model.check_target(table, target)
         known = model.knowledge(table)
     numbers = partial(_numbers, table, extra)

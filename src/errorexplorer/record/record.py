@@ -58,6 +58,11 @@ class Record(ResultOwner):
         return model.folds if isinstance(model, OutOfFold) and not model.is_in_fold else None
 
     @property
+    def is_seen_by_a_flexible_model(self) -> bool:
+        """By the model's own traces alone."""
+        return bool(self.model and self.model.is_flexible and self.seen and self.seen.is_most)
+
+    @property
     def model_name(self) -> str:
         return self.model.name if self.model else "Predictions"
 

@@ -15,8 +15,9 @@ from errorexplorer.models.fold_fitting import fit_folds
 from errorexplorer.models.unfitted import adapt_for_copies
 from errorexplorer.record.inputs import Options, is_name, target_of
 from errorexplorer.record.record import Record
+from errorexplorer.record.seen_rows import seen_by
 from errorexplorer.record.unchanged import ModelChanged, unchanged_model
-from errorexplorer.record.validation import build, seen_by
+from errorexplorer.record.validation import build
 from errorexplorer.tasks.detect_task import Judge
 from errorexplorer.tasks.losses import Costs
 from errorexplorer.tasks.row_errors import Baseline
@@ -90,6 +91,11 @@ def with_baseline(record: Record, given: Any) -> Record:
         judged = _judged(record, given, None, None)
     except (TypeError, ValueError) as error:
         raise ValueError(f"In baseline=: {error}") from error
+    if judged.is_seen_by_a_flexible_model and not record.is_seen_by_a_flexible_model:
+        raise ValueError(
+            f"In baseline=: {judged.model_name} was fitted on these rows, so its errors flatter "
+            "it. Explore held-out rows, or pass cv=5."
+        )
     name = "the baseline"
     if judged.model:
         name = judged.model_name if judged.model_name != record.model_name else name
@@ -107,7 +113,11 @@ def _judged(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
     if is_model(other):
         model = adapt_for_copies(other) if record.folds else adapt(other)
         table = data.table
-        model.hidden = record.model.hidden if record.model else None
+        if record.model:
+            # A copy that is fitted here would take the left of a formula for a feature.
+            model.hidden = (
+                tuple(record.model.target_sources(table)) if record.folds else record.model.hidden
+            )
         if X is not None:
             check_same_rows(X, "The other X", record.data.frame.index)
             check_length(len(table := as_table(X)), "The other X", len(data.table))

@@ -13,9 +13,9 @@ from errorexplorer.data.tables import Table, as_table
 from errorexplorer.data.vectors import check_same_rows
 from errorexplorer.models import Model, Prediction, StatsmodelsFit, adapt
 from errorexplorer.models.objective import Objective
-from errorexplorer.models.training_traces.verdict import Seen
 from errorexplorer.record.inputs import Options, is_name, read_inputs, target_of
 from errorexplorer.record.record import Record
+from errorexplorer.record.seen_rows import seen_by
 from errorexplorer.tasks.detect_task import Judge
 from errorexplorer.tasks.losses import Costs
 from errorexplorer.tasks.task import Task
@@ -151,26 +151,6 @@ def build(
         seen=seen_by(model, table, data) if is_asked else None,
         yardsticks={name: options.get(name) for name in _YARDSTICKS} if model.is_flexible else {},
     )
-
-
-def seen_by(model: Model, table: Table, data: Dataset) -> Seen | None:
-    """`table` is `data`'s, or holds the same rows in the columns that this model takes."""
-    target = data.target[data.kept] if data.left_out else data.target
-    try:
-        if classes := model.classes:
-            codes, labels = pd.factorize(target)
-            places = {label: at for at, label in enumerate(classes)}
-            outcomes = np.array([places.get(label, -1) for label in labels], dtype=np.float64)[
-                codes
-            ]
-            if outcomes.min() < 0:
-                return None
-        else:
-            outcomes = target.to_numpy(np.float64)
-        return model.seen_among(table, data.kept_positions, outcomes)
-    except Exception:
-        # The traces are the libraries' own business, and may change. No analysis needs them.
-        return None
 
 
 def _try_training(model: Model | None, training: Training, task: Task) -> None:

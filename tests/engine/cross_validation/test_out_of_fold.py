@@ -11,6 +11,7 @@ from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import model_selection as selection
 from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor, Ridge
 from sklearn.metrics import mean_squared_error
@@ -298,3 +299,70 @@ def test_work_in_the_background_ends_when_it_is_dropped():
     next(steps)
     steps.close()
     assert has_ended.wait(30)
+
+
+def test_the_left_of_a_formula_is_no_feature_of_another_model():
+    X, y = table(300, 0, 0)
+    analysis = Analysis(smf.ols("np.exp(y) ~ a", X.assign(y=np.log(y + 20))), cv=FOLDS)
+    expected = mean_squared_error(y, selection.cross_val_predict(Ridge(), X, y, cv=FOLDS))
+    assert analysis.compare(Ridge()).metrics.loc["rmse", "other"] == pytest.approx(expected**0.5)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda rows: smf.wls("y ~ a", rows, weights=rows["w"]).fit(),
+        lambda rows: smf.glm("y ~ a", rows, var_weights=rows["w"]).fit(),
+        lambda rows: smf.glm("y ~ a", rows, freq_weights=rows["w"]).fit(),
+        lambda rows: smf.ols("y ~ a", rows).fit(cov_type="cluster", cov_kwds={"groups": rows["g"]}),
+        lambda rows: smf.glm("n + w ~ a", rows, family=sm.families.Binomial()).fit(),
+        lambda rows: smf.quantreg("y ~ a", rows).fit(q=0.8),
+        lambda rows: smf.negativebinomial("n ~ a", rows).fit(disp=0),
+    ],
+)
+def test_a_statsmodels_copy_keeps_what_its_fit_was_told(fit):
+    X, y = table(300, 0, 0)
+    data = X.assign(y=y, w=np.arange(300) % 3 + 1, g=np.arange(300) % 40, n=(y**2).round())
+    expected = np.empty(300)
+    for rows, held in FOLDS.split(data):
+        expected[held] = fit(data.iloc[rows]).predict(data.iloc[held])
+    analysis = Analysis(fit(data), cv=FOLDS)
+    np.testing.assert_allclose(analysis.rows()["predicted"], expected, 1e-5)
+    assert analysis.against_training().train_loss > 0
+    assert len(analysis.learning_curve().table)
+
+
+def test_a_fitted_random_search_is_run_again():
+    X, y = table(200, 0, 0)
+    search = selection.RandomizedSearchCV(
+        Ridge(), {"alpha": np.geomspace(1, 900, 30)}, n_iter=3
+    ).fit(X, y)
+    expected = selection.cross_val_predict(clone(search).set_params(random_state=0), X, y, cv=FOLDS)
+    np.testing.assert_allclose(Analysis(search, X, y, cv=FOLDS).rows()["predicted"], expected)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        TransformedTargetRegressor,
+        lambda inner: selection.GridSearchCV(inner, {"ridge__alpha": [1]}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The scoring")
+def test_weights_reach_a_pipeline_inside_an_unfitted_wrapper(wrap):
+    X, y = table(200, 0, 0)
+    weights = np.exp(X["d"].to_numpy())
+    model = wrap(make_pipeline(StandardScaler(), Ridge()))
+    expected = selection.cross_val_predict(
+        model, X, y, cv=FOLDS, params={"ridge__sample_weight": weights}
+    )
+    np.testing.assert_allclose(
+        Analysis(model, X, y, cv=FOLDS, sample_weight=weights).rows()["predicted"], expected
+    )
+
+
+def test_a_mask_or_a_fold_can_be_held_against_training():
+    X, y = table(200, 0, 0)
+    analysis = Analysis(Ridge(), X, y, cv=selection.TimeSeriesSplit(3))
+    assert analysis.against_training("fold == 1").train_share == pytest.approx(1 / 3)
+    assert analysis.against_training(X["a"] > 0).train_share > 0

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMRegressor
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neural_network import MLPRegressor
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBClassifier, XGBRegressor
@@ -64,6 +66,20 @@ def test_the_whole_table_of_a_split_is_mostly_training_rows(family):
     ("model", "classes"),
     [
         (XGBClassifier(n_estimators=5, scale_pos_weight=2.7), 2),
+        (XGBClassifier(n_estimators=5, scale_pos_weight=3), 2),
+        (CalibratedClassifierCV(RandomForestClassifier(5, random_state=0)), 2),
+        *(
+            (
+                kind(
+                    [
+                        ("line", LogisticRegression()),
+                        ("forest", RandomForestClassifier(5, random_state=0)),
+                    ]
+                ),
+                2,
+            )
+            for kind in (VotingClassifier, StackingClassifier)
+        ),
         (XGBRegressor(n_estimators=5, objective="reg:tweedie"), 0),
         (XGBRegressor(n_estimators=5, objective="count:poisson"), 0),
         (LGBMRegressor(n_estimators=5, objective="l1", verbose=-1), 0),
@@ -154,3 +170,25 @@ def test_a_stiff_model_is_judged_on_its_training_rows(model):
     assert analysis.segments()["confirmed"].any()
     assert "flatter" not in repr(analysis)
     assert analysis.compare(fitted("forest", 0, X, y)).verdict == "unclear"
+
+
+def test_a_replicate_is_no_yes_where_outcomes_cannot_be_checked():
+    X = pd.DataFrame([*itertools.product(range(5), range(4), range(3))] * 10, columns=list("abc"))
+    rng = np.random.default_rng(0)
+    model = LGBMRegressor(n_estimators=9, objective="l1", verbose=-1).fit(X, outcomes(X, 0, rng))
+    assert Analysis(model, X, outcomes(X, 0, rng)).in_sample is None
+
+
+@pytest.mark.parametrize(
+    ("family", "classes"),
+    [("forest", 0), ("extra trees", 2), ("LightGBM", 0), ("XGBoost", 0), ("XGBoost", 2)],
+)
+def test_most_of_the_training_rows_are_not_called_other_rows(family, classes):
+    X, y = table(3_000, classes, 0)
+    assert Analysis(fitted(family, classes, X, y), X[:2_000], y[:2_000]).in_sample is not False
+
+
+def test_a_baseline_that_has_seen_the_rows_is_refused():
+    X, y = table(300, 0, 0)
+    with pytest.raises(ValueError, match="fitted on these rows"):
+        Analysis(LinearRegression().fit(X, y), X, y, baseline=fitted("forest", 0, X, y))

@@ -33,11 +33,7 @@ def verdict_of(rows: Subset, pair: ScorePair) -> ComparisonVerdict:
 
 
 def is_either_flattered(record: Record, other_model: OtherModel) -> bool:
-    theirs = other_model.record
-    has_seen = bool(
-        theirs.model and theirs.model.is_flexible and theirs.seen and theirs.seen.is_most
-    )
-    return has_seen or is_flattered(record)
+    return other_model.record.is_seen_by_a_flexible_model or is_flattered(record)
 
 
 def verdict_on(rows: Subset, other_model: OtherModel) -> ComparisonVerdict:

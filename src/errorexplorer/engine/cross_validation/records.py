@@ -21,7 +21,7 @@ from errorexplorer.record.unchanged import unchanged_model
 from errorexplorer.record.validation import build, rows_of
 from errorexplorer.tasks.detect_task import Judge
 
-FOLDS_OF_THE_BUTTON = 5
+_FOLDS_OF_THE_BUTTON = 5
 NAME = "Cross-validating"
 
 
@@ -71,6 +71,8 @@ def cross_validation(record: Record) -> Work[Record]:
 def _again(record: Record) -> Steps[Record]:
     data = record.data
     time = groups_and_time.as_cells_of(data.time_marker, data.frame, data.extra)
+    groups = len(record) if data.group_cells is None else data.group_cells.nunique()
+    folds = max(min(_FOLDS_OF_THE_BUTTON, groups), 2)
     options = record.yardsticks | {
         "extra": data.extra,
         "groups": data.group_cells,
@@ -84,7 +86,7 @@ def _again(record: Record) -> Steps[Record]:
         unchanged_model(record),
         data.table,
         data.target,
-        FOLDS_OF_THE_BUTTON,
+        folds,
         cast(Options, options),
     )
     return with_baseline(found, record.yardsticks.get("baseline"))

@@ -93,10 +93,7 @@ def _by_number(
     if column := record.data.groups or _plain_id(record):
         codes = codes_as_groups(column)
         if (groups := int(codes.max()) + 1) < count:
-            raise ValueError(
-                f"There are {text.count(groups, 'group')}, too few for {count} folds. Pass a "
-                "smaller cv."
-            )
+            raise ValueError(f"There are {text.count(groups, 'group')}, too few for {count} folds.")
         # Dealt like cards, after sorting by the classes, so that each fold has its share of each.
         classes = np.bincount(codes, classes) / np.bincount(codes)
         manner = f"by {text.shorten(column.title, 20)}"

@@ -5,6 +5,11 @@ from errorexplorer.engine.explain.shared_rows import seen_in_training_set
 from errorexplorer.models.training_traces.verdict import ALL_SEEN, NOT_SEEN, Seen
 from errorexplorer.record.record import Record, depends_on
 
+FLATTERED = (
+    "These are training rows, whose errors flatter the model, so nothing in them can be judged."
+)
+_FEWEST_FLAWLESS = 100
+
 
 @depends_on("predictions")
 def seen_rows(record: Record) -> Seen | None:
@@ -18,7 +23,9 @@ def seen_rows(record: Record) -> Seen | None:
         return ALL_SEEN
     if record.data.training and not (record.seen and record.seen.is_all):
         return seen_in_training_set(record)
-    return record.seen
+    # A tree's counts may not show a part of its rows, which a flawless record then suggests.
+    is_flawless = len(record) >= _FEWEST_FLAWLESS and not record.errors.total_loss
+    return None if record.seen == NOT_SEEN and is_flawless else record.seen
 
 
 def in_sample(record: Record) -> bool | None:
@@ -51,8 +58,3 @@ def deletion_fit(record: Record) -> Fit | None:
     """As `training_fit`, where the classical measures apply: a row can be left out alone."""
     fit = training_fit(record)
     return fit if fit and not fit.linear.is_whitened else None
-
-
-FLATTERED = (
-    "These are training rows, whose errors flatter the model, so nothing in them can be judged."
-)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -72,6 +73,18 @@ def in_training(selection: Selection) -> Subset | None:
         return Selection.from_stored(trained, selection.stored).rows
     except ValueError:
         return None
+
+
+def training_rows_like(selection: Selection, within: Any) -> Subset:
+    """`within` made the selection. With folds, a mask or a query stands for those very rows."""
+    record = selection.record
+    trained = training_record(record)
+    if not record.folds:
+        return Selection.from_any(trained, within).rows
+    if (carried := in_training(selection)) is not None:
+        return carried
+    chosen = record.data.widen(selection.rows.as_mask())[record.folds.trained_in >= 0]
+    return Subset(trained, chosen[trained.data.kept])
 
 
 @remember()

@@ -91,11 +91,10 @@ class XGBoost(WrappedBooster):
             return False
         # A native booster with a custom objective reports squared error.
         is_squared = self._is_wrapper and self.objective_name == "reg:squarederror"
-        positive_weight = learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
         return (
             (is_squared or self.objective_name in _STARTS_AT_THE_MEAN)
             and learner["learner_model_param"]["boost_from_average"] == "1"
-            and float(trees["tree_train_param"]["subsample"]) == float(positive_weight) == 1
+            and float(trees["tree_train_param"]["subsample"]) == self._positive_weight == 1
         )
 
     @property
@@ -174,7 +173,7 @@ class XGBoost(WrappedBooster):
         outcomes = self._first_outcome(outcomes)
         training = settings["tree_train_param"]
         counts = hessians / self._first_hessian
-        if np.allclose(counts, counts.round(), 1e-5, 0.01):
+        if self._positive_weight == 1 and np.allclose(counts, counts.round(), 1e-5, 0.01):
             is_plain = (
                 not float(training["alpha"])
                 and not float(training["max_delta_step"])
@@ -186,7 +185,7 @@ class XGBoost(WrappedBooster):
                     leaves.reached, counts.round(), [values * hessians, values] if is_plain else []
                 )
             ]
-            if self.objective_name == "reg:squarederror" and counts.sum() < len(outcomes):
+            if self.objective_name == "reg:squarederror" and counts.sum() != len(outcomes):
                 # Its later trees count their rows too.
                 rounds = self._best_rounds or self._booster.num_boosted_rounds()
                 later = trees_to_read(rounds, int(np.count_nonzero(counts)) // 2)[1:]
@@ -198,11 +197,8 @@ class XGBoost(WrappedBooster):
             leaves.sums(outcomes), [hessians], leaves.found, outcomes
         ):
             return ALL_SEEN
-        positive_weight = (
-            self._learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
-        )
         is_explained = (
-            self.objective_name in ("reg:gamma", "reg:tweedie") or float(positive_weight) != 1
+            self.objective_name in ("reg:gamma", "reg:tweedie") or self._positive_weight != 1
         )
         is_testable = is_explained and float(training["subsample"]) == 1 and is_leaf.sum() > 3
         return NOT_SEEN if is_testable else None
@@ -219,6 +215,12 @@ class XGBoost(WrappedBooster):
             np.array(tree[name]) * is_leaf for name in ("sum_hessian", "split_conditions")
         )
         return Leaves(reached.astype(np.intp), hessians), values
+
+    @property
+    def _positive_weight(self) -> float:
+        return float(
+            self._learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
+        )
 
     @property
     def _first_hessian(self) -> float:

@@ -13,6 +13,10 @@ from errorexplorer.models.training_traces.verdict import ALL_SEEN, NOT_SEEN, See
 # Other rows may pass for training rows with no more than this chance.
 _CHANCE = 1e-7
 _CHANCE_AT_THE_SAME_SIZE = 1e-4
+# Below this chance, they may well be a part of the training rows.
+_SUSPECT = 0.002
+# With fewer rows the trees' leaves overlap so much that the chance is understated.
+_FEWEST_ROWS_FOR_MANY_LEAVES = 500
 _FEWEST_LEAVES = 6
 # A smaller leaf was shaped by its rows, so its count does not vary as a sample's does.
 _LARGE_LEAF = 10
@@ -64,20 +68,40 @@ def seen_by_trees(trees: Sequence[Leaves], outcomes: Floats, sampled: float = 1)
     if np.count_nonzero(counts) <= len(trees):
         return None
     if not (found >= counts).all():
-        return _among_more_rows(trees[0], outcomes, sampled, found, counts)
+        return _among_more_rows(trees, outcomes, sampled)
     if not all(_has_its_outcomes(tree, outcomes) for tree in trees):
         return NOT_SEEN
+    whole = Seen(1, any(tree.terms or tree.values is not None for tree in trees))
     if rows == grown_on:
         is_telling = (
-            len(np.unique(counts)) >= _FEWEST_LEAVES or _chance_of_filling(counts, 1) < _CHANCE
+            len(np.unique(counts)) >= _FEWEST_LEAVES
+            or _chance_of_filling(_distinct_leaves(trees)[1], 1) < _CHANCE
         )
-        return ALL_SEEN if is_telling else None
+        return whole if is_telling else None
     trained_on = float(grown_on / sampled)
     times = rows / grown_on
+    found, counts = _distinct_leaves(trees)
     chance = min(_chance_of_filling(counts, times), _chance_of_following(found, counts, times))
     if sampled < 1 and abs(rows - trained_on) <= 4 * math.sqrt(rows * (1 - sampled) / sampled):
-        return ALL_SEEN if chance < _CHANCE_AT_THE_SAME_SIZE else None
+        is_clear = chance < (
+            _CHANCE_AT_THE_SAME_SIZE if rows >= _FEWEST_ROWS_FOR_MANY_LEAVES else _CHANCE
+        )
+        return whole if is_clear or _is_the_bootstrap_of(trees[0]) else None
     return Seen(min(trained_on / rows, 1)) if chance < _CHANCE else NOT_SEEN
+
+
+def _is_the_bootstrap_of(tree: Leaves) -> bool:
+    """Whether the tree's own draws from these rows give each leaf its very count."""
+    is_telling = tree.draws is not None and np.count_nonzero(tree.counts) >= _FEWEST_LEAVES
+    return bool(is_telling) and np.array_equal(tree.sums(np.asarray(tree.draws) > 0), tree.counts)
+
+
+def _distinct_leaves(trees: Sequence[Leaves]) -> tuple[Floats, Floats]:
+    """Rows found, and recorded. Leaves of the same rows, in several trees, count once."""
+    marks = np.sqrt(np.arange(2, len(trees[0].reached) + 2))
+    leaves = np.hstack([[tree.found, tree.counts, tree.sums(marks)] for tree in trees])
+    found, counts, _ = leaves[:, np.unique(leaves[2], return_index=True)[1]]
+    return found, counts
 
 
 def _chance_of_filling(counts: Floats, times: float) -> float:
@@ -89,16 +113,17 @@ def _chance_of_filling(counts: Floats, times: float) -> float:
 
 
 def _chance_of_following(found: Array, counts: Floats, times: float) -> float:
-    """Rows that include the tree's stray from its counts by times - 1, and others by times + 1."""
+    """Other rows stray from the counts by times + 1. More or fewer of its own, by times - 1."""
     from scipy.special import chdtr
 
-    found, counts = np.unique(np.array([found, counts])[:, counts >= _LARGE_LEAF], axis=1)
+    found, counts = found[counts >= _LARGE_LEAF], counts[counts >= _LARGE_LEAF]
     if len(counts) < _FEWEST_LEAVES:
         return 1
     spread = float(np.mean((found - times * counts) ** 2 / (times * counts)))
     # The rows of a balanced design hardly stray at all, whichever they are.
-    is_designed = spread < (times - 1) / 4
-    return 1 if is_designed else float(chdtr(len(counts), len(counts) * spread / (times + 1)))
+    is_designed = spread < abs(times - 1) / 4
+    chance = float(chdtr(len(counts), len(counts) * spread / (times + 1)))
+    return max(chance, _SUSPECT / 2) if is_designed else chance
 
 
 def _has_its_outcomes(tree: Leaves, outcomes: Floats) -> bool:
@@ -158,18 +183,21 @@ def _unexplained(sums: Array, terms: Sequence[Array], sizes: Array) -> Floats | 
     return np.asarray(scaled - design @ np.linalg.lstsq(design, scaled)[0])
 
 
-def _among_more_rows(
-    tree: Leaves, outcomes: Floats, sampled: float, found: Array, counts: Floats
-) -> Seen | None:
+def _among_more_rows(trees: Sequence[Leaves], outcomes: Floats, sampled: float) -> Seen | None:
     """Some leaf lacks rows, so these are at most a part of the training rows."""
     from scipy.special import gammaincc
 
-    if (found <= counts).all():
-        times = found.sum() / counts.sum()
-        if np.log(gammaincc(counts + 1, times * counts)).sum() < math.log(_CHANCE):
-            return ALL_SEEN
-    is_fewer = len(outcomes) < tree.counts.sum() / sampled
-    return ALL_SEEN if is_fewer and _is_learnt_by_heart(tree, outcomes) else NOT_SEEN
+    first = trees[0]
+    times = len(outcomes) / first.counts.sum()
+    if times < 1 / sampled and _is_learnt_by_heart(first, outcomes):
+        return ALL_SEEN
+    if any((tree.found > tree.counts).any() for tree in trees):
+        return NOT_SEEN
+    fitting_in = math.exp(np.log(gammaincc(first.counts + 1, times * first.counts)).sum())
+    chance = min(fitting_in, _chance_of_following(*_distinct_leaves(trees), times))
+    if chance < _CHANCE:
+        return Seen(1, has_outcomes=False)
+    return None if chance < _SUSPECT else NOT_SEEN
 
 
 def _is_learnt_by_heart(tree: Leaves, outcomes: Floats) -> bool:

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,8 @@ from errorexplorer.models.training_traces.verdict import ALL_SEEN, NOT_SEEN, See
 
 _AVERAGES = ("squared_error", "friedman_mse", "poisson", "gini", "entropy", "log_loss")
 _FEWEST_STORED = 10
+_SMALL_TABLE = 1_000
+_TREES_OF_A_SMALL_TABLE = 10
 
 
 def leaves_traces(estimator: Any) -> bool:
@@ -49,12 +52,19 @@ def _last_or_amount(estimator: Any, outcomes: Floats, place: int = -1) -> Floats
     return outcomes if classes is None else (outcomes == place % len(classes)).astype(np.float64)
 
 
+def _members_to_read(members: Sequence[Any], rows: int) -> Sequence[int]:
+    if rows < _SMALL_TABLE:
+        # Each tree then says little, and costs little.
+        return range(min(len(members), _TREES_OF_A_SMALL_TABLE))
+    return trees_to_read(len(members), members[0].tree_.n_leaves)
+
+
 def _by_forest(forest: Any, matrix: Any, outcomes: Floats) -> Seen | None:
     members = getattr(forest, "estimators_", [forest])
     is_bootstrapped = getattr(forest, "bootstrap", False)
     rows = len(outcomes)
     trees = []
-    for at in trees_to_read(len(members), members[0].tree_.n_leaves):
+    for at in _members_to_read(members, len(outcomes)):
         tree = members[at].tree_
         is_leaf = tree.children_left < 0
         values = tree.value[:, 0, -1]
@@ -160,5 +170,5 @@ def _by_support_vectors(model: Any, features: Any) -> Seen | None:
         return None
     is_found = np.isin(stored, ours)
     if is_found.mean() > 0.99:
-        return Seen(min(model.shape_fit_[0] / len(ours), 1))
+        return Seen(min(model.shape_fit_[0] / len(ours), 1), has_outcomes=False)
     return None if is_found.mean() > 0.1 else NOT_SEEN

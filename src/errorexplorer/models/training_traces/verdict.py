@@ -8,6 +8,8 @@ _MOST = 0.5
 @dataclass(frozen=True)
 class Seen:
     share: float
+    has_outcomes: bool = True
+    """False where only the features were seen to match."""
 
     @property
     def is_all(self) -> bool:
