@@ -30,8 +30,9 @@ MODELS = {
     "extra trees": ensemble.ExtraTreesRegressor(random_state=0),
     "boosting": ensemble.GradientBoostingRegressor(random_state=0),
     "histogram boosting": ensemble.HistGradientBoostingRegressor(random_state=0),
-    "LightGBM": LGBMRegressor(verbose=-1),
-    "LightGBM classifier": LGBMClassifier(verbose=-1),
+    # Left to take every core in each worker, it makes cross_val_predict many times slower.
+    "LightGBM": LGBMRegressor(verbose=-1, n_jobs=1),
+    "LightGBM classifier": LGBMClassifier(verbose=-1, n_jobs=1),
     "XGBoost": XGBRegressor(),
     "neighbours": KNeighborsRegressor(),
     "ridge": linear_model.Ridge(),

@@ -169,3 +169,9 @@ def test_a_forecast_is_one_click_away_for_all_rows_or_one_series():
     assert (frame["controls"][0]["value"], frame["header"]["chips"]) == (2, ["shop = b"])
     plain = Driver(ErrorExplorer.from_predictions(table[["shop"]], y, predicted))
     assert [tab["key"] for tab in plain.frame["pages"]] == ["explore", "diagnostics", "model"]
+
+
+def test_rows_that_escape_an_overall_shift_are_named():
+    """Here the fault all but cancels the shift, so a recalibration would break these rows."""
+    analysis, inside, _ = simulate("class weights", 10_000, 12, is_planted=True)
+    assert recovery(analysis, inside) > 0.9

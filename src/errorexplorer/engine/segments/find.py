@@ -43,6 +43,7 @@ _MOST_EXPECTED = 3
 _MOST_TRIES = 14
 _MOSTLY_TAKEN = 0.85
 _LOW_LIFT = 0.75
+_FEW_ROWS_SHARE = 0.25
 _TRIFLE = 0.003
 # As shared rows over all the rows of both. A bold lead is meant to sharpen another rule.
 _NEAR_DUPLICATE = 0.5
@@ -132,7 +133,8 @@ def _failures(within: Selection, search: Search) -> Iterator[tuple[float, Segmen
         segment = _segment(within, found)
         if found.target == "bias":
             segment = replace(segment, kind="biased")
-        if _is_real(segment, found, within.rows) and not _repeats(segment, kept):
+        is_real = _is_real(segment, found, within.rows) and not _is_a_side_effect(segment, kept)
+        if is_real and not _repeats(segment, kept):
             kept.append(segment)
             yield found.margin, segment
         leads += found.margin < 0
@@ -156,8 +158,6 @@ def _is_real(segment: Segment, found: FoundRule, population: Subset) -> bool:
     if found.target == "coverage":
         return is_too_narrow(rows) and total(coverage_gaps(errors)[0]) < 0
     least = NOTABLE_GAP if task.is_about_events else NOTABLE_BIAS
-    if recalibrated(errors) is not None and _is_right_as_it_is(segment, least):
-        return False
     if task.has_rates and segment.kind == "biased" and _is_as_all_rows(segment, population):
         return False
     if found.target != "bias":
@@ -178,13 +178,17 @@ def _is_as_all_rows(segment: Segment, population: Subset) -> bool:
     return low < everywhere < high
 
 
-def _is_right_as_it_is(segment: Segment, least: float) -> bool:
+def _is_a_side_effect(segment: Segment, earlier: list[Segment]) -> bool:
     """A fault in other rows bends the recalibration, which then misses rows that were right."""
     rows = segment.rows
+    # With no fault before them, a few rows that escape an overall shift are the exception.
+    is_exception = not earlier and len(rows) < _FEW_ROWS_SHARE * len(rows.record)
+    if recalibrated(rows.errors) is None or is_exception:
+        return False
     implied = rows.errors.losses.implied
     own = implied(rows.errors.predicted) if implied else None
     is_worse = own is not None and segment.loss.low > NOTABLE_EXCESS * rows.mean(rows.take(own))
-    return not (is_worse or is_biased(rows, overall(rows, "bias"), least))
+    return not (is_worse or is_biased(rows, overall(rows, "bias"), NOTABLE_GAP))
 
 
 def _is_trifling(segment: Segment, population: Subset) -> bool:
