@@ -121,4 +121,5 @@ def test_the_docs_links_lead_somewhere():
     for path, page in PAGES.items():
         for name, section in re.findall(r"\]\(([\w./]+)#?([\w-]*)\)", page):
             assert (target := path.parent / name).exists()
-            assert not section or f"## {section.replace('-', ' ')}\n" in PAGES[target].casefold()
+            if section:
+                assert f"##-{section}\n" in PAGES[target].casefold().replace(" ", "-")
