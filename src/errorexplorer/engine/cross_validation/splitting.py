@@ -1,6 +1,7 @@
 """The folds that `cv=` stands for."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -31,6 +32,8 @@ Split = tuple[Positions, Positions]
 
 def folds_for(cv: Any, inputs: CopyInputs, options: Options, *, has_classes: bool) -> Folds:
     """`inputs.rows` are those with a target. No other is fitted on or predicted."""
+    if not len(inputs.rows):
+        raise ValueError("y has no value in any row, so there is nothing to fit on. Check y.")
     manner = ""
     if isinstance(cv, Integral) and not isinstance(cv, bool):
         splits, manner = _by_number(int(cv), inputs, options, has_classes=has_classes)
@@ -53,10 +56,10 @@ def _by_splitter(splitter: Any, inputs: CopyInputs) -> Iterable[Split]:
     if inputs.groups is not None and not _ignores_groups(splitter):
         groups = _group_codes(inputs.groups) if inputs.groups.hasnans else inputs.groups.to_numpy()
     # Rows with no target keep their places, which a splitter may count on.
-    target = (
-        inputs.target.ffill().bfill().infer_objects() if inputs.target.hasnans else inputs.target
-    )
-    splits: Iterable[Split] = splitter.split(inputs.table.for_model(), target.to_numpy(), groups)
+    places = np.full(len(inputs.target), inputs.rows[0])
+    places[inputs.rows] = inputs.rows
+    target = replace(inputs, rows=places).y
+    splits: Iterable[Split] = splitter.split(inputs.table.for_model(), target, groups)
     return splits
 
 
