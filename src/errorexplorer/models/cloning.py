@@ -87,7 +87,7 @@ def _copy(fitted: Any, inputs: CopyInputs) -> tuple[Any, dict[str, Any]]:
 
 def _can_search_again(search: Any, inputs: CopyInputs) -> bool:
     """Where it cannot, the copy keeps the parameters that the search chose."""
-    if _lists_rows(search.cv) or (_needs_groups(search.cv) and inputs.groups is None):
+    if _lists_rows(search.cv) or (needs_groups(search.cv) and inputs.groups is None):
         return False
     if not (inputs.is_for_a_fold or isinstance(getattr(search, "random_state", 0), int)):
         # It would draw other candidates.
@@ -107,12 +107,12 @@ def _weights(inputs: CopyInputs) -> dict[str, Any]:
 
 
 def _groups(estimator: Any, inputs: CopyInputs) -> dict[str, Any]:
-    if inputs.groups is None or not _needs_groups(getattr(estimator, "cv", None)):
+    if inputs.groups is None or not needs_groups(getattr(estimator, "cv", None)):
         return {}
     return {"groups": inputs.groups.iloc[inputs.rows].to_numpy()}
 
 
-def _needs_groups(splitter: Any) -> bool:
+def needs_groups(splitter: Any) -> bool:
     return comes_from(splitter, "sklearn", "GroupsConsumerMixin")
 
 

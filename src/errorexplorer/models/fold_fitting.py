@@ -19,6 +19,8 @@ _NOT_THREAD_SAFE = ("sklearn.svm", "sklearn.linear_model")
 # Quicker fits than this do not repay sending the table to other processes.
 _SECONDS_WORTH_A_PROCESS = 0.1
 
+CROSS_VALIDATING = "Cross-validating"
+
 FoldFit = tuple[Model, Prediction]
 
 
@@ -85,7 +87,7 @@ def _fits(model: Model, inputs: CopyInputs, folds: Folds) -> Iterator[FoldFit]:
     )
     results: Generator[FoldFit] = parallel(delayed(_fit)(*arguments(fold)) for fold in waiting)
     try:
-        # Not `yield from`, which would close it, and warn of the folds that were stopped.
+        # Not `yield from`, which would close it before its warning of stopped folds is silenced.
         for fit in results:  # noqa: UP028
             yield fit
     finally:

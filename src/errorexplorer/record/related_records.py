@@ -11,7 +11,7 @@ from errorexplorer.data.tables import as_table
 from errorexplorer.data.vectors import check_length, check_same_rows
 from errorexplorer.models import Prediction, adapt, is_model
 from errorexplorer.models.base import CopyInputs
-from errorexplorer.models.fold_fitting import fit_folds
+from errorexplorer.models.fold_fitting import CROSS_VALIDATING, fit_folds
 from errorexplorer.models.unfitted import adapt_for_copies
 from errorexplorer.record.inputs import Options, is_name, target_of
 from errorexplorer.record.record import Record
@@ -132,7 +132,7 @@ def _judged(record: Record, other: Any, X: Any, y_proba: Any) -> Record:
                 data.group_cells,
                 data.random_state,
             )
-            model, whole = with_progress("Cross-validating", fit_folds(model, inputs, record.folds))
+            model, whole = with_progress(CROSS_VALIDATING, fit_folds(model, inputs, record.folds))
             prediction = whole.of_rows(data.kept_positions)
         else:
             prediction = model.predict(table, data.kept_positions)

@@ -12,7 +12,7 @@ from errorexplorer.data.tables import Table, as_table
 from errorexplorer.engine.cross_validation.splitting import folds_for
 from errorexplorer.engine.long_work import Work
 from errorexplorer.models.base import CopyInputs, Model
-from errorexplorer.models.fold_fitting import fit_folds
+from errorexplorer.models.fold_fitting import CROSS_VALIDATING, fit_folds
 from errorexplorer.models.unfitted import adapt_for_copies
 from errorexplorer.record.inputs import Options, read_inputs
 from errorexplorer.record.record import Record
@@ -22,7 +22,6 @@ from errorexplorer.record.validation import build, rows_of
 from errorexplorer.tasks.detect_task import Judge
 
 _FOLDS_OF_THE_BUTTON = 5
-NAME = "Cross-validating"
 
 
 def cross_validated(estimator: Any, X: Any, y: Any, cv: Any, options: Options) -> Record:
@@ -33,7 +32,7 @@ def cross_validated(estimator: Any, X: Any, y: Any, cv: Any, options: Options) -
         )
     model = adapt_for_copies(estimator)
     X, y = rows_of(model, X, y)
-    return with_progress(NAME, _steps(model, as_table(X), y, cv, options))
+    return with_progress(CROSS_VALIDATING, _steps(model, as_table(X), y, cv, options))
 
 
 def _steps(model: Model, table: Table, y: Any, cv: Any, options: Options) -> Steps[Record]:
@@ -65,7 +64,7 @@ def _steps(model: Model, table: Table, y: Any, cv: Any, options: Options) -> Ste
 def cross_validation(record: Record) -> Work[Record]:
     """Of the same model on the same rows, by the same yardsticks."""
     owner = record.as_built
-    return Work(NAME, owner, lambda: in_background(_again(owner)))
+    return Work(CROSS_VALIDATING, owner, lambda: in_background(_again(owner)))
 
 
 def _again(record: Record) -> Steps[Record]:

@@ -16,9 +16,11 @@ from errorexplorer.engine.stats.groups import (
     group_codes,
     guessed_groups,
     is_named_like_a_unit,
+    with_own_groups,
 )
 from errorexplorer.engine.stats.timeline import is_time_order, time_of
-from errorexplorer.models.base import CopyInputs, Prediction, comes_from
+from errorexplorer.models.base import CopyInputs, Prediction
+from errorexplorer.models.cloning import needs_groups
 from errorexplorer.models.out_of_fold import Folds
 from errorexplorer.record.inputs import Options
 from errorexplorer.record.record import Record
@@ -51,30 +53,19 @@ def folds_for(cv: Any, inputs: CopyInputs, options: Options, *, has_classes: boo
 
 def _by_splitter(splitter: Any, inputs: CopyInputs) -> Iterable[Split]:
     groups = None
-    if comes_from(splitter, "sklearn", "GroupsConsumerMixin") and inputs.groups is None:
+    if needs_groups(splitter) and inputs.groups is None:
         raise ValueError(f"{type(splitter).__name__} needs to know the groups. Pass groups=.")
-    if inputs.groups is not None and not _ignores_groups(splitter):
-        groups = _group_codes(inputs.groups) if inputs.groups.hasnans else inputs.groups.to_numpy()
+    # scikit-learn's other splitters would warn of them.
+    takes_groups = needs_groups(splitter) or not type(splitter).__module__.startswith("sklearn")
+    if inputs.groups is not None and takes_groups:
+        cells = inputs.groups
+        groups = with_own_groups(pd.factorize(cells)[0]) if cells.hasnans else cells.to_numpy()
     # Rows with no target keep their places, which a splitter may count on.
     places = np.full(len(inputs.target), inputs.rows[0])
     places[inputs.rows] = inputs.rows
     target = replace(inputs, rows=places).y
     splits: Iterable[Split] = splitter.split(inputs.table.for_model(), target, groups)
     return splits
-
-
-def _ignores_groups(splitter: Any) -> bool:
-    """scikit-learn's own would warn of them."""
-    return type(splitter).__module__.startswith("sklearn") and not comes_from(
-        splitter, "sklearn", "GroupsConsumerMixin"
-    )
-
-
-def _group_codes(cells: "pd.Series[Any]") -> Positions:
-    """A row with no group is a group of its own."""
-    codes = pd.factorize(cells)[0]
-    codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))
-    return codes
 
 
 def _by_number(

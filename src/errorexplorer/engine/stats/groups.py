@@ -75,11 +75,14 @@ def group_codes(record: Record) -> Positions | None:
 
 
 def codes_as_groups(column: Column) -> Positions:
-    codes = distinct_codes(column)
-    # A row with no group is a group of its own.
+    return pd.factorize(with_own_groups(distinct_codes(column)))[0]
+
+
+def with_own_groups(codes: Positions) -> Positions:
+    """A row with no group, whose code is below 0, becomes a group of its own. In place."""
     alone = codes < 0
     codes[alone] = codes.max() + 1 + np.arange(alone.sum())
-    return pd.factorize(codes)[0]
+    return codes
 
 
 def is_named_like_a_unit(column: Column) -> bool:
