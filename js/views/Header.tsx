@@ -8,6 +8,7 @@ import { Tabs } from "./Tabs";
 
 /** Past this many characters it takes two smaller lines, in the same height. */
 const LONG_SUMMARY = 52;
+const LONG_BESIDE_A_BUTTON = 32;
 
 export function Header({ frame }: { frame: Frame }) {
   const { header, page, pages } = frame;
@@ -26,7 +27,10 @@ export function Header({ frame }: { frame: Frame }) {
           <div class="ee-lead">
             <div
               class="ee-summary"
-              data-long={header.summary.length > LONG_SUMMARY}
+              data-long={
+                header.summary.length >
+                (header.actions.length ? LONG_BESIDE_A_BUTTON : LONG_SUMMARY)
+              }
               aria-live="polite"
               title={header.summary}
             >

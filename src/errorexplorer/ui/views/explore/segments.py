@@ -11,6 +11,7 @@ import numpy as np
 from errorexplorer._utils import text
 from errorexplorer._utils.results import remember
 from errorexplorer.engine.compare.other_model import OtherModel
+from errorexplorer.engine.diagnostics.training_rows import is_flattered
 from errorexplorer.engine.findings.gather import leading_findings
 from errorexplorer.engine.findings.of_segments import has_direction, no_segment
 from errorexplorer.engine.metrics.costs import costs_of
@@ -120,7 +121,9 @@ def segments(screen: Screen) -> ResultTable[Segment]:
 def _caption(screen: Screen) -> str | None:
     if screen.searched:
         return f"Within {screen.searched.text}"
-    return None if recalibrated(screen.record.errors) is None else "Judged after recalibrating"
+    if is_flattered(screen.record) or recalibrated(screen.record.errors) is None:
+        return None
+    return "Judged after recalibrating"
 
 
 def _message(screen: Screen, within: Selection) -> str | None:
